@@ -1,0 +1,1 @@
+"""How to learn: value models, TD rules and exploration."""

@@ -1,0 +1,1 @@
+"""Feature sets for the linear agent."""

@@ -1,0 +1,25 @@
+"""The state itself as the features: exactly Q(s, ·) = Wᵀs + b, started at random."""
+
+from typing import NamedTuple
+
+from agents.compiling import compiled
+from agents.linear import Linear, linear_model
+from agents.model import Array, Blueprint, Observation
+
+FIRST_SPREAD = 0.1
+
+
+@compiled
+class Raw(NamedTuple):
+    variables: int
+
+    def write(self, observation: Observation, features: Array) -> None:
+        features[0] = 1.0
+        for variable in range(len(observation)):
+            features[1 + variable] = observation[variable]
+
+
+def build(plan: Blueprint) -> Linear:
+    model = linear_model(Raw(len(plan.low)), 1 + len(plan.low), plan, normalised=False)
+    model.weights[:] += plan.rng.normal(0, FIRST_SPREAD, model.weights.shape)
+    return model

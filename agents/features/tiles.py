@@ -1,0 +1,92 @@
+"""Tile coding: several coarse grids, each shifted a little, with one feature per tile.
+
+A state lights one tile in each grid, so only those few weights are read or changed.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from agents.compiling import compiled, row_of
+from agents.model import SLOTS, Array, Blueprint, Observation, TooLargeError, Values, fraction
+from agents.traces import Traces
+
+MAX_TILES = 2_000_000
+
+
+@compiled
+class Tiles(NamedTuple):
+    low: Array
+    high: Array
+    across: int
+    shifts: Array  # For each grid and variable, in tile widths.
+    weights: Array  # A row per tile and a column per action.
+    lit: Array
+    scaled: Array
+    outputs: Array
+    columns: tuple[int, ...]
+
+    def encode(self, observation: Observation, slot: int) -> int:
+        for i in range(len(observation)):
+            self.scaled[i] = self.across * fraction(observation[i], self.low[i], self.high[i])
+        for grid in range(len(self.shifts)):
+            tile = grid
+            for i in range(len(observation)):
+                tile = tile * (self.across + 1) + int(self.scaled[i] + self.shifts[grid, i])
+            self.lit[slot, grid] = tile
+        return slot
+
+    def values(self, code: int) -> Values:
+        for action in range(len(self.columns)):
+            total = 0.0
+            for tile in self.lit[code]:
+                total += self.weights[tile, action]
+            self.outputs[code, action] = total
+        return row_of(self.outputs, code, self.columns)
+
+    def target_values(self, code: int) -> Values:
+        return self.values(code)
+
+    def learn(self, code: int, action: int, alpha: float, td_error: float) -> None:
+        """The lit tiles share α δ equally."""
+        share = alpha * td_error / len(self.shifts)
+        for tile in self.lit[code]:
+            self.weights[tile, action] += share
+
+    def finish_step(self, alpha: float, target_period: int) -> None:
+        pass
+
+    def trace(self, code: int, action: int, traces: Traces) -> None:
+        for tile in self.lit[code]:
+            entry = tile * len(self.columns) + action
+            traces.add(entry, 1 / len(self.shifts) - traces.strength[entry])
+
+    def parameters(self) -> Array:
+        return self.weights.reshape(-1)
+
+    def memory(self) -> dict[str, Array]:
+        return {"weights": self.weights}
+
+    @property
+    def W(self) -> Array:
+        return self.weights
+
+
+def build(plan: Blueprint) -> Tiles:
+    variables = len(plan.low)
+    count = plan.tilings * (plan.tiles + 1) ** variables
+    if count > MAX_TILES:
+        raise TooLargeError(f"those tilings make {count:,} tiles; the limit is {MAX_TILES:,}")
+    # Shifting by odd multiples keeps the grids from lining up along the diagonal.
+    shifts = np.outer(np.arange(plan.tilings), 2 * np.arange(variables) + 1) % plan.tilings / plan.tilings
+    return Tiles(
+        low=plan.low,
+        high=plan.high,
+        across=plan.tiles,
+        shifts=shifts,
+        weights=np.full((count, plan.outputs), plan.initial_q / plan.tilings),
+        lit=np.zeros((SLOTS, plan.tilings), np.int64),
+        scaled=np.zeros(variables),
+        outputs=np.zeros((SLOTS, plan.outputs)),
+        columns=plan.columns,
+    )

@@ -1,0 +1,6 @@
+"""Starts TD Lab from a checkout."""
+
+from sim.cli.main import main
+
+if __name__ == "__main__":
+    raise SystemExit(main())

@@ -1,0 +1,1 @@
+"""The open panels and the commands that change them. Nothing here draws."""

@@ -1,0 +1,1 @@
+"""The one learning loop, and the runs that it advances."""

@@ -1,0 +1,147 @@
+"""What the loop notes as it goes: counts, curves, the last update, and a ledger for each cell."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from agents.bins import Bins, Numbered
+from agents.compiling import compiled
+from agents.exploration import UNDECIDED
+from agents.model import Array
+from sim.learning.history import History, empty_history
+from sim.learning.tuning import Tuning
+from sim.worlds.world import State
+
+RECENT_EPISODES = 4096
+SOLVED_WINDOW = 100
+TRAIL = 256
+MAX_REPLAYS = 256
+
+
+def _record(**groups: str) -> np.dtype:
+    return np.dtype([(name, kind) for kind, names in groups.items() for name in names.split()], align=True)
+
+
+PROGRESS = _record(
+    int64="steps episodes episode_steps planned_action solved_at decay_episodes trail_length",
+    float64="episode_return window_sum alpha epsilon",
+    bool="diverged",
+)
+LAST = _record(
+    int64="action move rule",
+    float64="reward q_before next_value target td_error alpha gamma q_after",
+    bool="terminated truncated explored by_hand",
+)
+# `age` counts visits since α's decay last restarted; `written` is Q + α δ at the latest visit.
+ENTRY = _record(int64="visits age", float64="td_error written")
+EPISODE = _record(int64="steps", float64="return")
+MARK = _record(int64="cell column", float64="td_error")
+
+
+@compiled
+class ModelRows(NamedTuple):
+    """The ledger's cells are the rows of the agent's own table."""
+
+    rows: Numbered | Bins
+
+    def locate_cell(self, state: State, code: int) -> int:
+        return code
+
+
+@compiled
+class OwnRows(NamedTuple):
+    """The ledger divides the states in its own way, whatever the model does."""
+
+    rows: Numbered | Bins
+
+    def locate_cell(self, state: State, code: int) -> int:
+        return self.rows.row(state)
+
+
+@compiled
+class Log(NamedTuple):
+    progress: Array
+    last: Array
+    last_states: Array  # s and s′, packed.
+    cells: ModelRows | OwnRows
+    ledger: Array  # ENTRY[cell, column]
+    recent: Array  # A ring of the latest episodes.
+    trail: Array  # A ring of the steps that hold a trace.
+    replayed: Array  # The latest step's replayed updates.
+    returns: History  # By episode.
+    errors: History  # |δ|, by step.
+
+    def step_size(self, tuning: Tuning, cell: int, column: int) -> float:
+        """The α in force for one entry."""
+        return self.progress[0]["alpha"] / (1 + tuning.alpha_per_visit * self.ledger[cell, column]["age"])
+
+    def count_step(self, cell: int, column: int, reward: float, td_error: float, written: float) -> None:
+        now, entry = self.progress[0], self.ledger[cell, column]
+        now["steps"] += 1
+        now["episode_steps"] += 1
+        now["episode_return"] += reward
+        entry["visits"] += 1
+        entry["age"] += 1
+        entry["td_error"], entry["written"] = td_error, written
+        self.errors.append(abs(td_error))
+
+    def count_episode(self, tuning: Tuning) -> None:
+        now = self.progress[0]
+        episode = self.recent[now["episodes"] % RECENT_EPISODES]
+        episode["steps"], episode["return"] = now["episode_steps"], now["episode_return"]
+        self.returns.append(now["episode_return"])
+
+        leaving = self.recent[(now["episodes"] - SOLVED_WINDOW) % RECENT_EPISODES]["return"]
+        now["window_sum"] += now["episode_return"] - leaving
+        now["episodes"] += 1
+        solved = now["episodes"] >= SOLVED_WINDOW and now["window_sum"] >= SOLVED_WINDOW * tuning.solved_return
+        if solved and now["solved_at"] == 0:
+            now["solved_at"] = now["episodes"]
+
+        now["episode_steps"], now["episode_return"], now["planned_action"] = 0, 0.0, UNDECIDED
+        now["decay_episodes"] += 1
+        now["alpha"] = tuning.alpha / (1 + tuning.alpha_per_episode * now["decay_episodes"])
+        # Stopping at zero spares the processor the very slow numbers just above it.
+        now["epsilon"] = now["epsilon"] * tuning.epsilon_fade if now["epsilon"] > 1e-300 else 0.0
+
+    def extend_trail(self, cell: int, column: int) -> None:
+        now = self.progress[0]
+        mark = self.trail[now["trail_length"] % TRAIL]
+        mark["cell"], mark["column"] = cell, column
+        now["trail_length"] += 1
+
+    def count_replay(self, sample: int, cell: int, column: int, td_error: float) -> None:
+        mark = self.replayed[sample]
+        mark["cell"], mark["column"], mark["td_error"] = cell, column, td_error
+
+    def restart_alpha(self, tuning: Tuning) -> None:
+        self.progress["alpha"], self.progress["decay_episodes"] = tuning.alpha, 0
+        self.ledger["age"] = 0
+
+    def restart_epsilon(self, tuning: Tuning) -> None:
+        self.progress["epsilon"] = tuning.epsilon
+
+    def memory(self) -> dict[str, Array]:
+        arrays = {name: part for name, part in self._asdict().items() if isinstance(part, np.ndarray)}
+        for name, history in (("returns", self.returns), ("errors", self.errors)):
+            arrays |= {f"{name}_{part}": array for part, array in history.memory().items()}
+        return arrays
+
+
+def empty_log(cells: ModelRows | OwnRows, columns: int, state_width: int, tuning: Tuning) -> Log:
+    log = Log(
+        progress=np.zeros(1, PROGRESS),
+        last=np.zeros(1, LAST),
+        last_states=np.zeros((2, state_width)),
+        cells=cells,
+        ledger=np.zeros((cells.rows.size, columns), ENTRY),
+        recent=np.zeros(RECENT_EPISODES, EPISODE),
+        trail=np.zeros(TRAIL, MARK),
+        replayed=np.zeros(MAX_REPLAYS, MARK),
+        returns=empty_history(),
+        errors=empty_history(),
+    )
+    log.progress["planned_action"] = UNDECIDED
+    log.restart_alpha(tuning)
+    log.restart_epsilon(tuning)
+    return log

@@ -1,0 +1,117 @@
+"""Every setting, defined once. Flags, sliders, maze headers, lessons and saved runs all read this."""
+
+import difflib
+import re
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+
+from agents.catalog import AGENTS, FEATURES, RULES
+from sim.errors import InputError
+
+Choices = Mapping[str, Any]  # Some settings, by name: those that a user or a file has chosen.
+
+MAX_REWARD = 1e6
+CUSTOM = "custom"  # The agent that a user brings. Its code is named on the command line and nowhere else.
+POLICIES = ("random", "optimal", "frozen", "lookahead")
+ALIASES = {"discount": "gamma", "noise": "slip", "learningrate": "alpha"}
+
+# Changing one of these makes a new agent. The rest can change while it learns.
+STRUCTURAL = frozenset(
+    {"agent", "features", "policy", "initial_q", "bins", "order", "tilings", "tiles", "hidden"}
+    | {"replay_size", "action_bins", "seed"}
+)
+
+
+def _split_sizes(value: Any) -> Any:
+    """Reads 6, "6" and "1x3x4x6" alike."""
+    if isinstance(value, str):
+        return re.split(r"\s*[x×,]\s*", value.strip().lower())
+    return (value,) if isinstance(value, int) else value
+
+
+def _setting(default: Any, description: str, **limits: Any) -> Any:
+    return Field(default=default, description=description, **limits)
+
+
+Bins = Annotated[tuple[Annotated[int, Field(ge=1, le=300)], ...], BeforeValidator(_split_sizes)]
+Layers = Annotated[tuple[Annotated[int, Field(ge=1, le=512)], ...], BeforeValidator(_split_sizes)]
+
+
+class Settings(BaseModel):
+    """The values in force for one run. Each world overrides some of these defaults."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    agent: Literal[(*AGENTS, CUSTOM)] = _setting("tabular", "the value model")  # type: ignore[valid-type]
+    features: Literal[tuple(FEATURES)] = _setting("fourier", "the linear agent's features")  # type: ignore[valid-type]
+    rule: Literal[tuple(RULES)] = _setting("q-learning", "the TD rule")  # type: ignore[valid-type]
+    policy: Literal[POLICIES] = _setting("random", "the policy whose V prediction learns")  # type: ignore[valid-type]
+    alpha: float = _setting(0.5, "step size α", ge=0, le=1)
+    gamma: float = _setting(0.9, "discount γ", ge=0, le=1)
+    epsilon: float = _setting(0.1, "chance ε of a random action", ge=0, le=1)
+    lambda_: float = _setting(0.0, "trace decay λ; 0 is one-step TD", ge=0, le=1, alias="lambda")
+    alpha_decay: bool = _setting(True, "let α fall as α / (1 + n / half-life)")
+    epsilon_decay: bool = _setting(False, "let ε halve with each half-life")
+    alpha_half_life: float = _setting(100.0, "in visits in a finite world, otherwise in episodes", ge=1)
+    epsilon_half_life: float = _setting(100.0, "in episodes", ge=1)
+    initial_q: float = _setting(0.0, "every value before learning", ge=-MAX_REWARD, le=MAX_REWARD)
+    bins: Bins = _setting((6,), "bins for every variable (6) or for each (1x3x4x6)", min_length=1)
+    order: int = _setting(3, "highest frequency of the Fourier features", ge=1, le=31)
+    tilings: int = _setting(8, "number of shifted grids in tile coding", ge=1, le=64)
+    tiles: int = _setting(6, "tiles across each variable", ge=1, le=300)
+    hidden: Layers = _setting((64,), "the network's hidden layers (64 or 64x64)", min_length=1, max_length=3)
+    replay: bool = _setting(False, "also learn from remembered steps")
+    batch: int = _setting(32, "updates per step with replay, the live one included", ge=2, le=256)
+    replay_size: int = _setting(10_000, "steps that replay remembers", ge=1, le=1_000_000)
+    target_network: bool = _setting(True, "bootstrap from an older copy of the network")
+    target_period: int = _setting(100, "steps between copies to the target network", ge=1, le=1_000_000)
+    slip: float = _setting(0.2, "chance that a maze move goes sideways", ge=0, le=1)
+    living_reward: float = _setting(0.0, "reward for an ordinary maze move", ge=-MAX_REWARD, le=MAX_REWARD)
+    step_limit: int = _setting(500, "steps before an episode is cut off", ge=1, le=10**9)
+    action_bins: int = _setting(3, "choices that a continuous action is cut into", ge=2, le=16)
+    seed: int = _setting(0, "seed of the random numbers", ge=0, lt=2**63)
+
+    @property
+    def predicts(self) -> bool:
+        """Whether the model learns V, not Q."""
+        return self.rule == "prediction"
+
+    def as_choices(self) -> dict[str, Any]:
+        return self.model_dump(by_alias=True)
+
+
+FIELDS = {field.alias or name: field for name, field in Settings.model_fields.items()}
+
+
+def setting_name(typed: str) -> str:
+    """The setting meant by "Living reward", "living-reward", "livingReward" or an alias."""
+    squeezed = re.sub(r"[\s_-]", "", typed).lower()
+    names = {name.replace("_", ""): name for name in FIELDS} | ALIASES
+    if squeezed not in names:
+        close = difflib.get_close_matches(squeezed, names, n=1)
+        hint = f"; did you mean {names[close[0]]}?" if close else ""
+        raise InputError(f"unknown setting {typed[:40]!r}{hint}")
+    return names[squeezed]
+
+
+def check_choices(choices: Choices) -> dict[str, Any]:
+    """The same choices under their proper names, converted from text where needed and range-checked."""
+    named = {setting_name(name): value for name, value in choices.items()}
+    try:
+        return Settings.model_validate(named).model_dump(by_alias=True, exclude_unset=True)
+    except ValidationError as error:
+        first = error.errors()[0]
+        name = str(first["loc"][0])
+        reason = first["msg"].replace("Input should", "it should")
+        raise InputError(f"{name} cannot be {str(named[name])[:40]}: {reason}") from None
+
+
+def layer(defaults: Choices, *chosen: Choices) -> Settings:
+    """Each set of choices beats the one before. An α or ε that is chosen stays constant unless decay is too."""
+    merged = dict(defaults)
+    for choices in chosen:
+        merged |= {f"{rate}_decay": False for rate in ("alpha", "epsilon") if rate in choices}
+        merged |= choices
+    return Settings.model_validate(merged)

@@ -1,0 +1,1 @@
+"""Draws the app, and turns keys and clicks into commands."""

@@ -1,0 +1,1 @@
+"""What happens: mazes, cart-pole, Gymnasium worlds and the exact solver."""

@@ -1,0 +1,97 @@
+"""The slippery maze: a grid of cells, and the table of transitions that follows from it."""
+
+from dataclasses import dataclass, field
+from enum import IntEnum
+
+import numpy as np
+
+from agents.model import Array
+from sim.settings import Choices, Settings
+from sim.worlds.maze_defaults import maze_defaults
+from sim.worlds.transitions import OUTCOME, TableSimulator, TransitionTable, simulate
+from sim.worlds.world import Variable, World, axis
+
+MAX_SIDE = 300
+CLIFF_REWARD = -100.0
+LEFT, DOWN, RIGHT, UP = range(4)
+ARROWS = ("←", "↓", "→", "↑")
+OFFSETS = ((0, -1), (1, 0), (0, 1), (-1, 0))  # Rows down and columns right, for each action.
+
+
+class Cell(IntEnum):
+    OPEN = 0
+    WALL = 1
+    START = 2
+    EXIT = 3
+    CLIFF = 4
+
+
+@dataclass(eq=False)
+class Maze(World):
+    """Never changed once made: an edit makes a new maze."""
+
+    cells: Array  # A Cell for each row and column.
+    rewards: Array  # What each exit pays; 0 elsewhere.
+    name: str = "maze"
+    title: str = "Slippery maze"
+    header: Choices = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self.shape = self.cells.shape
+        self._latest: tuple[tuple[float, float], TransitionTable] | None = None
+
+    def actions(self, settings: Settings) -> tuple[str, ...]:
+        return ARROWS
+
+    def variables(self, settings: Settings) -> tuple[Variable, ...]:
+        rows, columns = self.cells.shape
+        return axis("row", rows), axis("column", columns)
+
+    def defaults(self, choices: Choices) -> Choices:
+        exits = self.rewards[self.cells == Cell.EXIT]
+        return maze_defaults(self.cells.shape, float(exits.max()) if exits.size else 0.0, choices)
+
+    def random_actions(self, settings: Settings) -> Array:
+        """In a single row the random policy walks left and right only, as the textbook's random walk does."""
+        return np.array([len(self.cells) > 1 or down == 0 for down, _ in OFFSETS])
+
+    def simulator(self, settings: Settings) -> TableSimulator:
+        return simulate(self.table(settings))
+
+    def table(self, settings: Settings) -> TransitionTable:
+        key, latest = (settings.slip, settings.living_reward), self._latest
+        if latest is None or latest[0] != key:
+            latest = self._latest = key, transitions(self, *key)
+        return latest[1]
+
+
+def transitions(maze: Maze, slip: float, living_reward: float) -> TransitionTable:
+    """The chosen move happens with chance 1 − slip, and each sideways move with slip / 2."""
+    cells = maze.cells.ravel()
+    starts = np.flatnonzero(cells == Cell.START)
+    live = (cells == Cell.OPEN) | (cells == Cell.START)
+    entered = _entered(maze.cells)
+    exits, cliffs = cells[entered] == Cell.EXIT, cells[entered] == Cell.CLIFF
+
+    moves = np.zeros(entered.shape, OUTCOME)
+    moves["move"] = np.arange(4)
+    moves["next_state"] = np.where(cliffs, starts[0], entered)
+    moves["reward"] = np.select([exits, cliffs], [maze.rewards.ravel()[entered], CLIFF_REWARD], living_reward)
+    moves["terminated"] = exits | ~live[:, None]
+    moves["reward"][~live] = 0
+    moves["next_state"][~live] = np.flatnonzero(~live)[:, None]
+
+    outcomes = moves.take([[action, (action - 1) % 4, (action + 1) % 4] for action in range(4)], axis=1)
+    outcomes["chance"] = 1 - slip, slip / 2, slip / 2
+    return TransitionTable(outcomes, starts, live, walls=(cells == Cell.WALL) | (cells == Cell.CLIFF))
+
+
+def _entered(cells: Array) -> Array:
+    """For each state and move, the cell entered. A wall or the edge leaves the agent where it was."""
+    rows, columns = np.indices(cells.shape)
+    here = np.arange(cells.size)
+    entered = np.empty((cells.size, 4), np.int64)
+    for move, (down, right) in enumerate(OFFSETS):
+        there = np.ravel_multi_index((rows + down, columns + right), cells.shape, mode="clip").ravel()
+        entered[:, move] = np.where(cells.ravel()[there] == Cell.WALL, here, there)
+    return entered

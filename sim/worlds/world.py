@@ -1,0 +1,107 @@
+"""What every world tells the rest of the program, and what its simulator offers the loop."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+import numpy as np
+from numpy.random import Generator
+
+from agents.model import Array
+from sim.settings import Choices, Settings, layer
+from sim.worlds.transitions import TransitionTable
+
+State = Any  # A number in a finite world, and otherwise a tuple of variables.
+
+
+@dataclass(frozen=True)
+class Variable:
+    """One number of a state, and the range over which models spread their bins and features."""
+
+    name: str
+    symbol: str
+    low: float
+    high: float
+    unit: str = ""
+    shown_scale: float = 1.0  # From the world's units to those shown, such as radians to degrees.
+    levels: int = 0  # How many values it takes, if it is discrete.
+
+
+class Simulator(Protocol):
+    """A world in motion. It never resets itself, and knows nothing of time limits."""
+
+    def reset(self, rng: Generator) -> None: ...
+
+    def observe(self) -> State:
+        """The present state, as a number or a tuple."""
+
+    def step(self, action: int, rng: Generator) -> tuple[float, bool, bool, int]:
+        """Returns the reward, `terminated`, `truncated` and the move that really happened."""
+
+    def branches(self) -> int:
+        """How many outcomes an action can have."""
+
+    def peek(self, action: int, branch: int) -> tuple[float, float, State, bool]:
+        """One outcome of an action, without taking it: chance, reward, next state and `terminated`."""
+
+    def pack(self, state: State, row: Array) -> None:
+        """Writes a state into a row of floats."""
+
+    def unpack(self, row: Array) -> State: ...
+
+    def memory(self) -> dict[str, Array]:
+        """Every array that stepping changes."""
+
+
+class World(ABC):
+    """A world's fixed description. Any number of runs can share one."""
+
+    name: str  # As given to --world.
+    title: str
+    header: Choices  # The settings that its file chooses.
+    solved_return: float | None = None  # The mean over 100 episodes that counts as solved.
+    shape: tuple[int, ...] | None = None  # In a finite world, states are numbered along these axes.
+    map_axes: tuple[int, int] = (0, 1)  # The variables that its value map shows: across, then up.
+    can_peek = True
+    return_label = "Return"
+
+    @abstractmethod
+    def actions(self, settings: Settings) -> tuple[str, ...]:
+        """A short name for each action."""
+
+    @abstractmethod
+    def variables(self, settings: Settings) -> tuple[Variable, ...]: ...
+
+    @abstractmethod
+    def defaults(self, choices: Choices) -> Choices:
+        """Settings that suit this world, given those already chosen."""
+
+    @abstractmethod
+    def simulator(self, settings: Settings) -> Simulator: ...
+
+    def table(self, settings: Settings) -> TransitionTable | None:
+        """Every transition, if the world is finite."""
+        return None
+
+    def random_actions(self, settings: Settings) -> Array:
+        """Which actions the random policy picks from."""
+        return np.ones(len(self.actions(settings)), bool)
+
+    def controller(self) -> Array | None:
+        """A known best policy for a world that cannot be solved: a row [b, w…] of preferences per action."""
+        return None
+
+    def resolve(self, choices: Choices) -> Settings:
+        """A choice beats the world's header, which beats the default."""
+        return layer(self.defaults({**self.header, **choices}), self.header, choices)
+
+
+def axis(name: str, levels: int) -> Variable:
+    """An axis of a finite world. Models see it scaled to run from −1 to 1."""
+    return Variable(name, name, -1.0, 1.0, levels=levels)
+
+
+def coordinates(shape: tuple[int, ...]) -> Array:
+    """For each numbered state, the middle of its cell along each axis."""
+    indices = np.indices(shape).reshape(len(shape), -1).T
+    return np.ascontiguousarray((2 * indices + 1) / np.array(shape) - 1)
