@@ -1,0 +1,122 @@
+"""The kinds of flag that commands share: settings, counts and sizes."""
+
+import argparse
+import difflib
+import math
+import re
+from collections.abc import Callable, Collection, Sequence
+from typing import Any, NoReturn, get_args
+
+from sim.errors import InputError
+from sim.settings import CUSTOM, FIELDS
+
+MAX_SIDE = 4096
+BERKELEY = {
+    "gamma": ["--discount"],
+    "slip": ["--noise"],
+    "living_reward": ["--livingReward"],
+    "alpha": ["--learningRate"],
+}
+NEGATIVE = re.compile(r"-(\.?\d|inf|nan)", re.IGNORECASE)
+
+
+class Parser(argparse.ArgumentParser):
+    """Raises `InputError` where argparse would print its usage and exit."""
+
+    def __init__(self, prog: str, usage: str, description: str, epilog: str | None = None) -> None:
+        layout = argparse.RawDescriptionHelpFormatter
+        super().__init__(prog, f"{prog} {usage}", description, epilog, formatter_class=layout, allow_abbrev=False)
+
+    def error(self, message: str) -> NoReturn:
+        raise InputError(message.removeprefix("argument "))
+
+    def read(self, argv: Sequence[str]) -> argparse.Namespace:
+        args, unknown = self.parse_known_args(_attach_negatives(argv))
+        if unknown:
+            word = unknown[0].partition("=")[0]
+            hint = suggestion(word, re.findall(r"--[\w-]+", self.format_help())) or f"; see {self.prog} --help"
+            raise InputError(f"unknown {'flag' if word.startswith('-') else 'argument'} {word[:40]!r}{hint}")
+        return args
+
+
+def suggestion(word: str, known: Collection[str]) -> str:
+    close = difflib.get_close_matches(word, known, n=1, cutoff=0.7)
+    return f"; did you mean {close[0]}?" if close else ""
+
+
+def _attach_negatives(argv: Sequence[str]) -> list[str]:
+    """argparse takes -1e-2 and -1,-2 for flags unless they are joined to their own with "="."""
+    words: list[str] = []
+    for word in argv:
+        if words and NEGATIVE.match(word) and re.fullmatch(r"--[\w-]+", words[-1]):
+            words[-1] += f"={word}"
+        else:
+            words.append(word)
+    return words
+
+
+def flag_name(setting: str) -> str:
+    return "--" + setting.replace("_", "-")
+
+
+def add_settings(parser: Parser, names: Collection[str] = FIELDS, lists: bool = False) -> None:
+    """A flag for each setting. With `lists`, a switch can also take values, as in `--replay on,off`."""
+    group = parser.add_argument_group("settings", "A flag beats a maze file's header, which beats the world's default.")
+    for name in names:
+        field = FIELDS[name]
+        flags = [flag_name(name), *BERKELEY.get(name, [])]
+        options = [option for option in get_args(field.annotation) if isinstance(option, str) and option != CUSTOM]
+        text = f"{field.description}: {', '.join(options)}" if options else str(field.description)
+        if name == "agent":
+            text += ", or your own FILE.py"
+        how: dict[str, Any] = {"metavar": "NAME" if options else "X" if field.annotation is float else "N"}
+        if field.annotation is bool and lists:
+            how = {"nargs": "?", "const": "on", "metavar": "on,off"}
+            group.add_argument(flag_name(f"no_{name}"), dest=name, action="store_const", const="off", help="or not")
+        elif field.annotation is bool:
+            how = {"action": argparse.BooleanOptionalAction}
+        group.add_argument(*flags, dest=name, help=text, **how)
+    if "alpha_decay" in names:
+        group.add_argument("--decay", action="store_true", help="let both α and ε decay")
+
+
+def take_settings(args: argparse.Namespace) -> dict[str, Any]:
+    """Removes the settings from `args`, and returns those that were given, as typed."""
+    given = {name: value for name in FIELDS if (value := vars(args).pop(name, None)) is not None}
+    decays = {"alpha_decay": "on", "epsilon_decay": "on"} if vars(args).pop("decay", False) else {}
+    return decays | given
+
+
+def whole(least: int, most: int) -> Callable[[str], int]:
+    """Reads 1000000, 1_000_000 and 1e6 alike."""
+
+    def read(text: str) -> int:
+        value = _number(text)
+        if not (least <= value <= most and value.is_integer()):
+            raise argparse.ArgumentTypeError(f"{text[:40]!r} is not a whole number from {least} to {most:,}")
+        return int(value)
+
+    return read
+
+
+def duration(text: str) -> float:
+    if not 0 < _number(text) < math.inf:
+        raise argparse.ArgumentTypeError(f"{text[:40]!r} is not a number of seconds above 0")
+    return float(text)
+
+
+def size(text: str) -> tuple[int, int]:
+    match = re.fullmatch(r"(\d{1,9})\s*[x×]\s*(\d{1,9})", text.strip().lower())
+    if not match:
+        raise argparse.ArgumentTypeError(f"{text[:40]!r} is not a size such as 1280x720")
+    width, height = map(int, match.groups())
+    if not (1 <= width <= MAX_SIDE and 1 <= height <= MAX_SIDE):
+        raise argparse.ArgumentTypeError(f"each side of {text} must be from 1 to {MAX_SIDE}")
+    return width, height
+
+
+def _number(text: str) -> float:
+    try:
+        return float(text)
+    except ValueError:
+        return math.nan
