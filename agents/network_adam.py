@@ -1,4 +1,4 @@
-"""Adam: gradient descent that gives each weight a step of about α, whatever the size of its gradient.
+"""Adam: gradient descent that smooths each weight's gradient and scales it by its own recent size.
 
 From Kingma and Ba (2015), in the form at the end of their section 2.
 """
@@ -13,7 +13,9 @@ from agents.model import Array
 
 MEAN_DECAY = 0.9
 SQUARE_DECAY = 0.999
-SOFTENING = 1e-8  # The paper's ε: gradients well below this give steps well below α.
+# The paper's ε, far above its usual 1e-8, so that small gradients give small steps. Otherwise an agent with nothing
+# left to learn would go on moving every weight by α, and forget what it knew.
+SOFTENING = 10.0
 # A silent unit's averages fade for ever. Stopping at zero spares the processor the very slow numbers just above it.
 NEGLIGIBLE = 1e-100
 
@@ -25,7 +27,7 @@ class Adam(NamedTuple):
     taken: Array  # One number: the steps so far.
 
     def descend(self, weights: Array, gradient: Array, alpha: float) -> None:
-        """w ← w − α mean / √square"""
+        """w ← w − α mean / (√square + ε)"""
         self.taken[0] += 1
         # Both averages start at zero, so at first they fall short by 1 − decayⁿ.
         mean_share = -math.expm1(self.taken[0] * math.log(MEAN_DECAY))

@@ -21,10 +21,10 @@ _BY_MODEL: dict[str, dict[str, Any]] = {
     "quadratic": {"alpha": 0.3, "initial_q": 400},
     "tiles": {"alpha": 0.5, "initial_q": 100},
     "raw": {"alpha": 0.01},
-    "neural": {"alpha": 0.001, "replay": True, "batch": 32},
+    "neural": {"alpha": 0.01, "initial_q": 100, "replay": True, "batch": 16, "replay_size": 2000},
 }
 
-_SPEED_RANGES = {"binned": (1.5, 1.0), "quadratic": (3.0, 1.5)}
+_SPEED_RANGES = {"binned": (1.5, 1.0), "quadratic": (3.0, 1.5), "neural": (2.0, 1.5)}
 
 
 def _model_name(agent: str, features: str) -> str:

@@ -23,5 +23,5 @@ def maze_defaults(shape: tuple[int, ...], best_exit: float, choices: Choices) ->
     if choices.get("agent") == "linear":
         defaults |= {"alpha": 0.05 if choices.get("features") == "raw" else 0.5, "alpha_half_life": 100}
     if choices.get("agent") == "neural":
-        defaults |= {"alpha": 0.001, "replay": True, "batch": 32}
+        defaults |= {"alpha": 0.05, "alpha_half_life": 1000, "replay": True, "batch": 16}
     return defaults
