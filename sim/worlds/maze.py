@@ -83,6 +83,9 @@ def transitions(maze: Maze, slip: float, living_reward: float) -> TransitionTabl
 
     outcomes = moves.take([[action, (action - 1) % 4, (action + 1) % 4] for action in range(4)], axis=1)
     outcomes["chance"] = 1 - slip, slip / 2, slip / 2
+    # An exit's unused branches note what it pays, so that the table shows a goal even if it is walled in.
+    outcomes["chance"][~live] = 1, 0, 0
+    outcomes["reward"][~live, :, 1:] = np.where(cells == Cell.EXIT, maze.rewards.ravel(), 0)[~live, None, None]
     return TransitionTable(outcomes, starts, live, walls=(cells == Cell.WALL) | (cells == Cell.CLIFF))
 
 

@@ -5,6 +5,9 @@ right one: where reward can be collected for ever, where one can idle for ever a
 cannot be stopped. From a policy that is sure to finish, strict improvements then lead only to others that are.
 """
 
+from collections import deque
+from collections.abc import Iterator
+
 import numpy as np
 
 from agents.compiling import kernel
@@ -54,27 +57,36 @@ def _unbounded(graph: Graph) -> Array:
 
 
 def _iterate(graph: Graph, gamma: float, allowed: Array, may_stop: Array, seek_loops: bool = False) -> Array:
-    """The best values with the allowed actions. With `seek_loops`, returns early with +inf on a loop that pays."""
+    return deque(improvements(graph, gamma, allowed, may_stop, seek_loops), maxlen=1).pop()
+
+
+def improvements(
+    graph: Graph, gamma: float, allowed: Array, may_stop: Array, seek_loops: bool = False
+) -> Iterator[Array]:
+    """The values of ever better policies, ending with the best. `seek_loops` ends with +inf on a loop that pays."""
     order = _sweep_order(graph, allowed)
     actions = towards_an_end(graph, allowed, may_stop)
     values = chain_values(chain_of(graph, _as_policy(actions, allowed), gamma))
+    yield values
     while True:
         before, improving = actions.copy(), values.copy()
         arguments = graph, float(gamma), allowed, improving, actions
         sweep = kernel(_sweep, order, *arguments)
         if not sweep(order, *arguments):
-            return values
+            return
         for backwards in [order[::-1].copy(), order] * (SWEEPS // 2):
             sweep(backwards, *arguments)
         if gamma == 1:
             policy = _as_policy(actions, allowed)
             stuck = ~can_reach(graph, (actions == STOP) | _may_end(graph, policy), policy)
             if seek_loops and stuck.any() and (paying := traps(graph, policy)[1] > 0).any():
-                return np.where(paying, np.inf, values)
+                yield np.where(paying, np.inf, values)
+                return
             actions[stuck] = before[stuck]  # Only rounding can have closed such a loop.
         previous, values = values, chain_values(chain_of(graph, _as_policy(actions, allowed), gamma))
+        yield values
         if not (values - previous > SETTLED * np.abs(values) + UNDERFLOW).any():
-            return values
+            return
 
 
 def _as_policy(actions: Array, allowed: Array) -> Array:

@@ -7,9 +7,14 @@ import numpy as np
 from agents.model import Array
 from sim.errors import InputError
 from sim.worlds.chain import evaluate
-from sim.worlds.graph import can_reach, graph_of
-from sim.worlds.policy_iteration import best_values
+from sim.worlds.graph import NEVER, Graph, graph_of, steps_to
+from sim.worlds.policy_iteration import best_values, improvements, towards_an_end
 from sim.worlds.transitions import TransitionTable
+
+TIE = 1e-11
+HARDLY = 0.01  # A chance of reaching the goal.
+PATIENCE = 1 - 1e-6  # As γ, it discounts only routes of about a million steps.
+FADED = 1e-6  # The share of the goal's reward that is left at the start.
 
 
 class NoFiniteAnswer(InputError):
@@ -60,12 +65,43 @@ def start_value(table: TransitionTable, values: Array) -> float:
         return float(values[table.starts].mean())
 
 
-def goal_warning(table: TransitionTable) -> str | None:
-    outcomes = table.outcomes
-    exits = outcomes["terminated"] & (outcomes["chance"] > 0) & table.live[:, None, None]
-    if not exits.any():
-        return "No exit can be reached."
-    best = (exits & (outcomes["reward"] == outcomes["reward"][exits].max())).any(axis=(1, 2))
-    if not can_reach(graph_of(table), best)[table.starts].any():
-        return "The best exit cannot be reached from the start."
+def best_actions(q: Array) -> Array:
+    """Which actions tie for best. The margin is relative, since values far from a goal are tiny but exact."""
+    return np.isclose(q, q.max(axis=1, keepdims=True), rtol=TIE, atol=0)
+
+
+def best_policy(table: TransitionTable, solution: Solution) -> Array:
+    """A best action for each state. Ties go towards an exit: at γ 1, walking into a wall for ever ties too."""
+    return towards_an_end(graph_of(table), best_actions(solution.q), may_stop=np.zeros_like(table.live))
+
+
+def goal_warning(table: TransitionTable, gamma: float = 1.0) -> str | None:
+    """A sentence if the best exit is out of reach from the start, or nearly so. Give γ to count distance too."""
+    outcomes, live = table.outcomes, table.live[:, None, None]
+    endings = outcomes["terminated"] & live & (outcomes["chance"] > 0)
+    on_offer = endings | ~(live | table.walls[:, None, None] | (outcomes["chance"] > 0) | (outcomes["reward"] == 0))
+    if not on_offer.any():
+        return "There is no exit within reach."
+    wins = endings & (outcomes["reward"] == outcomes["reward"][on_offer].max())
+    # The same world, paying 1 for the best exit and nothing else: its values are chances.
+    graph = graph_of(table)._replace(reward=np.einsum("sab,sab->sa", outcomes["chance"], wins))
+    steps = steps_to(graph, graph.reward.any(axis=1))
+    from_start = steps[table.starts]
+    if (from_start == NEVER).any():
+        return f"The best exit cannot be reached from {'the' if (from_start == NEVER).all() else 'every'} start."
+    if (endings & ~wins).any() and _hardly_reached(table, graph, steps != NEVER):
+        return f"The best exit can hardly be reached: even careful play gets there under {HARDLY:.0%} of the time."
+    if gamma > 0 and gamma ** from_start.min() < FADED:
+        return f"The best exit is {from_start.min() + 1} moves away: at gamma {gamma:g} it is worth almost nothing."
     return None
+
+
+def _hardly_reached(table: TransitionTable, graph: Graph, hopeful: Array) -> bool:
+    """Improves a policy only until its chance is good enough, or has plainly stopped rising."""
+    allowed = np.broadcast_to(hopeful[:, None], graph.reward.shape).copy()
+    chance = 0.0
+    for values in improvements(graph, PATIENCE, allowed, may_stop=np.ones_like(hopeful)):
+        before, chance = chance, start_value(table, values)
+        if chance >= HARDLY or (before > 0 and chance * (chance / before) ** 2 < HARDLY):
+            break
+    return chance < HARDLY

@@ -1,0 +1,112 @@
+"""`tdlab solve`: prints a finite world's exact values and policy."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+
+import numpy as np
+
+from agents.model import Array
+from sim.cli.output import print_json
+from sim.errors import InputError
+from sim.settings import Settings
+from sim.worlds.catalog import open_world
+from sim.worlds.maze import Cell, Maze
+from sim.worlds.maze_cells import symbol
+from sim.worlds.solver import (
+    NoFiniteAnswer,
+    Solution,
+    backup,
+    best_policy,
+    goal_warning,
+    policy_values,
+    solve,
+    start_value,
+)
+from sim.worlds.transitions import TransitionTable
+from sim.worlds.world import World
+
+
+def run(args: argparse.Namespace) -> None:
+    world = open_world(args.world)
+    settings = world.resolve(args.choices)
+    table = world.table(settings)
+    if table is None:
+        raise InputError(f"{world.name} cannot be solved exactly: that needs a finite world with known transitions")
+    if settings.predicts and settings.policy == "frozen":
+        raise InputError("solve has no trained agent to freeze; choose the random or the optimal policy")
+    if settings.predicts and settings.policy == "random":
+        solution, policy = _random_policy_values(world, settings, table), None
+    else:
+        solution = solve(table, settings.gamma)
+        policy = best_policy(table, solution)
+    if warning := goal_warning(table, settings.gamma):
+        print(f"tdlab: warning: {warning}", file=sys.stderr)
+    if args.json:
+        _print_json(world, settings, table, solution, policy)
+    else:
+        _print_text(world, settings, table, solution.values, policy)
+
+
+def _random_policy_values(world: World, settings: Settings, table: TransitionTable) -> Solution:
+    picked = world.random_actions(settings)
+    values = policy_values(table, np.tile(picked / picked.sum(), (len(table.live), 1)), settings.gamma)
+    if not np.isfinite(start_value(table, values)):
+        raise NoFiniteAnswer("no finite answer exists: at gamma 1 the random policy may never finish; lower gamma")
+    return Solution(values, backup(table, values, settings.gamma))
+
+
+def _print_json(
+    world: World, settings: Settings, table: TransitionTable, solution: Solution, policy: Array | None
+) -> None:
+    def only(states: Array, entries: Array) -> list[object]:
+        return [entry if wanted else None for wanted, entry in zip(states, entries.tolist(), strict=True)]
+
+    chosen = None if policy is None else world.reported(policy[:, None] == np.arange(solution.q.shape[1]))
+    print_json(
+        {
+            "world": world.name,
+            "shape": world.shape,
+            "gamma": settings.gamma,
+            "start_value": start_value(table, solution.values),
+            "values": only(~table.walls, solution.values),
+            "q": only(~table.walls, world.reported(solution.q)),
+            "policy": None if chosen is None else only(table.live, chosen.argmax(axis=1)),
+        }
+    )
+
+
+def _print_text(world: World, settings: Settings, table: TransitionTable, values: Array, policy: Array | None) -> None:
+    title = "".join(letter if letter.isprintable() else " " for letter in world.title)
+    maze_settings = f", slip {settings.slip:g}, living reward {settings.living_reward:g}"
+    print(f"{title}: gamma {settings.gamma:.15g}{maze_settings if isinstance(world, Maze) else ''}")
+    print(f"Start value {start_value(table, values):.6g}")
+    heading = "Values of the random policy" if policy is None else "Values"
+    numbers = [f"{value:.4f}" if value == 0 or 1e-3 <= abs(value) < 1e6 else f"{value:.1e}" for value in values]
+    names = world.actions(settings)
+    actions = [""] * len(values) if policy is None else [names[action] for action in policy]
+    if isinstance(world, Maze):
+        _print_columns(heading, _grid(world, numbers))
+        if policy is not None:
+            _print_columns("Policy", _grid(world, actions))
+    else:
+        rows = [[str(state), numbers[state], actions[state]] for state in np.flatnonzero(table.live)]
+        _print_columns(heading, [["state", "value", "" if policy is None else "action"], *rows])
+
+
+def _grid(maze: Maze, texts: list[str]) -> Sequence[Sequence[str]]:
+    """Each state's text, or its symbol where no agent acts. An exit's number is bracketed: it is no value."""
+
+    def shown(cell: int, reward: float, text: str) -> str:
+        if cell in (Cell.OPEN, Cell.START):
+            return text
+        written = symbol(cell, reward)
+        return written if len(written) == 1 else f"[{written}]"
+
+    cells = list(map(shown, maze.cells.ravel().tolist(), maze.rewards.ravel().tolist(), texts))
+    return np.reshape(cells, maze.cells.shape).tolist()
+
+
+def _print_columns(heading: str, rows: Sequence[Sequence[str]]) -> None:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    print("", heading, *("  ".join(map(str.rjust, row, widths)).rstrip() for row in rows), sep="\n")
