@@ -14,6 +14,7 @@ from agents.model import Array, Blueprint, Model, TooLargeError
 from agents.table import Table, fixed_table
 from sim.errors import InputError
 from sim.learning.agent import Actor, AsItIs, ByCoordinates, ByGivenPolicy, ByLookahead, ByOwnValues, Senses
+from sim.learning.custom_model import Host
 from sim.learning.log import ModelRows, OwnRows
 from sim.settings import CUSTOM, Settings
 from sim.worlds.world import World, coordinates
@@ -41,7 +42,11 @@ def blueprint(world: World, settings: Settings, rng: Generator) -> Blueprint:
     )
 
 
-def build_model(plan: Blueprint, settings: Settings) -> Model:
+def build_model(plan: Blueprint, settings: Settings, custom: type | None = None) -> Model:
+    if settings.agent == CUSTOM:
+        if custom is None:
+            raise InputError("the custom agent needs its code: give the file, as in --agent my_agent.py")
+        return Host(custom, plan, settings.seed).model
     try:
         return pkgutil.resolve_name(AGENTS[settings.agent])(plan)
     except TooLargeError as error:
@@ -69,13 +74,17 @@ def build_cells(world: World, settings: Settings, plan: Blueprint, model: Model)
     return OwnRows(equal_bins(plan.low, plan.high, counts))
 
 
+def check_lookahead(world: World) -> None:
+    if not world.can_peek:
+        raise InputError(f"lookahead tries each action and undoes it, which {world.title} does not allow")
+
+
 def build_actor(world: World, settings: Settings, plan: Blueprint, frozen: Model | None) -> Actor:
     if not settings.predicts:
         return ByOwnValues()
     actions = len(world.actions(settings))
     if settings.policy == "lookahead":
-        if not world.can_peek:
-            raise InputError(f"lookahead tries each action and undoes it, which {world.title} does not allow")
+        check_lookahead(world)
         return ByLookahead(np.zeros((1, actions)), tuple(range(actions)))
     if settings.policy == "frozen":
         if frozen is None:

@@ -1,10 +1,14 @@
 """Runs a run for a length of time. The compiled loop cannot be interrupted, so it is called in short bursts."""
 
 import time
+from collections.abc import Iterator
 from weakref import WeakKeyDictionary
 
+from agents.model import Array
+from sim.learning.log import RECENT_EPISODES
 from sim.learning.run import UNLIMITED, Run
 
+SPELL = 0.1  # Seconds between looks at Ctrl+C or a progress bar.
 GROWTH = 8  # A burst is at most this many times the last full one, whose timing may have been luck.
 SHARE = 0.6  # Each burst aims at this share of the time left, so that a slow one still ends in time.
 CLOSE_ENOUGH = 0.0004  # Seconds. A burst aims at no less.
@@ -34,3 +38,16 @@ def advance_for(run: Run, seconds: float, steps: int = UNLIMITED, episodes: int 
         if deadline - now < CLOSE_ENOUGH / 2:
             break
     _paces[run] = run.tuning, rate, most
+
+
+def spells(run: Run, steps: int = UNLIMITED, episodes: int = UNLIMITED, most: int = UNLIMITED) -> Iterator[int]:
+    """Advances in spells, each of at most `SPELL` seconds and `most` episodes. Yields how many ended in each."""
+    last_step, last_episode = run.steps + steps, run.episodes + episodes
+    while run.steps < last_step and (before := run.episodes) < last_episode and not run.diverged:
+        advance_for(run, SPELL, last_step - run.steps, min(last_episode - before, most))
+        yield run.episodes - before
+
+
+def episodes_of(run: Run, steps: int = UNLIMITED, episodes: int = UNLIMITED) -> Iterator[Array]:
+    """Like `spells`, but yields the episodes themselves, before the run can forget any."""
+    return map(run.recent_episodes, spells(run, steps, episodes, RECENT_EPISODES))

@@ -1,9 +1,10 @@
 """A run: one agent learning in one world from one seed."""
 
 import copy
+import math
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -17,80 +18,56 @@ from agents.traces import empty_traces
 from sim.errors import InputError
 from sim.learning import assembly, loop
 from sim.learning.agent import Agent
+from sim.learning.custom_model import Host, Overheard
+from sim.learning.fit import (
+    WORLD_SETTINGS,
+    Origin,
+    Resolver,
+    check_fit,
+    check_settings,
+    inapplicable,
+    needs_new_agent,
+    structural_changes,
+)
 from sim.learning.log import RECENT_EPISODES, empty_log
+from sim.learning.records import Snapshot, Update
 from sim.learning.tuning import tuning_for
-from sim.settings import CUSTOM, STRUCTURAL, Choices, Settings, check_choices
+from sim.settings import CUSTOM, Choices, check_choices
+from sim.worlds.callback import Guest, guest_of
 from sim.worlds.world import State, World
+
+__all__ = ["UNLIMITED", "Run", "Snapshot", "Update", "inapplicable", "needs_new_agent"]
 
 UNLIMITED = 1 << 62
 
 
-class Update(NamedTuple):
-    """One step, and every number in its TD update."""
-
-    state: State
-    next_state: State
-    action: int
-    move: int  # The action that really happened.
-    rule: str
-    reward: float
-    q_before: float
-    next_value: float
-    target: float
-    td_error: float
-    alpha: float
-    gamma: float
-    q_after: float
-    terminated: bool
-    truncated: bool
-    explored: bool
-    by_hand: bool
-
-
-@dataclass(frozen=True)
-class Snapshot:
-    """All that is needed to put a run back as it was."""
-
-    world: World
-    choices: Choices
-    arrays: dict[str, Array]
-    rng: Any
-
-
-def needs_new_agent(old: Settings, new: Settings) -> bool:
-    return old.predicts != new.predicts or any(getattr(old, name) != getattr(new, name) for name in STRUCTURAL)
-
-
-def inapplicable(world: World, settings: Settings) -> dict[str, str]:
-    """The settings that have no effect on this agent in this world, each with the reason."""
-    reasons = {}
-    if settings.agent == "neural":
-        reasons["lambda"] = "A network learns from shuffled batches, which have no path to trace"
-    else:
-        reasons["target_network"] = "Only the neural agent has a target network"
-    if settings.agent == CUSTOM:
-        reasons["lambda"] = "Your agent makes its own updates"
-    if settings.agent != "binned":
-        reasons["bins"] = "Only the binned agent has bins"
-    if settings.agent != "linear":
-        reasons["features"] = "Only the linear agent has features"
-    if settings.predicts and settings.policy != "lookahead":
-        reasons["epsilon"] = "Prediction follows the given policy, and does not explore"
-    return reasons
-
-
 class Run:
-    """`teacher` is the run whose greedy policy a frozen prediction follows. It is copied."""
+    """`teacher` is the run whose greedy policy a frozen prediction follows. It is copied.
 
-    def __init__(self, world: World, choices: Choices | None = None, *, teacher: "Run | None" = None) -> None:
+    `custom` is the class of a user's own agent, and `origin` is given when a saved run is rebuilt.
+    """
+
+    def __init__(
+        self,
+        world: World,
+        choices: Choices | None = None,
+        *,
+        teacher: "Run | None" = None,
+        custom: type | None = None,
+        origin: Origin | None = None,
+    ) -> None:
         self.learning = True
-        self._configure(world, check_choices(choices or {}))
+        choices = check_choices(choices or {})
+        self._resolver = Resolver(world, choices, origin)
+        self._configure(world, choices)
         settings = self.settings
+        self.custom = custom if settings.agent == CUSTOM else None
         self.teacher = teacher.copy() if teacher and settings.predicts and settings.policy == "frozen" else None
         self.rng = np.random.Generator(np.random.SFC64(settings.seed))
-        self._plan = plan = assembly.blueprint(world, settings, self.rng)
+        plan = assembly.blueprint(world, settings, self.rng)
+        self._plan = plan = replace(plan, low=np.array(origin.low), high=np.array(origin.high)) if origin else plan
         self._state_width = 1 if world.shape else len(plan.low)
-        model = assembly.build_model(plan, settings)
+        model = assembly.build_model(plan, settings, self.custom)
         self.agent = Agent(
             senses=assembly.build_senses(world, settings),
             model=model,
@@ -98,14 +75,15 @@ class Run:
             traces=empty_traces(model.parameters()),
             replay=empty_replay(settings.replay_size, self._state_width),
         )
+        host = guest_of(model)
+        self._onlooker = host.onlooker() if isinstance(host, Host) else model
         self._start(assembly.build_cells(world, settings, plan, model))
         self._learn: Callable[..., None] | None = None
         self._read_values: Callable[..., None] | None = None
 
     def _configure(self, world: World, choices: Choices) -> None:
-        settings = world.resolve(choices)
-        if settings.lambda_ and (reason := inapplicable(world, settings).get("lambda")):
-            raise InputError(f"lambda must be 0 for the {settings.agent} agent. {reason}.")
+        settings = self._resolver.resolve(world, choices)
+        check_settings(world, settings)
         self.world, self.choices, self.settings = world, choices, settings
         self.table = world.table(settings)
         self.tuning = tuning_for(world, settings, self.learning)
@@ -113,14 +91,26 @@ class Run:
     def _start(self, cells: Any) -> None:
         self.log = empty_log(cells, self._plan.outputs, self._state_width, self.tuning)
         self.simulator = self.world.simulator(self.settings)
+        parts = self.simulator, self.agent.model, getattr(self.agent.actor, "policy", None)
+        self.guests: list[Guest] = [guest for guest in map(guest_of, parts) if guest]  # The parts that run in Python.
         self.simulator.reset(self.rng)
+        self._check_guests()
+
+    def _check_guests(self) -> None:
+        for guest in self.guests:
+            if guest.failed:
+                self.log.progress["diverged"] = False  # It only stopped the loop that way.
+                guest.check()
 
     def _frozen_policy(self) -> Model | None:
         if self.teacher is None:
             return None
         if self.teacher.settings.predicts:
             raise InputError("the frozen policy needs an agent that has learned Q, not V")
-        return fixed_table(self.teacher.q) if self.table else self.teacher.agent.model
+        check_fit(self.teacher.world, self.world, self.teacher.settings)
+        if len(self.world.actions(self.settings)) != self.teacher._plan.outputs:
+            raise InputError("the frozen policy learned with another number of action bins")
+        return fixed_table(self.teacher.q) if self.world.shape else self.teacher.agent.model
 
     # Running
 
@@ -131,38 +121,54 @@ class Run:
     def prepare(self) -> None:
         """Compiles the loop for this world and agent, or loads it from the cache. Safe in another thread."""
         if self._learn is None:
-            rows = np.zeros((0, 0))
-            self._read_values = kernel(loop.read_values, self.simulator, self.agent, rows, rows)
+            self._reader()
             self._learn = kernel(loop.learn, *self._loop_arguments(loop.Budget(0, 0, 0)))
 
+    def _reader(self) -> Callable[..., None]:
+        if self._read_values is None:
+            rows = np.zeros((0, 0))
+            self._read_values = kernel(loop.read_values, self.simulator, self.agent, rows, rows)
+        return self._read_values
+
     def _loop_arguments(self, budget: loop.Budget) -> tuple[Any, ...]:
-        return self.simulator, self.agent, self.tuning, self.log, self.rng, budget
+        model: Any = self.agent.model
+        world = Overheard(self.simulator, model, self.tuning.gamma) if self.custom else self.simulator
+        return world, self.agent, self.tuning, self.log, self.rng, budget
 
     def advance(self, steps: int = UNLIMITED, episodes: int = UNLIMITED, action: int = UNDECIDED) -> None:
         """Takes so many more steps or episodes, whichever comes first, in one call of the loop."""
-        if not UNDECIDED <= action < len(self.world.actions(self.settings)):
+        if action != UNDECIDED and not 0 <= action < len(self.world.actions(self.settings)):
             raise InputError(f"{self.world.title} has no action {action}")
         self.prepare()
         assert self._learn is not None
+        self._check_guests()
         if steps > 0 and episodes > 0 and not self.diverged:
             budget = loop.Budget(min(int(steps), UNLIMITED), min(int(episodes), UNLIMITED), int(action))
             self._learn(*self._loop_arguments(budget))
+            self._check_guests()
 
     def step(self, action: int = UNDECIDED) -> Update | None:
         """One step, by the agent's own choice unless an action is given."""
         self.advance(1, action=action)
         return self.last
 
-    def greedy(self, seed: int = 0, world: World | None = None) -> "Run":
-        """A run that shares this one's model and follows it greedily, leaving this one untouched."""
-        twin = copy.copy(self)
+    def greedy(self, seed: int = 0, world: World | None = None, changes: Choices | None = None) -> "Run":
+        """A run that shares this one's model and follows it greedily, leaving this one untouched.
+
+        Another `world` keeps its own slip, living reward and step limit, unless `changes` sets them.
+        """
+        twin, choices = copy.copy(self), self.choices
+        if world is not None and world is not self.world:
+            check_fit(self.world, world, self.settings)
+            if self.settings.predicts and self.settings.policy == "lookahead":
+                assembly.check_lookahead(world)
+            choices = {name: value for name, value in self.settings.as_choices().items() if name not in WORLD_SETTINGS}
+            twin._learn = twin._read_values = None
         twin.learning = False
-        twin._configure(world or self.world, self.choices)
+        twin._configure(world or self.world, {**choices, **check_choices(changes or {})})
         twin.rng = np.random.Generator(np.random.SFC64([self.settings.seed, seed, 1]))
-        twin.agent = self.agent._replace(traces=empty_traces(self.agent.traces.weights[:0]))
+        twin.agent = self.agent._replace(model=self._onlooker, traces=empty_traces(self.agent.traces.weights[:0]))
         twin._start(self.log.cells)
-        if world is not None:
-            twin._learn = None
         return twin
 
     # Changing
@@ -194,9 +200,13 @@ class Run:
         self.log.progress["trail_length"] = 0
 
     def _adopt(self, world: World, choices: Choices) -> None:
-        settings = world.resolve(choices)
-        if needs_new_agent(self.settings, settings) or world.shape != self.world.shape:
-            raise InputError("that change needs a new agent")
+        settings = self._resolver.resolve(world, choices)
+        if changed := structural_changes(self.settings, settings):
+            raise InputError(f"that change needs a new agent: {', '.join(changed)} cannot change while it learns")
+        if world is not self.world:
+            check_fit(self.world, world, settings)
+            if world.name != self.world.name and (self.table is None or world.table(settings) is None):
+                raise InputError(f"a run in {self.world.title} cannot carry on in {world.title}")
         actor = self.agent.actor
         if self.table is not None and settings.policy == "optimal":
             actor = assembly.build_actor(world, settings, self._plan, None)
@@ -221,7 +231,8 @@ class Run:
 
     def snapshot(self) -> Snapshot:
         arrays = {name: _copy(array) for name, array in self.memory().items()}
-        return Snapshot(self.world, self.choices, arrays, self.rng.bit_generator.state)
+        guests = tuple(guest.capture() for guest in self.guests)
+        return Snapshot(self.world, self.choices, arrays, self.rng.bit_generator.state, guests)
 
     def restore(self, snapshot: Snapshot) -> None:
         if self.tuning.trace_decay:
@@ -232,11 +243,18 @@ class Run:
         for name, array in self.memory().items():
             array.view(np.uint8)[:] = snapshot.arrays[name].view(np.uint8)
         self.rng.bit_generator.state = snapshot.rng
+        for guest, captured in zip(self.guests, snapshot.guests, strict=True):
+            guest.reinstate(captured)
 
     def copy(self) -> "Run":
-        twin = Run(self.world, self.choices, teacher=self.teacher)
+        twin = Run(self.world, self.choices, teacher=self.teacher, custom=self.custom, origin=self.origin)
         twin.restore(self.snapshot())
         return twin
+
+    @property
+    def origin(self) -> Origin:
+        """What it takes to build this run again, whatever becomes of the defaults."""
+        return Origin(self.settings.as_choices(), tuple(self._plan.low.tolist()), tuple(self._plan.high.tolist()))
 
     # Reading
 
@@ -281,25 +299,30 @@ class Run:
     def recent_episodes(self, count: int) -> Array:
         """The `steps` and `return` of the latest episodes, oldest first: at most `RECENT_EPISODES`."""
         first = max(0, self.episodes - min(count, RECENT_EPISODES))
-        return self.log.recent[np.arange(first, self.episodes) % RECENT_EPISODES]
+        return self.log.recent.take(np.arange(first, self.episodes) % RECENT_EPISODES)
 
     def values(self, states: Any) -> Array:
         """The model's outputs, a row for each state."""
-        self.prepare()
-        assert self._read_values is not None
         packed = np.array(states, float, order="C").reshape(-1, self._state_width)
-        if self.table is not None and not ((packed >= 0) & (packed < len(self.table.live))).all():
-            raise InputError(f"{self.world.title} has states 0 to {len(self.table.live) - 1}")
+        if self._plan.states and not ((packed >= 0) & (packed < self._plan.states)).all():
+            raise InputError(f"{self.world.title} has states 0 to {self._plan.states - 1}")
+        if not np.isfinite(packed).all():
+            raise InputError("a state's variables must be finite numbers")
         values = np.empty((len(packed), self._plan.outputs))
-        self._read_values(self.simulator, self.agent, packed, values)
+        if guest := guest_of(self._onlooker):
+            guest.forgive()  # A failed reading leaves nothing half done.
+        self._reader()(self.simulator, self.agent._replace(model=self._onlooker), packed, values)
+        if guest:
+            guest.check()
         return values
 
     @property
     def q(self) -> Array:
         """Q[state, action] in a finite world, or V[state, 0] under prediction. Exits and walls hold 0."""
-        if self.table is None:
+        if self.world.shape is None:
             raise InputError(f"{self.world.title} has no list of states; use values(states)")
-        return np.where(self.table.live[:, None], self.values(np.arange(len(self.table.live))), 0.0)
+        values = self.values(np.arange(math.prod(self.world.shape)))
+        return values if self.table is None else np.where(self.table.live[:, None], values, 0.0)
 
 
 def _copy(array: Array) -> Array:

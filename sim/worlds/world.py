@@ -64,6 +64,7 @@ class World(ABC):
     map_axes: tuple[int, int] = (0, 1)  # The variables that its value map shows: across, then up.
     can_peek = True
     return_label = "Return"
+    step_seconds = 0.02  # The real time that one step stands for, in a world that moves smoothly.
 
     @abstractmethod
     def actions(self, settings: Settings) -> tuple[str, ...]:
@@ -90,6 +91,14 @@ class World(ABC):
     def controller(self) -> Array | None:
         """A known best policy for a world that cannot be solved: a row [b, w…] of preferences per action."""
         return None
+
+    def picture(self, run_simulator: Any) -> Array | None:
+        """The simulator's present state as RGB[row, column, channel], if the world draws itself."""
+        return None
+
+    def reported(self, by_action: Array) -> Array:
+        """An array whose last axis runs over actions, in the order that other programs number them."""
+        return by_action
 
     def resolve(self, choices: Choices) -> Settings:
         """A choice beats the world's header, which beats the default."""

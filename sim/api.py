@@ -1,0 +1,108 @@
+"""TD Lab from a notebook or a script: make a run, train it, and read what it learned as NumPy arrays."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from agents.model import Array
+from sim.errors import InputError
+from sim.learning.custom import AgentError, Task, Transition, load_agent
+from sim.learning.interrupts import deferring_interrupts
+from sim.learning.log import EPISODE
+from sim.learning.pacing import episodes_of
+from sim.learning.run import UNLIMITED, Run
+from sim.learning.saved import load_run, save_run
+from sim.settings import CUSTOM, check_choices
+from sim.worlds.catalog import open_world
+from sim.worlds.world import State, World
+
+__all__ = ["AgentError", "InputError", "Learner", "State", "Task", "Transition", "load", "make"]
+
+
+class Learner:
+    """A run that also keeps every episode it finishes, at 16 bytes each."""
+
+    def __init__(self, run: Run) -> None:
+        self.run = run
+        self._episodes = [np.zeros(0, EPISODE)]
+
+    def __repr__(self) -> str:
+        run = self.run
+        return f"<Learner: {run.settings.agent} in {run.world.name}, {run.steps:,} steps, {run.episodes:,} episodes>"
+
+    def train(self, steps: int | None = None, episodes: int | None = None) -> "Learner":
+        """Learns for so many more steps or episodes, whichever comes first. An interrupt loses nothing."""
+        if steps is None and episodes is None:
+            raise InputError("say how long to train: steps=N or episodes=N")
+        _collect(self.run, self._episodes, *(UNLIMITED if count is None else int(count) for count in (steps, episodes)))
+        return self
+
+    def evaluate(self, episodes: int = 100, world: str | Path | World | None = None, seed: int = 0) -> Array:
+        """The return of each of so many greedy episodes. Nothing is learned."""
+        ended = [np.zeros(0, EPISODE)]
+        _collect(self.run.greedy(seed, None if world is None else _world(world)), ended, UNLIMITED, episodes)
+        return np.concatenate([part["return"] for part in ended])
+
+    def set(self, **settings: Any) -> "Learner":
+        """Changes settings, such as `alpha` or `slip`, and keeps what has been learned."""
+        self.run.retune({**self.run.choices, **check_choices(settings)})
+        return self
+
+    @property
+    def q(self) -> Array:
+        """Q[state, action] in a finite world, or V[state, 0] under prediction."""
+        return self.run.world.reported(self.run.q)
+
+    def values(self, states: Any) -> Array:
+        """The values of any states: a row for each."""
+        return self.run.world.reported(self.run.values(states))
+
+    @property
+    def returns(self) -> Array:
+        """The return of every episode since this run was made or loaded."""
+        return np.concatenate([part["return"] for part in self._episodes])
+
+    @property
+    def lengths(self) -> Array:
+        """The steps in each of those episodes."""
+        return np.concatenate([part["steps"] for part in self._episodes])
+
+    @property
+    def diverged(self) -> bool:
+        return self.run.diverged
+
+    def save(self, path: Path | str) -> None:
+        save_run(self.run, path)
+
+
+def make(world: str | Path | World = "classic", *, policy_from: Learner | None = None, **settings: Any) -> Learner:
+    """A fresh run. Settings are named as their flags are; write λ as `lambda_`.
+
+    `agent` may also be your own class, or its file. `policy_from` makes it predict that learner's greedy policy.
+    """
+    custom = settings.get("agent")
+    if isinstance(custom, Path | str):
+        custom = load_agent(custom) if str(custom).endswith(".py") else None
+    if custom is not None:
+        settings["agent"] = CUSTOM
+    if policy_from:
+        settings |= {"rule": "prediction", "policy": "frozen"}
+    return Learner(Run(_world(world), settings, teacher=policy_from.run if policy_from else None, custom=custom))
+
+
+def load(path: Path | str) -> Learner:
+    return Learner(load_run(path))
+
+
+def _world(world: str | Path | World) -> World:
+    return world if isinstance(world, World) else open_world(str(world))
+
+
+def _collect(run: Run, ended: list[Array], steps: int, episodes: int) -> None:
+    run.prepare()
+    with deferring_interrupts() as interrupted:
+        for spell in episodes_of(run, steps, episodes):
+            ended.append(spell)
+            if interrupted.is_set():
+                break

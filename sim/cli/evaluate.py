@@ -1,0 +1,60 @@
+"""`tdlab evaluate`: runs a saved agent greedily, without learning."""
+
+import argparse
+import math
+import sys
+from contextlib import redirect_stdout
+from typing import Any
+
+import numpy as np
+
+from sim.cli.output import print_json
+from sim.cli.preparing import compile_run, progress_bar
+from sim.errors import InputError
+from sim.learning.interrupts import deferring_interrupts
+from sim.learning.pacing import episodes_of
+from sim.learning.run import Run
+from sim.learning.saved import load_run
+from sim.worlds.catalog import open_world
+
+
+def run(args: argparse.Namespace) -> None:
+    with redirect_stdout(sys.stderr):  # A world may print.
+        trained, changes = load_run(args.file), dict(args.choices)
+        if trained.diverged:
+            raise InputError(f"the agent in {args.file} has diverged, so it has no policy to evaluate")
+        world = open_world(args.world) if args.world else None
+        greedy = trained.greedy(changes.pop("seed", 0), world, changes)
+        compile_run(greedy)
+        report = _score(greedy, args.episodes)
+    if args.json:
+        print_json(report)
+        return
+    spread = "" if report["std_return"] is None else f" (standard deviation {report['std_return']:.3g})"
+    print(f"{greedy.world.title}: {greedy.episodes:,} greedy episodes, {report['mean_steps']:.1f} steps on average")
+    print(f"Mean return {report['mean_return']:.5g}{spread}, from {report['min_return']:g} to {report['max_return']:g}")
+
+
+def _score(greedy: Run, episodes: int) -> dict[str, Any]:
+    """Sums as it goes, so that any number of episodes takes the same memory."""
+    first, total, squares, least, most = None, 0.0, 0.0, math.inf, -math.inf
+    with deferring_interrupts() as interrupted, progress_bar(episodes, "episodes") as bar:
+        for ended in episodes_of(greedy, episodes=episodes):
+            if len(returns := ended["return"]):
+                first = returns[0] if first is None else first  # Measured from here, the squares lose no digits.
+                total, squares = total + np.sum(returns - first), squares + np.sum((returns - first) ** 2)
+                least, most = min(least, returns.min()), max(most, returns.max())
+                bar.update(len(returns))
+            if interrupted.is_set():
+                break
+    if greedy.diverged or first is None:
+        raise InputError(f"the agent's values diverge in {greedy.world.title}, so it has no policy there")
+    return {
+        "world": greedy.world.name,
+        "episodes": episodes,
+        "mean_return": first + total / episodes,
+        "std_return": math.sqrt(max(squares - total**2 / episodes, 0) / (episodes - 1)) if episodes > 1 else None,
+        "min_return": least,
+        "max_return": most,
+        "mean_steps": greedy.steps / episodes,
+    }

@@ -1,0 +1,46 @@
+"""What commands do before they learn: check where results will go, and compile."""
+
+import os
+import signal
+import sys
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from sim.errors import InputError
+from sim.files import replacing
+from sim.learning.interrupts import handling_interrupts
+from sim.learning.run import Run
+
+
+class _OnlyCheckingError(Exception):
+    pass
+
+
+def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | str | None] = ()) -> None:
+    """Refuses a path that cannot be written, or that would overwrite another output or an input."""
+    taken = {os.path.realpath(path) for path in inputs if path and Path(path).is_file()}
+    for path in filter(None, outputs):
+        if os.path.realpath(path) in taken:
+            raise InputError(f"cannot write {path}: this command already uses that file")
+        taken.add(os.path.realpath(path))
+        with suppress(_OnlyCheckingError), replacing(path):
+            raise _OnlyCheckingError
+
+
+def compile_run(run: Run) -> None:
+    """The compiler is slow to notice Ctrl+C and may swallow it. Nothing is lost yet, so it ends the process."""
+    with handling_interrupts(signal.SIG_DFL):
+        run.prepare()
+
+
+def progress_bar(total: int, unit: str) -> Any:
+    """Shown only on a terminal, and only for work that takes a while."""
+    from tqdm import tqdm
+
+    return tqdm(total=total, unit=f" {unit}", unit_scale=total > 9999, disable=None, leave=False, delay=0.3)
+
+
+def note(text: str) -> None:
+    print(f"tdlab: {text}", file=sys.stderr)

@@ -1,0 +1,71 @@
+"""A sweep's learning curves, drawn for a report."""
+
+import itertools
+import textwrap
+import warnings
+from pathlib import Path
+
+import matplotlib
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator, StrMethodFormatter
+
+from sim.files import replacing
+from sim.learning.ranking import Standing
+from sim.learning.sweep import Sweep
+
+# Okabe and Ito's colours, which colour-blind eyes can tell apart. Dashes tell the second round from the first.
+COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9")
+LINES = [{"color": colour, "linestyle": dashes} for dashes, colour in itertools.product(("-", "--"), COLOURS)]
+SYMBOLS = {"alpha": "α", "gamma": "γ", "epsilon": "ε", "lambda": "λ"}
+SELF_EXPLAINING = ("agent", "features", "rule", "policy")
+STYLE = {
+    "font.size": 10,
+    "text.parse_math": False,  # A $ in a maze's title is only a $.
+    "text.usetex": False,
+    "pdf.fonttype": 42,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.grid": True,
+    "grid.color": "#e6e6e6",
+    "axes.axisbelow": True,
+}
+
+
+def draw_curves(path: Path, sweep: Sweep, standings: list[Standing]) -> None:
+    """The best combinations, as many as there are kinds of line."""
+    shown, edges = standings[: len(LINES)], sweep.length.edges()
+    with matplotlib.rc_context(STYLE), warnings.catch_warnings(action="ignore"):  # type: ignore[arg-type]
+        figure = Figure(figsize=(7.5, 4.2), layout="constrained")
+        axes, lines = figure.subplots(), []
+        for standing, line in zip(shown, LINES, strict=False):
+            low, high = standing.curve - standing.curve_margin, standing.curve + standing.curve_margin
+            axes.fill_between(edges, low, high, color=line["color"], alpha=0.16, linewidth=0)
+            lines += axes.plot(edges, standing.curve, linewidth=1.6, marker="o" if len(edges) == 1 else "", **line)
+        axes.set_xlim(0, sweep.length.count)
+        axes.xaxis.set_major_locator(MaxNLocator(5, integer=True, steps=(1, 2, 2.5, 5, 10)))
+        axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
+        axes.set_xlabel(sweep.length.unit.capitalize())
+        axes.set_ylabel("RMS error of V" if sweep.predicts else f"{sweep.world.return_label} per episode")
+        axes.set_title(_caption(shown, len(standings)), loc="left", fontsize=9, color="#555555")
+        figure.suptitle(textwrap.shorten(sweep.world.title, 70), x=0.01, ha="left", fontweight="bold")
+        labels = [_label(sweep, standing) for standing in shown]
+        axes.legend(lines, labels, loc="upper left", bbox_to_anchor=(1.01, 1), frameon=False, fontsize=9)
+        with replacing(path) as draft:
+            figure.savefig(draft, format=path.suffix.lower().removeprefix("."), dpi=200)
+
+
+def _caption(shown: list[Standing], total: int) -> str:
+    least, most = min(each.runs for each in shown), max(each.runs for each in shown)
+    seeds = f"{most}" if least == most else f"{least} to {most}"
+    caption = f"Mean of {seeds} seeds, with 95% confidence bands" if most > 1 else "One seed"
+    return caption + (f"; the best {len(shown)} of {total}" if total > len(shown) else "")
+
+
+def _label(sweep: Sweep, standing: Standing) -> str:
+    varied = standing.combination.varied or {"agent": sweep.world.resolve(standing.combination.choices).agent}
+    parts = [
+        Path(value).name if name in SELF_EXPLAINING else f"{SYMBOLS.get(name, name.replace('_', ' '))} = {value}"
+        for name, value in varied.items()
+    ]
+    lost = f"\n({standing.diverged} of {standing.runs} diverged)" if standing.diverged else ""
+    return textwrap.fill(", ".join(parts), 32) + lost

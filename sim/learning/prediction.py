@@ -1,0 +1,21 @@
+"""How far a prediction is from the exact values of the policy that it follows."""
+
+import numpy as np
+
+from agents.model import Array
+from sim.learning.run import Run
+
+
+def exact_values(run: Run) -> Array | None:
+    """V of a prediction's given policy, or the optimal V under lookahead. None outside a world with a table."""
+    if run.table is None or not run.settings.predicts:
+        return None
+    from sim.learning.truth import find_truth, given_preferences  # SciPy is slow to import.
+
+    return find_truth(run.table, run.settings.gamma, True, given_preferences(run)).q[:, 0]
+
+
+def rms_error(run: Run, exact: Array) -> float:
+    """Over the states that an agent can act in."""
+    assert run.table is not None
+    return float(np.sqrt(np.mean((run.q[:, 0] - exact)[run.table.live] ** 2)))

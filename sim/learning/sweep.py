@@ -1,0 +1,168 @@
+"""An experiment: every combination of some settings, run on many seeds and on all cores."""
+
+import itertools
+import math
+import multiprocessing
+import os
+import signal
+import sys
+import threading
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from queue import Empty, SimpleQueue
+from typing import Any
+
+from agents.model import Array
+from sim.errors import InputError
+from sim.learning.band import Band, seed_band
+from sim.learning.custom import load_agent
+from sim.learning.interrupts import handling_interrupts
+from sim.learning.pacing import SPELL
+from sim.learning.prediction import exact_values
+from sim.learning.run import Run
+from sim.learning.trial import Length, Trial, run_trial
+from sim.settings import CUSTOM, Choices, check_choices
+from sim.worlds.catalog import open_world
+from sim.worlds.world import World
+
+__all__ = ["Band", "Combination", "Sweep", "seed_band"]
+
+MAX_COMBINATIONS = 500
+MAX_RUNS = 50_000
+
+
+@dataclass
+class Combination:
+    """One value for each setting, and the trials that have finished with them."""
+
+    varied: dict[str, str]  # As typed, for the settings that differ between combinations.
+    choices: Choices
+    agent_file: Path | None
+    exact: Array | None = None  # The values that a prediction is held against.
+    trials: list[Trial] = field(default_factory=list)
+
+
+class Sweep:
+    """`grid` lists each setting's values. The seeds count up from the `seed` setting."""
+
+    def __init__(self, world: World, grid: Mapping[str, Sequence[str]], seeds: int, length: Length) -> None:
+        grid = {name: list(dict.fromkeys(values)) for name, values in grid.items()}
+        count = math.prod(map(len, grid.values()))
+        if count > MAX_COMBINATIONS or count * seeds > MAX_RUNS:
+            limits = f"the limits are {MAX_COMBINATIONS} and {MAX_RUNS:,}"
+            raise InputError(f"that makes {count:,} combinations and {count * seeds:,} runs; {limits}")
+        if len(grid.get("seed", ())) > 1:
+            raise InputError("seed takes one number, the first; --seeds says how many there are")
+        self.world, self.seeds, self.length = world, seeds, length
+        self.varied = [name for name, values in grid.items() if len(values) > 1]
+        typed = (dict(zip(grid, values, strict=True)) for values in itertools.product(*grid.values()))
+        self.combinations = [self._combination(each) for each in typed]
+        self._first_seed = world.resolve(self.combinations[0].choices).seed
+        check_choices({"seed": self._first_seed + seeds - 1})
+        self._agents = cache(load_agent)
+        self._in_python = False
+        self.predicts = world.shape is not None and all(world.resolve(c.choices).predicts for c in self.combinations)
+
+    def _combination(self, typed: dict[str, str]) -> Combination:
+        agent_file = Path(typed["agent"]) if typed.get("agent", "").endswith(".py") else None
+        choices = check_choices(typed | ({"agent": CUSTOM} if agent_file else {}))
+        return Combination({name: typed[name] for name in self.varied}, choices, agent_file)
+
+    def prepare(self) -> None:
+        """Refuses a bad combination before any is compiled, and then compiles each."""
+        for combination in self.combinations:
+            run = _build(self.world, combination, self._first_seed, self._agents)
+            self._in_python |= bool(run.guests)
+            self.predicts &= run.table is not None
+            combination.exact = exact_values(run) if self.predicts else None
+        for combination in self.combinations:
+            _build(self.world, combination, self._first_seed, self._agents).prepare()
+
+    def run(self, jobs: int | None, stop: threading.Event, on_trial: Callable[[], Any] = lambda: None) -> None:
+        """Fills in each combination's trials, in the order of their seeds. Setting `stop` keeps those finished."""
+        seeds = range(self._first_seed, self._first_seed + self.seeds)
+        # Seed by seed, so that a sweep that is stopped early has tried every combination about equally.
+        waiting = ((combination, seed) for seed in seeds for combination in self.combinations)
+        jobs = min(jobs or _cores(), self.seeds * len(self.combinations))
+        pool, halt, work = self._workers(jobs)
+        running: dict[Future[Trial | None], Combination] = {}
+        finished: SimpleQueue[Future[Trial | None]] = SimpleQueue()
+        try:
+            while not stop.is_set():
+                for combination, seed in itertools.islice(waiting, 8 * jobs - len(running)):
+                    bare = Combination({}, combination.choices, combination.agent_file, combination.exact)
+                    future = pool.submit(work, bare, seed, self.length)
+                    running[future] = combination
+                    future.add_done_callback(finished.put)
+                if not running:
+                    break
+                try:
+                    future = finished.get(timeout=SPELL)
+                except Empty:
+                    continue
+                if trial := future.result():
+                    running.pop(future).trials.append(trial)
+                    on_trial()
+        except BrokenProcessPool:
+            raise InputError("a worker process died: the world or the agent crashed, or ran out of memory") from None
+        finally:
+            halt.set()
+            pool.shutdown(cancel_futures=True)
+        for future, combination in running.items():
+            if not future.cancelled() and not future.exception() and (trial := future.result()):
+                combination.trials.append(trial)
+        for combination in self.combinations:
+            combination.trials.sort(key=lambda trial: trial.seed)
+
+    def _workers(self, jobs: int) -> tuple[Executor, Any, Callable[..., Trial | None]]:
+        """Compiled runs release the GIL, so threads will do. Runs that call Python need a process each."""
+        if jobs == 1 or not self._in_python:
+            halt = threading.Event()
+            return ThreadPoolExecutor(jobs), halt, _Worker(self.world, halt, self._agents).work
+        context = multiprocessing.get_context("spawn")
+        shared = context.Event()
+        pool = ProcessPoolExecutor(jobs, context, _start_process, (self.world.name, shared))
+        with handling_interrupts(signal.SIG_IGN):  # Processes inherit this, and Ctrl+C is the parent's to handle.
+            for _ in range(jobs):
+                pool.submit(int)
+        return pool, shared, _work_in_process
+
+
+@dataclass
+class _Worker:
+    world: World
+    halt: Any
+    agents: Callable[[Path], type]
+
+    def work(self, combination: Combination, seed: int, length: Length) -> Trial | None:
+        if self.halt.is_set():
+            return None
+        run = _build(self.world, combination, seed, self.agents)
+        return run_trial(run, length, combination.exact, self.halt.is_set)
+
+
+_process_worker: list[_Worker] = []
+
+
+def _start_process(world: str, halt: Any) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    sys.stdout = sys.stderr  # A user's agent may print, and the results belong to the parent.
+    _process_worker.append(_Worker(open_world(world), halt, cache(load_agent)))
+
+
+def _work_in_process(combination: Combination, seed: int, length: Length) -> Trial | None:
+    return _process_worker[0].work(combination, seed, length)
+
+
+def _build(world: World, combination: Combination, seed: int, agents: Callable[[Path], type]) -> Run:
+    custom = agents(combination.agent_file) if combination.agent_file else None
+    return Run(world, {**combination.choices, "seed": seed}, custom=custom)
+
+
+def _cores() -> int:
+    """Those that this process may use, where the system can say."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

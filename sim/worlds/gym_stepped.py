@@ -1,0 +1,77 @@
+"""A Gymnasium world that is known only by stepping it."""
+
+from typing import Any
+
+from agents.model import Array
+from sim.errors import InputError
+from sim.settings import Choices, Settings
+from sim.worlds.callback import form_of, guest_of
+from sim.worlds.cartpole import CartPole
+from sim.worlds.gym_defaults import finite_defaults, known, vector_defaults
+from sim.worlds.gym_env import PREFIX, Env, one_line, refuse_maze_settings, registered, render
+from sim.worlds.gym_simulator import MAX_EPISODE, Driver, GymSimulator
+from sim.worlds.gym_spaces import action_values, finite_shape, ranges
+from sim.worlds.world import Variable, World, axis
+
+SCOUTING_BINS = 3
+
+
+class SteppedWorld(World):
+    can_peek = False
+
+    def __init__(self, id: str, env: Env) -> None:
+        spec = registered(env)
+        self.name, self.title, self.header = PREFIX + id, spec.id, {}
+        self.solved_return = spec.reward_threshold
+        self.step_seconds = 1 / (env.metadata.get("render_fps") or 30)
+        self.shape = finite_shape(self.title, env.observation_space)
+        self._id, self._action_space, self._known = id, env.action_space, known(spec.name)
+        self._limit = spec.max_episode_steps and min(spec.max_episode_steps, MAX_EPISODE)
+        self._variables = self._describe(env, action_values(self.title, env.action_space, SCOUTING_BINS))
+        self.map_axes = self._known.map_axes
+        # Gymnasium's cart-pole has the physics of our own, so it borrows what suits that.
+        self._twin = CartPole() if spec.name == "CartPole" and spec.namespace is None else None
+        if self._twin:
+            self.map_axes, self.return_label = self._twin.map_axes, self._twin.return_label
+
+    def _describe(self, env: Env, actions: list[Any]) -> tuple[Variable, ...]:
+        if self.shape:
+            names = list(self._known.axes) or [f"part {n + 1}" for n in range(len(self.shape))]
+            return tuple(map(axis, names, self.shape))
+        if self._known.variables:
+            return self._known.variables
+        try:
+            bounds = enumerate(zip(*ranges(env, actions), strict=True))
+        except Exception as error:
+            raise InputError(f"{self.name} failed: {one_line(error)}") from error
+        return tuple(Variable(f"s{n}", f"s{n}", float(low), float(high)) for n, (low, high) in bounds)
+
+    def actions(self, settings: Settings) -> tuple[str, ...]:
+        if self._known.actions:
+            return self._known.actions
+        values = action_values(self.title, self._action_space, settings.action_bins)
+        return tuple(str(value) if isinstance(value, int) else f"{value.item():+.3g}" for value in values)
+
+    def variables(self, settings: Settings) -> tuple[Variable, ...]:
+        return self._twin.variables(settings) if self._twin else self._variables
+
+    def defaults(self, choices: Choices) -> Choices:
+        refuse_maze_settings(self.title, choices)
+        if choices.get("step_limit", 0) > MAX_EPISODE:
+            raise InputError(f"step_limit can be at most {MAX_EPISODE:,} in {self.title}")
+        if self._twin:
+            return {**self._twin.defaults(choices), "step_limit": self._limit}
+        if self.shape:
+            return finite_defaults(self._known, self.shape, self._limit, choices)
+        return vector_defaults(self._known, len(self._variables), self._limit, choices)
+
+    def simulator(self, settings: Settings) -> GymSimulator:
+        actions = action_values(self.title, self._action_space, settings.action_bins)
+        form = form_of(self.shape is not None, len(self._variables))
+        return Driver(self._id, actions, form, 1 if self.shape else len(self._variables)).simulator
+
+    def controller(self) -> Array | None:
+        return self._twin.controller() if self._twin else None
+
+    def picture(self, run_simulator: Any) -> Array | None:
+        return render(guest_of(run_simulator).present())
