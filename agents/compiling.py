@@ -16,14 +16,48 @@ from types import FunctionType
 from typing import Any, TypeVar
 
 import numba
-from numba.extending import overload, overload_method, register_jitable
-from numba.np.unsafe.ndarray import to_fixed_tuple
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
+from numba.extending import overload_method, register_jitable
+
+from agents.hints import items_of, unsigned
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Class = TypeVar("Class", bound=type)
 
-_OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}
-_INLINED = {**_OPTIONS, "forceinline": True, "fastmath": False}
+
+class _Unbuilt(JITCodeLibrary):
+    """Code that is only ever inlined. Numba would also optimise and build it alone, which doubles the wait."""
+
+    def _optimize_functions(self, module: Any) -> None:
+        module.data_layout = self._codegen._data_layout
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+        self._get_module_for_linking()  # Keeps the copy that callers inline.
+        for function in self._final_module.functions:
+            if not function.is_declaration:
+                function.linkage = "available_externally"
+        super()._finalize_final_module()
+
+
+class _InlineOnly(Compiler):
+    def compile_extra(self, function: Any) -> Any:
+        self.state.library = _Unbuilt(self.state.targetctx.codegen(), function.__qualname__)
+        return super().compile_extra(function)
+
+
+_OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_INLINED = {
+    **_OPTIONS,
+    "forceinline": True,
+    "fastmath": False,
+    "no_cpython_wrapper": True,
+    "pipeline_class": _InlineOnly,
+}
 _methods: dict[str, dict[type, Callable[..., Any]]] = {}
 _kernels: dict[str, Callable[..., Any]] = {}
 _compiling = threading.Lock()
@@ -34,9 +68,14 @@ def inline(function: Function) -> Function:
     return register_jitable(**_INLINED)(function)
 
 
+def fused(function: Function) -> Function:
+    """Like `inline`, and `a * b + c` may become one instruction, which rounds once instead of twice."""
+    return register_jitable(**{**_INLINED, "fastmath": {"contract"}})(function)
+
+
 def vectorised(function: Function) -> Function:
     """Like `inline`, and its sums may be reordered so that they use the processor's vector units."""
-    return register_jitable(**{**_INLINED, "fastmath": {"reassoc", "contract", "nsz"}})(function)
+    return register_jitable(**{**_INLINED, "fastmath": {"reassoc", "nsz"}})(function)
 
 
 def compiled(cls: Class) -> Class:
@@ -62,15 +101,9 @@ def _register_method(name: str, first: Callable[..., Any]) -> None:
         return owners.get(self.instance_class)
 
 
+@inline
 def row_of(matrix: Any, row: int, columns: tuple[int, ...]) -> tuple[float, ...]:
-    """`matrix[row]` as a tuple as long as `columns`. The compiler knows that length, so loops over it unroll."""
-    return tuple(matrix[row].tolist())
-
-
-@overload(row_of, jit_options=_INLINED, strict=False)
-def _compiled_row_of(matrix, row, columns):  # type: ignore[no-untyped-def]  # noqa: ANN001, ANN202
-    length = len(columns)
-    return lambda matrix, row, columns: to_fixed_tuple(matrix[row], length)
+    return items_of(matrix[unsigned(row)], columns)
 
 
 def by_index(functions: Sequence[Callable[..., Any]]) -> Callable[..., Any]:
@@ -129,7 +162,7 @@ def _compile(function: Any, name: str, signature: tuple[Any, ...]) -> Callable[.
     # A name of its own gives each version its own cache file, which two processes cannot mix up.
     renamed = FunctionType(function.__code__, function.__globals__, name)
     renamed.__qualname__ = name
-    dispatcher = numba.njit(nogil=True, no_cfunc_wrapper=True, **_OPTIONS)(renamed)
+    dispatcher = numba.njit(nogil=True, **_OPTIONS)(renamed)
     with suppress(RuntimeError):  # No folder is writable: compile on each start.
         dispatcher.enable_caching()
     try:

@@ -1,8 +1,8 @@
 """ε-greedy choice, with ties broken at random."""
 
-from numpy.random import Generator
-
 from agents.compiling import inline
+from agents.dice import Random
+from agents.hints import either, rarely
 from agents.model import Values
 
 UNDECIDED = -1
@@ -17,26 +17,25 @@ def best_value(values: Values) -> float:
 
 
 @inline
-def greedy_action(values: Values, rng: Generator) -> int:
+def greedy_action(values: Values, rng: Random) -> int:
     """The action with the highest value. Always taking the first of equals would bias a fresh agent."""
-    best = best_value(values)
-    chosen = ties = 0
+    chosen, best = 0, values[0]
+    for action in range(1, len(values)):
+        chosen, best = either(values[action] > best, action, chosen), max(best, values[action])
+    ties = 0
     for action in range(len(values)):
-        ties += values[action] == best
-        chosen = action if values[action] == best else chosen
-    if ties > 1:
+        ties += values[action] >= best
+    if rarely(ties > 1):
         skip = int(rng.random() * ties)
         for action in range(len(values)):
-            if values[action] == best:
-                if skip == 0:
-                    return action
-                skip -= 1
+            chosen = either(skip >= 0, action, chosen)
+            skip -= values[action] >= best
     return chosen
 
 
 @inline
-def epsilon_greedy(values: Values, epsilon: float, rng: Generator) -> int:
+def epsilon_greedy(values: Values, epsilon: float, rng: Random) -> int:
     """Any action with chance ε, and otherwise the greedy one."""
-    if epsilon > 0 and rng.random() < epsilon:
+    if epsilon > 0 and rarely(rng.random() < epsilon):
         return int(rng.random() * len(values))
     return greedy_action(values, rng)

@@ -3,33 +3,22 @@
 import pkgutil
 from typing import NamedTuple, Protocol
 
-import numpy as np
-
 from agents.catalog import FEATURES
-from agents.compiling import compiled, row_of, vectorised
+from agents.compiling import compiled
+from agents.hints import replaced, sized, unsigned
 from agents.model import SLOTS, Array, Blueprint, Model, Observation, TooLargeError, Values
 from agents.traces import Traces
+from agents.vectors import add_scaled, aligned_zeros, dot
 
 MAX_FEATURES = 20_000
 
 
 class Features(Protocol):
+    def feature_count(self) -> int:
+        """How many features there are."""
+
     def write(self, observation: Observation, features: Array) -> None:
         """Fills in the state's features. The first is always 1, so its weight is the bias b."""
-
-
-@vectorised
-def dot(left: Array, right: Array) -> float:
-    total = 0.0
-    for i in range(len(left)):
-        total += left[i] * right[i]
-    return total
-
-
-@vectorised
-def add_scaled(total: Array, scale: float, addend: Array) -> None:
-    for i in range(len(total)):
-        total[i] += scale * addend[i]
 
 
 @compiled
@@ -38,37 +27,38 @@ class Linear(NamedTuple):
     weights: Array  # A row per action: its bias, then its column of W.
     normalised: bool  # Divide each step by |x|², so that α is the share of δ removed, as in a table.
     encoded: Array
-    outputs: Array
-    columns: tuple[int, ...]
+    blank: Values  # A zero for each action.
 
     def encode(self, observation: Observation, slot: int) -> int:
-        self.features.write(observation, self.encoded[slot])
+        self.features.write(observation, self.encoded[unsigned(slot)])
         return slot
 
     def values(self, code: int) -> Values:
-        for action in range(len(self.columns)):
-            self.outputs[code, action] = dot(self.weights[action], self.encoded[code])
-        return row_of(self.outputs, code, self.columns)
+        values = self.blank
+        x = sized(self.encoded[unsigned(code)], self.features.feature_count())
+        for action in range(len(values)):
+            values = replaced(values, action, dot(x, self.weights[action]))
+        return values
 
     def target_values(self, code: int) -> Values:
         return self.values(code)
 
     def learn(self, code: int, action: int, alpha: float, td_error: float) -> None:
         """W[:, a] += α δ x: a gradient step on δ²/2, with the target held constant."""
-        x = self.encoded[code]
+        x = sized(self.encoded[unsigned(code)], self.features.feature_count())
         step = alpha / dot(x, x) if self.normalised else alpha
-        add_scaled(self.weights[action], step * td_error, x)
+        add_scaled(sized(self.weights[unsigned(action)], len(x)), step * td_error, x)
 
     def finish_step(self, alpha: float, target_period: int) -> None:
         pass
 
     def trace(self, code: int, action: int, traces: Traces) -> None:
-        x = self.encoded[code]
-        first, length = action * len(x), dot(x, x)
+        """Adds just so much of x that Q(s, a) will move as it does in `learn`."""
+        x = sized(self.encoded[unsigned(code)], self.features.feature_count())
+        strength, length = sized(traces.strength[action * len(x) :], len(x)), dot(x, x)
         full = 1.0 if self.normalised else length
-        missing = (full - dot(traces.strength[first : first + len(x)], x)) / length
-        for i in range(len(x)):
-            traces.add(first + i, missing * x[i])
+        add_scaled(strength, (full - dot(strength, x)) / length, x)
+        traces.list_all()
 
     def parameters(self) -> Array:
         return self.weights.reshape(-1)
@@ -92,12 +82,11 @@ def check_size(count: int, what: str) -> int:
     return count
 
 
-def linear_model(features: Features, count: int, plan: Blueprint, normalised: bool = True) -> Linear:
-    """A model over `count` features that starts at `initial_q` everywhere."""
-    weights = np.zeros((plan.outputs, count))
+def linear_model(features: Features, plan: Blueprint, normalised: bool = True) -> Linear:
+    """A model that starts at `initial_q` everywhere."""
+    weights = aligned_zeros(plan.outputs, features.feature_count())
     weights[:, 0] = plan.initial_q
-    scratch = np.zeros((SLOTS, count)), np.zeros((SLOTS, plan.outputs))
-    return Linear(features, weights, normalised, *scratch, plan.columns)
+    return Linear(features, weights, normalised, aligned_zeros(SLOTS, features.feature_count()), (0.0,) * plan.outputs)
 
 
 def build(plan: Blueprint) -> Model:

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from agents.compiling import inline
+from agents.hints import either
 
 Array = NDArray[Any]
 Values = tuple[float, ...]  # One for each action.
@@ -75,11 +76,11 @@ def value_of(values: Values, action: int) -> float:
     """`values[action]`, without the jump that a processor would have to guess."""
     value = values[0]
     for other in range(1, len(values)):
-        value = values[other] if other == action else value
+        value = either(other == action, values[other], value)
     return value
 
 
 @inline
 def fraction(value: float, low: float, high: float) -> float:
-    """How far `value` lies from `low` to `high`, held within 0 and 1."""
-    return min(max((value - low) / (high - low), 0.0), 1.0)
+    """How far `value` lies from `low` to `high`, held within 0 and 1. NaN gives 0."""
+    return min(1.0, max(0.0, (value - low) / (high - low)))

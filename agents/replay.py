@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 import numpy as np
-from numpy.random import Generator
 
 from agents.compiling import compiled
+from agents.dice import Random
 from agents.model import Array
 
 STEP = np.dtype(
@@ -31,7 +31,7 @@ class Replay(NamedTuple):
         self.stored[0] += 1
         return place
 
-    def recall(self, rng: Generator) -> int:
+    def recall(self, rng: Random) -> int:
         """The place of a step picked at random."""
         return int(rng.random() * min(self.stored[0], len(self.steps)))
 

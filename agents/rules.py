@@ -4,9 +4,8 @@ Each rule returns that worth, and the action it has committed to take there (or 
 Sections are those of Sutton and Barto, Reinforcement Learning: An Introduction, second edition.
 """
 
-from numpy.random import Generator
-
 from agents.compiling import inline
+from agents.dice import Random
 from agents.exploration import UNDECIDED, best_value, epsilon_greedy
 from agents.model import Values, value_of
 
@@ -18,20 +17,20 @@ def td_target(reward: float, gamma: float, next_value: float, terminated: bool) 
 
 
 @inline
-def q_learning(next_values: Values, epsilon: float, rng: Generator) -> tuple[float, int]:
+def q_learning(next_values: Values, epsilon: float, rng: Random) -> tuple[float, int]:
     """max Q(s′, ·): the best action, whatever the agent goes on to do (section 6.5)."""
     return best_value(next_values), UNDECIDED
 
 
 @inline
-def sarsa(next_values: Values, epsilon: float, rng: Generator) -> tuple[float, int]:
+def sarsa(next_values: Values, epsilon: float, rng: Random) -> tuple[float, int]:
     """Q(s′, a′): the action that the agent will really take, exploring or not (section 6.4)."""
     next_action = epsilon_greedy(next_values, epsilon, rng)
     return value_of(next_values, next_action), next_action
 
 
 @inline
-def expected_sarsa(next_values: Values, epsilon: float, rng: Generator) -> tuple[float, int]:
+def expected_sarsa(next_values: Values, epsilon: float, rng: Random) -> tuple[float, int]:
     """Σ π(a′|s′) Q(s′, a′): SARSA's value, averaged over the ε-greedy choice (section 6.6)."""
     total = 0.0
     for value in next_values:
@@ -40,6 +39,6 @@ def expected_sarsa(next_values: Values, epsilon: float, rng: Generator) -> tuple
 
 
 @inline
-def prediction(next_values: Values, epsilon: float, rng: Generator) -> tuple[float, int]:
+def prediction(next_values: Values, epsilon: float, rng: Random) -> tuple[float, int]:
     """V(s′): the model has one output, the value of following the given policy (section 6.1)."""
     return next_values[0], UNDECIDED

@@ -8,6 +8,7 @@ import numpy as np
 from agents import growing_table
 from agents.bins import Bins, Numbered, equal_bins
 from agents.compiling import compiled, row_of
+from agents.hints import unsigned
 from agents.model import Array, Blueprint, Model, Observation, TooLargeError, Values
 from agents.traces import Traces
 
@@ -31,7 +32,7 @@ class Table(NamedTuple):
 
     def learn(self, code: int, action: int, alpha: float, td_error: float) -> None:
         """Q ← Q + α δ"""
-        self.q[code, action] += alpha * td_error
+        self.q[unsigned(code), unsigned(action)] += alpha * td_error
 
     def finish_step(self, alpha: float, target_period: int) -> None:
         pass

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from agents.compiling import compiled
+from agents.hints import rarely, unsigned
 from agents.model import Array
 
 NEGLIGIBLE = 1e-8
@@ -31,23 +32,41 @@ class Traces(NamedTuple):
             self.active[self.used[0]] = entry
             self.used[0] += 1
 
+    def list_all(self) -> None:
+        """For a model in which every weight takes part in every step."""
+        if self.used[0] < len(self.strength):
+            for entry in range(len(self.strength)):
+                self.listed[entry], self.active[entry] = True, entry
+            self.used[0] = len(self.strength)
+
     def spread(self, change: float, fade: float) -> None:
         """w ← w + α δ e, then e ← γ λ e"""
+        if self.used[0] == len(self.strength):  # Going through them in order is many times faster than by the list.
+            for entry in range(len(self.strength)):
+                self.spread_to(entry, change, fade)
+            return
         kept = 0
         for position in range(self.used[0]):
             entry = self.active[position]
-            self.weights[entry] += change * self.strength[entry]
-            self.strength[entry] *= fade
-            if abs(self.strength[entry]) > NEGLIGIBLE:
-                self.active[kept] = entry
-                kept += 1
-            else:
-                self.strength[entry] = 0.0
+            if rarely(self.spread_to(unsigned(entry), change, fade) == 0):
                 self.listed[entry] = False
+            else:
+                self.active[unsigned(kept)] = entry
+                kept += 1
         self.used[0] = kept
 
+    def spread_to(self, entry: int, change: float, fade: float) -> float:
+        """Updates one weight, and returns what is left of its trace."""
+        strength = self.strength[entry]
+        self.weights[entry] += change * strength
+        self.strength[entry] = left = strength * fade if abs(strength * fade) > NEGLIGIBLE else 0.0
+        return left
+
     def cut(self) -> None:
-        self.spread(0.0, 0.0)
+        for position in range(self.used[0]):
+            entry = unsigned(self.active[position])
+            self.strength[entry], self.listed[entry] = 0.0, False
+        self.used[0] = 0
 
     def memory(self) -> dict[str, Array]:
         return {"strength": self.strength, "listed": self.listed, "active": self.active, "used": self.used}

@@ -6,18 +6,23 @@ From Konidaris, Osentoski and Thomas (2011). The last variable's frequency chang
 import math
 from typing import NamedTuple
 
-import numpy as np
-
-from agents.compiling import compiled, vectorised
+from agents.compiling import compiled, inline
+from agents.hints import unsigned
 from agents.linear import Linear, check_size, linear_model
 from agents.model import Array, Blueprint, Observation, fraction
+from agents.trigonometry import cos_sin
+from agents.vectors import aligned_zeros
+
+COS, SIN = range(2)
 
 
-@vectorised
-def add_angle(cosines: Array, sines: Array, cos: float, sin: float, new_cosines: Array, new_sines: Array) -> None:
-    for i in range(len(new_cosines)):
-        new_cosines[i] = cosines[i] * cos - sines[i] * sin
-        new_sines[i] = sines[i] * cos + cosines[i] * sin
+@inline
+def half_turn(share: float) -> tuple[float, float]:
+    """The cosine and sine of π × share, by doubling a small angle three times and adding a quarter turn."""
+    cos, sin = cos_sin(math.pi / 8 * (share - 0.5))
+    for _ in range(3):
+        cos, sin = 1 - 2 * sin * sin, 2 * sin * cos
+    return -sin, cos
 
 
 @compiled
@@ -25,22 +30,31 @@ class Fourier(NamedTuple):
     low: Array
     high: Array
     order: int
-    sines: Array
+    size: int
+    turns: Array  # Scratch: the cosine and sine of each variable's angle.
+    sines: Array  # Scratch: the sine that goes with each feature.
+
+    def feature_count(self) -> int:
+        return self.size
 
     def write(self, observation: Observation, features: Array) -> None:
         """Builds all the waves by the angle-sum formulas, so each variable costs one sine and cosine."""
+        for i in range(len(observation)):
+            self.turns[i, COS], self.turns[i, SIN] = half_turn(fraction(observation[i], self.low[i], self.high[i]))
         features[0], self.sines[0] = 1.0, 0.0
         block = 1
-        for variable in range(len(observation)):
-            angle = math.pi * fraction(observation[variable], self.low[variable], self.high[variable])
-            cos, sin = math.cos(angle), math.sin(angle)
-            for start in range(block, block * (self.order + 1), block):
-                below, end = start - block, start + block
-                add_angle(features[below:], self.sines[below:], cos, sin, features[start:end], self.sines[start:end])
+        for i in range(len(observation)):
+            cos, sin = self.turns[i, COS], self.turns[i, SIN]
+            # Each wave is the one a block before it, with one more of this variable's angle.
+            for wave in range(block * self.order):
+                old_cos, old_sin = features[wave], self.sines[wave]
+                features[unsigned(block + wave)] = old_cos * cos - old_sin * sin
+                self.sines[unsigned(block + wave)] = old_sin * cos + old_cos * sin
             block *= self.order + 1
 
 
 def build(plan: Blueprint) -> Linear:
     variables = len(plan.low)
-    count = check_size((plan.order + 1) ** variables, f"order {plan.order} in {variables} variables")
-    return linear_model(Fourier(plan.low, plan.high, plan.order, np.zeros(count)), count, plan)
+    size = check_size((plan.order + 1) ** variables, f"order {plan.order} in {variables} variables")
+    scratch = aligned_zeros(variables, 2), aligned_zeros(size)
+    return linear_model(Fourier(plan.low, plan.high, plan.order, size, *scratch), plan)

@@ -9,8 +9,11 @@ from agents.model import Array, Blueprint, Observation
 
 @compiled
 class Quadratic(NamedTuple):
-    middle: Array
-    half_range: Array
+    middle: tuple[float, ...]
+    half_range: tuple[float, ...]
+
+    def feature_count(self) -> int:
+        return (len(self.middle) + 1) * (len(self.middle) + 2) // 2
 
     def write(self, observation: Observation, features: Array) -> None:
         variables = len(observation)
@@ -25,6 +28,7 @@ class Quadratic(NamedTuple):
 
 
 def build(plan: Blueprint) -> Linear:
-    variables = len(plan.low)
-    count = check_size((variables + 1) * (variables + 2) // 2, f"a quadratic in {variables} variables")
-    return linear_model(Quadratic((plan.low + plan.high) / 2, (plan.high - plan.low) / 2), count, plan)
+    middle, half_range = (plan.low + plan.high) / 2, (plan.high - plan.low) / 2
+    features = Quadratic(tuple(middle.tolist()), tuple(half_range.tolist()))
+    check_size(features.feature_count(), f"a quadratic in {len(middle)} variables")
+    return linear_model(features, plan)

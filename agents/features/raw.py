@@ -11,7 +11,10 @@ FIRST_SPREAD = 0.1
 
 @compiled
 class Raw(NamedTuple):
-    variables: int
+    variables: tuple[int, ...]  # A tuple's length is known to the compiler, which unrolls short loops.
+
+    def feature_count(self) -> int:
+        return 1 + len(self.variables)
 
     def write(self, observation: Observation, features: Array) -> None:
         features[0] = 1.0
@@ -20,6 +23,6 @@ class Raw(NamedTuple):
 
 
 def build(plan: Blueprint) -> Linear:
-    model = linear_model(Raw(len(plan.low)), 1 + len(plan.low), plan, normalised=False)
+    model = linear_model(Raw(tuple(range(len(plan.low)))), plan, normalised=False)
     model.weights[:] += plan.rng.normal(0, FIRST_SPREAD, model.weights.shape)
     return model

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from agents.compiling import compiled
+from agents.hints import rarely
 from agents.model import Array
 
 BUCKETS = 256
@@ -22,7 +23,7 @@ class History(NamedTuple):
         cursor = self.cursor[0]
         cursor["sum"] += value
         cursor["filled"] += 1
-        if cursor["filled"] == cursor["width"]:
+        if rarely(cursor["filled"] == cursor["width"]):
             self.sums[cursor["bucket"]] = cursor["sum"]
             cursor["sum"], cursor["filled"] = 0.0, 0
             cursor["bucket"] += 1

@@ -7,10 +7,11 @@ import numpy as np
 from agents.bins import Bins, Numbered
 from agents.compiling import compiled
 from agents.exploration import UNDECIDED
+from agents.hints import unsigned
 from agents.model import Array
 from sim.learning.history import History, empty_history
 from sim.learning.tuning import Tuning
-from sim.worlds.world import State
+from sim.worlds.world import Simulator, State
 
 RECENT_EPISODES = 4096
 SOLVED_WINDOW = 100
@@ -36,6 +37,25 @@ LAST = _record(
 ENTRY = _record(int64="visits age", float64="td_error written")
 EPISODE = _record(int64="steps", float64="return")
 MARK = _record(int64="cell column", float64="td_error")
+
+
+class Experience(NamedTuple):
+    state: State
+    action: int
+    output: int  # The model's column that this step teaches.
+    move: int
+    reward: float
+    next_state: State
+    terminated: bool
+    ended: bool  # By termination or by a time limit.
+
+
+class Estimate(NamedTuple):
+    q_before: float
+    next_value: float
+    target: float
+    alpha: float
+    q_after: float
 
 
 @compiled
@@ -73,10 +93,11 @@ class Log(NamedTuple):
 
     def step_size(self, tuning: Tuning, cell: int, column: int) -> float:
         """The α in force for one entry."""
-        return self.progress[0]["alpha"] / (1 + tuning.alpha_per_visit * self.ledger[cell, column]["age"])
+        alpha, age = self.progress[0]["alpha"], self.ledger[unsigned(cell), unsigned(column)]["age"]
+        return alpha / (1 + tuning.alpha_per_visit * age) if tuning.alpha_per_visit else alpha
 
     def count_step(self, cell: int, column: int, reward: float, td_error: float, written: float) -> None:
-        now, entry = self.progress[0], self.ledger[cell, column]
+        now, entry = self.progress[0], self.ledger[unsigned(cell), unsigned(column)]
         now["steps"] += 1
         now["episode_steps"] += 1
         now["episode_return"] += reward
@@ -103,6 +124,19 @@ class Log(NamedTuple):
         now["alpha"] = tuning.alpha / (1 + tuning.alpha_per_episode * now["decay_episodes"])
         # Stopping at zero spares the processor the very slow numbers just above it.
         now["epsilon"] = now["epsilon"] * tuning.epsilon_fade if now["epsilon"] > 1e-300 else 0.0
+
+    def note_update(
+        self, world: Simulator, tuning: Tuning, step: Experience, estimate: Estimate, explored: bool, forced: int
+    ) -> None:
+        """Keeps every number of the latest update."""
+        last = self.last[0]
+        world.pack(step.state, self.last_states[0])
+        world.pack(step.next_state, self.last_states[1])
+        last["action"], last["move"], last["reward"] = step.action, step.move, step.reward
+        last["terminated"], last["truncated"] = step.terminated, step.ended and not step.terminated
+        last["explored"], last["by_hand"] = explored, forced != UNDECIDED
+        last["q_before"], last["next_value"], last["target"], last["alpha"], last["q_after"] = estimate
+        last["td_error"], last["gamma"], last["rule"] = estimate.target - estimate.q_before, tuning.gamma, tuning.rule
 
     def extend_trail(self, cell: int, column: int) -> None:
         now = self.progress[0]

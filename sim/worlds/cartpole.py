@@ -4,10 +4,12 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numpy.random import Generator
 
-from agents.compiling import compiled, inline
+from agents.compiling import compiled, fused, inline
+from agents.dice import Random
+from agents.hints import either
 from agents.model import Array
+from agents.trigonometry import cos_sin
 from sim.settings import Choices, Settings
 from sim.worlds.cartpole_defaults import cartpole_defaults, speed_ranges
 from sim.worlds.world import Variable, World
@@ -16,6 +18,7 @@ GRAVITY = 9.8
 POLE_MASS = 0.1
 TOTAL_MASS = 1.0 + POLE_MASS
 HALF_POLE = 0.5
+POLE_SHARE = POLE_MASS * HALF_POLE / TOTAL_MASS
 FORCE = 10.0
 SECONDS_PER_STEP = 0.02
 TRACK_LIMIT = 2.4
@@ -31,39 +34,50 @@ class Pose(NamedTuple):
     spin: float
 
 
-@inline
+VARIABLES = len(Pose._fields)
+
+
+@fused
 def push(pose: Pose, action: int) -> Pose:
     """One Euler step under a push to the left or right."""
-    force = FORCE * (2 * action - 1)
-    cos, sin = math.cos(pose.angle), math.sin(pose.angle)
-    thrust = (force + POLE_MASS * HALF_POLE * (pose.spin * pose.spin) * sin) / TOTAL_MASS
-    turning = (GRAVITY * sin - cos * thrust) / (HALF_POLE * (4 / 3 - POLE_MASS * (cos * cos) / TOTAL_MASS))
-    acceleration = thrust - POLE_MASS * HALF_POLE * turning * cos / TOTAL_MASS
+    cos, sin = cos_sin(pose.angle)
+    # The equations are linear in the force, so all but its sign is worked out before the action is known.
+    leverage = 1 / (HALF_POLE * 4 / 3 - POLE_SHARE * (cos * cos))
+    speed, spin = gains(POLE_SHARE * sin * (pose.spin * pose.spin), GRAVITY * sin, cos, leverage)
+    pushed_speed, pushed_spin = gains(FORCE / TOTAL_MASS, 0.0, cos, leverage)
+    sign = either(action == PUSH_RIGHT, 1.0, -1.0)
     return Pose(
         pose.position + SECONDS_PER_STEP * pose.speed,
-        pose.speed + SECONDS_PER_STEP * acceleration,
+        pose.speed + speed + sign * pushed_speed,
         pose.angle + SECONDS_PER_STEP * pose.spin,
-        pose.spin + SECONDS_PER_STEP * turning,
+        pose.spin + spin + sign * pushed_spin,
     )
+
+
+@fused
+def gains(thrust: float, fall: float, cos: float, leverage: float) -> tuple[float, float]:
+    """The speed and spin gained in one step, from a thrust on the cart and gravity's pull across the pole."""
+    spin = (fall - cos * thrust) * (SECONDS_PER_STEP * leverage)
+    return SECONDS_PER_STEP * thrust - POLE_SHARE * cos * spin, spin
 
 
 @inline
 def has_failed(pose: Pose) -> bool:
-    return abs(pose.position) > TRACK_LIMIT or abs(pose.angle) > ANGLE_LIMIT
+    return (abs(pose.position) > TRACK_LIMIT) | (abs(pose.angle) > ANGLE_LIMIT)
 
 
 @compiled
 class CartPoleSimulator(NamedTuple):
     pose: Array
 
-    def reset(self, rng: Generator) -> None:
-        for variable in range(len(self.pose)):
+    def reset(self, rng: Random) -> None:
+        for variable in range(VARIABLES):
             self.pose[variable] = 2 * START_SPREAD * rng.random() - START_SPREAD
 
     def observe(self) -> Pose:
         return self.unpack(self.pose)
 
-    def step(self, action: int, rng: Generator) -> tuple[float, bool, bool, int]:
+    def step(self, action: int, rng: Random) -> tuple[float, bool, bool, int]:
         _, reward, pose, terminated = self.peek(action, 0)
         self.pack(pose, self.pose)
         return reward, terminated, False, action
@@ -117,7 +131,7 @@ class CartPole(World):
         return cartpole_defaults(choices)
 
     def simulator(self, settings: Settings) -> CartPoleSimulator:
-        return CartPoleSimulator(np.zeros(len(Pose._fields)))
+        return CartPoleSimulator(np.zeros(VARIABLES))
 
     def controller(self) -> Array:
         """Push towards the side that the pole is falling to. It never fails, so no policy earns more."""

@@ -3,9 +3,10 @@
 from typing import NamedTuple
 
 import numpy as np
-from numpy.random import Generator
 
 from agents.compiling import compiled
+from agents.dice import Random
+from agents.hints import rarely, unsigned
 from agents.model import Array
 
 OUTCOME = np.dtype(
@@ -32,20 +33,23 @@ class TableSimulator(NamedTuple):
     outcomes: Array
     starts: Array
     position: Array  # One number: the present state.
+    # Unless they are uneven, all states and actions share these chances, and a branch can be picked sooner.
+    chances: tuple[float, ...]
+    uneven: bool
 
-    def reset(self, rng: Generator) -> None:
+    def reset(self, rng: Random) -> None:
         self.position[0] = self.starts[int(rng.random() * len(self.starts))]
 
     def observe(self) -> int:
         return self.position[0]
 
-    def step(self, action: int, rng: Generator) -> tuple[float, bool, bool, int]:
-        outcomes = self.outcomes[self.position[0], action]
+    def step(self, action: int, rng: Random) -> tuple[float, bool, bool, int]:
+        outcomes = self.outcomes[unsigned(self.position[0]), unsigned(action)]
         roll, picked = rng.random(), 0
-        for branch in range(len(outcomes) - 1):
-            roll -= outcomes[branch]["chance"]
+        for branch in range(len(self.chances) - 1):
+            roll -= outcomes[branch]["chance"] if rarely(self.uneven) else self.chances[branch]
             picked += roll >= 0
-        outcome = outcomes[picked]
+        outcome = outcomes[unsigned(picked)]
         self.position[0] = outcome["next_state"]
         return outcome["reward"], outcome["terminated"], False, int(outcome["move"])
 
@@ -67,4 +71,6 @@ class TableSimulator(NamedTuple):
 
 
 def simulate(table: TransitionTable) -> TableSimulator:
-    return TableSimulator(table.outcomes, table.starts, table.starts[:1].astype(np.int64))
+    chances = table.outcomes["chance"]
+    shared, uneven = tuple(chances[0, 0].tolist()), bool((chances != chances[0, 0]).any())
+    return TableSimulator(table.outcomes, table.starts, table.starts[:1].astype(np.int64), shared, uneven)
