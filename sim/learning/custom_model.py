@@ -7,9 +7,9 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.random import Generator
 
 from agents.compiling import compiled, row_of
+from agents.dice import Random
 from agents.model import SLOTS, Array, Blueprint, Observation, Values
 from agents.traces import Traces
 from sim.learning.custom import METHODS, AgentError, Task, Transition, blame, is_agent, source_of
@@ -73,13 +73,13 @@ class Overheard(NamedTuple):
     listener: CustomModel
     gamma: float
 
-    def reset(self, rng: Generator) -> None:
+    def reset(self, rng: Random) -> None:
         self.inner.reset(rng)
 
     def observe(self) -> State:
         return self.inner.observe()
 
-    def step(self, action: int, rng: Generator) -> tuple[float, bool, bool, int]:
+    def step(self, action: int, rng: Random) -> tuple[float, bool, bool, int]:
         if self.listener.callback.failed[0]:
             return math.nan, False, False, action
         reward, terminated, truncated, move = self.inner.step(action, rng)

@@ -10,6 +10,7 @@ import numpy as np
 
 from agents.catalog import RULES
 from agents.compiling import kernel
+from agents.dice import dice_of
 from agents.exploration import UNDECIDED
 from agents.model import Array, Model
 from agents.replay import empty_replay
@@ -89,6 +90,7 @@ class Run:
         self.tuning = tuning_for(world, settings, self.learning)
 
     def _start(self, cells: Any) -> None:
+        self._dice = dice_of(self.rng)
         self.log = empty_log(cells, self._plan.outputs, self._state_width, self.tuning)
         self.simulator = self.world.simulator(self.settings)
         parts = self.simulator, self.agent.model, getattr(self.agent.actor, "policy", None)
@@ -133,7 +135,7 @@ class Run:
     def _loop_arguments(self, budget: loop.Budget) -> tuple[Any, ...]:
         model: Any = self.agent.model
         world = Overheard(self.simulator, model, self.tuning.gamma) if self.custom else self.simulator
-        return world, self.agent, self.tuning, self.log, self.rng, budget
+        return world, self.agent, self.tuning, self.log, self._dice, budget
 
     def advance(self, steps: int = UNLIMITED, episodes: int = UNLIMITED, action: int = UNDECIDED) -> None:
         """Takes so many more steps or episodes, whichever comes first, in one call of the loop."""

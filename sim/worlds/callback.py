@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from agents.compiling import compiled, row_of
+from agents.compiling import compiled
+from agents.hints import items_of
 from agents.model import Array
 from sim.worlds.world import State
 
@@ -105,7 +106,7 @@ class AsVector(NamedTuple):
             row[variable] = state[variable]
 
     def unpack(self, row: Array) -> State:
-        return row_of(row, slice(0, len(row)), self.variables)  # type: ignore[arg-type]
+        return items_of(row, self.variables)
 
 
 Form = AsNumber | AsVector

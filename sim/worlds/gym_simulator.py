@@ -8,9 +8,9 @@ import math
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.random import Generator
 
 from agents.compiling import compiled
+from agents.dice import Random
 from agents.model import Array
 from sim.errors import InputError
 from sim.worlds.callback import Callback, Form, Guest
@@ -34,7 +34,7 @@ class GymSimulator(NamedTuple):
     actions: Array  # Those taken in this episode.
     result: Array
 
-    def reset(self, rng: Generator) -> None:
+    def reset(self, rng: Random) -> None:
         episode = self.episode[0]
         episode["seed"], episode["taken"] = int(rng.random() * SEEDS), 0
         self.callback.ask(RESET, 0)
@@ -42,7 +42,7 @@ class GymSimulator(NamedTuple):
     def observe(self) -> State:
         return self.form.unpack(self.observation)
 
-    def step(self, action: int, rng: Generator) -> tuple[float, bool, bool, int]:
+    def step(self, action: int, rng: Random) -> tuple[float, bool, bool, int]:
         if not self.callback.ask(STEP, action):
             return math.nan, False, False, action  # The loop stops at a TD error that is not a number.
         episode, result = self.episode[0], self.result

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Any, Protocol
 
 import numpy as np
-from numpy.random import Generator
 
+from agents.dice import Random
 from agents.model import Array
 from sim.settings import Choices, Settings, layer
 from sim.worlds.transitions import TransitionTable
@@ -30,12 +30,12 @@ class Variable:
 class Simulator(Protocol):
     """A world in motion. It never resets itself, and knows nothing of time limits."""
 
-    def reset(self, rng: Generator) -> None: ...
+    def reset(self, rng: Random) -> None: ...
 
     def observe(self) -> State:
         """The present state, as a number or a tuple."""
 
-    def step(self, action: int, rng: Generator) -> tuple[float, bool, bool, int]:
+    def step(self, action: int, rng: Random) -> tuple[float, bool, bool, int]:
         """Returns the reward, `terminated`, `truncated` and the move that really happened."""
 
     def branches(self) -> int:
