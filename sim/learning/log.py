@@ -33,8 +33,9 @@ LAST = _record(
     float64="reward q_before next_value target td_error alpha gamma q_after",
     bool="terminated truncated explored by_hand",
 )
-# `age` counts visits since α's decay last restarted; `written` is Q + α δ at the latest visit.
-ENTRY = _record(int64="visits age", float64="td_error written")
+# `age` counts visits since α's decay last restarted, and `wear` counts each by the size of its δ.
+# `written` is Q + α δ at the latest visit.
+ENTRY = _record(int64="visits age", float64="wear td_error written")
 EPISODE = _record(int64="steps", float64="return")
 MARK = _record(int64="cell column", float64="td_error")
 
@@ -93,16 +94,20 @@ class Log(NamedTuple):
 
     def step_size(self, tuning: Tuning, cell: int, column: int) -> float:
         """The α in force for one entry."""
-        alpha, age = self.progress[0]["alpha"], self.ledger[unsigned(cell), unsigned(column)]["age"]
-        return alpha / (1 + tuning.alpha_per_visit * age) if tuning.alpha_per_visit else alpha
+        alpha, wear = self.progress[0]["alpha"], self.ledger[unsigned(cell), unsigned(column)]["wear"]
+        return alpha / (1 + tuning.alpha_per_visit * wear) if tuning.alpha_per_visit else alpha
 
-    def count_step(self, cell: int, column: int, reward: float, td_error: float, written: float) -> None:
+    def count_step(
+        self, tuning: Tuning, cell: int, column: int, reward: float, td_error: float, written: float
+    ) -> None:
         now, entry = self.progress[0], self.ledger[unsigned(cell), unsigned(column)]
         now["steps"] += 1
         now["episode_steps"] += 1
         now["episode_return"] += reward
         entry["visits"] += 1
         entry["age"] += 1
+        # A noisy entry needs a small α to average its targets; a quiet one needs a large α to keep moving.
+        entry["wear"] += min(abs(td_error) * tuning.wear_per_error, 1.0) if tuning.wear_per_error else 1.0
         entry["td_error"], entry["written"] = td_error, written
         self.errors.append(abs(td_error))
 
@@ -150,7 +155,7 @@ class Log(NamedTuple):
 
     def restart_alpha(self, tuning: Tuning) -> None:
         self.progress["alpha"], self.progress["decay_episodes"] = tuning.alpha, 0
-        self.ledger["age"] = 0
+        self.ledger["age"] = self.ledger["wear"] = 0
 
     def restart_epsilon(self, tuning: Tuning) -> None:
         self.progress["epsilon"] = tuning.epsilon

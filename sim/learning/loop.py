@@ -67,7 +67,7 @@ def learn(world: Simulator, agent: Agent, tuning: Tuning, log: Log, rng: Random,
             model.learn(code, column, alpha, td_error)
             model.finish_step(alpha, tuning.target_period)
 
-        log.count_step(cell, column, reward, td_error, q_before + alpha * td_error)
+        log.count_step(tuning, cell, column, reward, td_error, q_before + alpha * td_error)
         if rarely(ended):
             log.count_episode(tuning)
         final = (now["steps"] >= last_step) | (now["episodes"] >= last_episode) | now["diverged"]

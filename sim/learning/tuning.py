@@ -17,6 +17,7 @@ class Tuning(NamedTuple):
     alpha: float
     alpha_per_visit: float  # 1 / half-life on the clock that α decays by, and 0 on the other.
     alpha_per_episode: float
+    wear_per_error: float  # 1 / the |δ| at which a visit counts in full; 0 if every visit does.
     epsilon: float
     epsilon_fade: float  # What ε is multiplied by after each episode.
     replays: int
@@ -38,6 +39,7 @@ def tuning_for(world: World, settings: Settings, learning: bool) -> Tuning:
         alpha=settings.alpha if learning else 0.0,
         alpha_per_visit=alpha_rate if finite else 0.0,
         alpha_per_episode=0.0 if finite else alpha_rate,
+        wear_per_error=1 / max(settings.surprise, 1e-300) if settings.surprise else 0.0,
         epsilon=settings.epsilon if explores else 0.0,
         epsilon_fade=0.5 ** (1 / settings.epsilon_half_life) if settings.epsilon_decay else 1.0,
         replays=settings.batch - 1 if settings.replay and learning else 0,
