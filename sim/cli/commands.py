@@ -4,11 +4,11 @@ import argparse
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-import sim
 from sim.cli.flags import Parser, add_settings, duration, size, suggestion, take_settings, whole
 from sim.errors import InputError
 from sim.settings import CUSTOM, FIELDS, check_choices
 
+VERSION = "1.0.0"  # As in pyproject.toml, which an installed copy does not have.
 MAX_PANELS = 2
 MAX_COUNT = 10**15
 WORLD = "a bundled maze (classic, ...), a maze file, cartpole or gym:ID"
@@ -45,7 +45,7 @@ def _window() -> Parser:
     listing = "\n".join(f"  {name:<10}{summary}" for name, summary in SUMMARIES.items())
     about = "Shows temporal-difference learning as it happens. With no command, opens the window."
     parser = Parser("tdlab", "[COMMAND] [flags]", f"{about}\n\ncommands (each has its own --help):\n{listing}")
-    parser.add_argument("--version", action="version", version=f"tdlab {getattr(sim, '__version__', '1.0.0')}")
+    parser.add_argument("--version", action="version", version=f"tdlab {VERSION}")
     _add_scene(parser)
     add = parser.add_argument
     add("--save", type=Path, metavar="FILE", help="save the focused run on closing")

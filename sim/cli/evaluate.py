@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from agents.model import Array
 from sim.cli.output import print_json
 from sim.cli.preparing import compile_run, progress_bar
 from sim.errors import InputError
@@ -35,6 +36,11 @@ def run(args: argparse.Namespace) -> None:
     print(f"Mean return {report['mean_return']:.5g}{spread}, from {report['min_return']:g} to {report['max_return']:g}")
 
 
+def _add(total: float, values: Array) -> float:
+    """One by one, so that the lengths of the spells, which follow the clock, change no rounding."""
+    return float(np.append(total, values).cumsum()[-1])
+
+
 def _score(greedy: Run, episodes: int) -> dict[str, Any]:
     """Sums as it goes, so that any number of episodes takes the same memory."""
     first, total, squares, least, most = None, 0.0, 0.0, math.inf, -math.inf
@@ -42,7 +48,7 @@ def _score(greedy: Run, episodes: int) -> dict[str, Any]:
         for ended in episodes_of(greedy, episodes=episodes):
             if len(returns := ended["return"]):
                 first = returns[0] if first is None else first  # Measured from here, the squares lose no digits.
-                total, squares = total + np.sum(returns - first), squares + np.sum((returns - first) ** 2)
+                total, squares = _add(total, returns - first), _add(squares, (returns - first) ** 2)
                 least, most = min(least, returns.min()), max(most, returns.max())
                 bar.update(len(returns))
             if interrupted.is_set():

@@ -44,10 +44,11 @@ def draw_curves(path: Path, sweep: Sweep, standings: list[Standing]) -> None:
         axes.set_xlim(0, sweep.length.count)
         axes.xaxis.set_major_locator(MaxNLocator(5, integer=True, steps=(1, 2, 2.5, 5, 10)))
         axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
+        axes.set_ylim(bottom=0 if sweep.predicts else None)
         axes.set_xlabel(sweep.length.unit.capitalize())
         axes.set_ylabel("RMS error of V" if sweep.predicts else f"{sweep.world.return_label} per episode")
-        axes.set_title(_caption(shown, len(standings)), loc="left", fontsize=9, color="#555555")
-        figure.suptitle(textwrap.shorten(sweep.world.title, 70), x=0.01, ha="left", fontweight="bold")
+        axes.set_title(textwrap.shorten(sweep.world.title, 55), loc="left", fontweight="bold", pad=22)
+        axes.text(0, 1.03, _caption(shown, len(standings)), transform=axes.transAxes, fontsize=9, color="#555555")
         labels = [_label(sweep, standing) for standing in shown]
         axes.legend(lines, labels, loc="upper left", bbox_to_anchor=(1.01, 1), frameon=False, fontsize=9)
         with replacing(path) as draft:

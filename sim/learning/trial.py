@@ -56,7 +56,7 @@ def run_trial(run: Run, length: Length, exact: Array | None, cancelled: Callable
             if len(ended):
                 ends = done + (ended["steps"].cumsum() if length.unit == "steps" else np.arange(1, len(ended) + 1))
                 points, done = edges.searchsorted(ends), ends[-1]
-                sums += np.bincount(points, ended["return"], len(edges))
+                np.add.at(sums, points, ended["return"])  # One by one, so that spells' lengths change no rounding.
                 counts += np.bincount(points, minlength=len(edges))
     else:
         for point, edge in enumerate(edges.tolist()):

@@ -35,10 +35,16 @@ def _spin(name: str, symbol: str, limit: float) -> Variable:
 
 _CAR = Variable("position", "x", -1.2, 0.6), Variable("speed", "v", -0.07, 0.07)
 _TILES = {"features": "tiles", "epsilon": 0.0}  # Every reward is a cost, so values that start at 0 explore enough.
+_TRACES = {"lambda": 0.9}
 
 _KNOWN = {
     "CartPole": Known(actions=("←", "→")),
-    "MountainCar": Known(("←", "coast", "→"), _CAR, settings=_TILES | {"tiles": 8}),
+    "MountainCar": Known(
+        ("←", "coast", "→"),
+        _CAR,
+        settings=_TILES | {"tiles": 8, "bins": (12,)},
+        by_model={"tiles": _TRACES, "binned": _TRACES},
+    ),
     "MountainCarContinuous": Known(variables=_CAR, settings=_TILES | {"initial_q": 100, "tiles": 8}),
     "Acrobot": Known(
         ("−1", "0", "+1"),
@@ -49,9 +55,15 @@ _KNOWN = {
             _spin("elbow spin", "ω2", 9 * math.pi),
         ),
         map_axes=(4, 5),
-        settings=_TILES | {"tiles": 3},
+        settings={"epsilon": 0.0, "order": 1, "tiles": 3},
+        by_model={"fourier": _TRACES, "tiles": _TRACES | {"alpha": 0.3}},
     ),
-    "Pendulum": Known(variables=(*_angle("angle", "θ"), _spin("spin", "ω", 8)), map_axes=(1, 2), settings=_TILES),
+    "Pendulum": Known(
+        variables=(*_angle("angle", "θ"), _spin("spin", "ω", 8)),
+        map_axes=(1, 2),
+        settings=_TILES,
+        by_model={"tiles": {"lambda": 0.8}},
+    ),
     "Taxi": Known(
         ("↓", "↑", "→", "←", "pick up", "drop off"),
         axes={"row": 5, "column": 5, "passenger": 5, "destination": 4},

@@ -1,0 +1,152 @@
+"""A user's own agent, and the Python API."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+from command_line import ROOT, refusal, report
+
+from sim import api
+from sim.errors import InputError
+from sim.learning.custom import AgentError, load_agent
+from sim.learning.run import Run
+from sim.worlds.catalog import open_world
+
+TEMPLATE = """\
+class Mine:
+    def __init__(self, task):
+        {init}
+    def values(self, state):
+        return {values}
+    def learn(self, step):
+        {learn}
+"""
+
+
+@pytest.fixture(autouse=True)
+def in_a_scratch_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.syspath_prepend(tmp_path)
+
+
+def write_agent(init="pass", values="[0, 0, 0, 0]", learn="pass"):
+    Path("mine.py").write_text(TEMPLATE.format(init=init, values=values, learn=learn))
+    return "mine.py"
+
+
+def run_of(cls, **choices):
+    return Run(open_world("classic"), {"agent": "custom", **choices}, custom=cls)
+
+
+class Lazy:
+    """Makes up a random row the first time it is asked about a state, so a careless look would change it."""
+
+    def __init__(self, task):
+        self.task, self.q, self.latest = task, {}, None
+
+    def values(self, state):
+        if state not in self.q:
+            self.q[state] = self.task.rng.random(self.task.actions)
+        return self.q[state]
+
+    def learn(self, step):
+        self.latest = step
+        self.q[step.state][step.action] += step.alpha * step.td_error
+
+
+def test_the_example_learns_exactly_what_the_built_in_table_does():
+    example, table = run_of(load_agent(ROOT / "assets" / "example_agent.py")), Run(open_world("classic"))
+    for run in (example, table):
+        run.advance(5000)
+    assert np.array_equal(example.q, table.q) and example.last == table.last
+
+
+@pytest.mark.parametrize("rule", ["q-learning", "sarsa"])
+def test_a_transition_is_the_step_that_was_taken(rule):
+    run, endings = run_of(Lazy, rule=rule, step_limit=12), set()
+    for _ in range(300):
+        update, step = run.step(), run.guests[0].agent.latest
+        assert step == pytest.approx([getattr(update, name) for name in step._fields], abs=1e-15)
+        endings.add((update.terminated, update.truncated))
+    assert len(endings) == 3
+
+
+def test_looking_greedy_runs_and_stepping_back_change_nothing():
+    watched, alone = run_of(Lazy), run_of(Lazy)
+    for _ in range(20):
+        before, snapshot = watched.q, watched.snapshot()
+        watched.greedy().advance(30)
+        watched.advance(9)
+        watched.restore(snapshot)
+        assert np.array_equal(watched.q, before)
+        watched.advance(5)
+    alone.advance(100)
+    assert np.array_equal(watched.q, alone.q)
+
+
+@pytest.mark.parametrize(
+    ("parts", "message"),
+    [
+        ({"init": "task.nothing"}, "mine.py, line 3: AttributeError"),
+        ({"values": "{}[state]"}, "mine.py, line 5: KeyError: 8"),
+        ({"values": "None"}, "mine.py, line 4: ValueError: values must return a list of 4 numbers, not None"),
+        ({"values": "[1, 2]"}, "line 4: ValueError: values must return a list of 4"),
+        ({"learn": "1 / 0"}, "mine.py, line 7: ZeroDivisionError"),
+        ({"learn": "import json; json.loads('')"}, "mine.py, line 7: JSONDecodeError"),
+        ({"learn": "raise SystemExit"}, "mine.py, line 7: SystemExit"),
+        ({"learn": "if"}, "mine.py, line 7: SyntaxError"),
+    ],
+)
+def test_a_mistake_names_its_file_and_line(parts, message):
+    assert message in refusal(f"train --world classic --steps 100 --agent {write_agent(**parts)}")
+
+
+def test_a_failure_stops_the_run_until_it_is_put_back():
+    run = run_of(load_agent(write_agent(init="self.left = [0] * 5", learn="self.left.pop()")))
+    sound = run_of(load_agent(write_agent()))
+    sound.advance(6)
+    snapshot = run.snapshot()
+    for _ in range(2):
+        with pytest.raises(AgentError, match="line 7"):
+            run.advance(100)
+        assert (run.steps, run.diverged, run.state) == (6, False, sound.state)
+    run.restore(snapshot)
+    run.advance(5)
+    assert run.steps == 5
+
+
+def test_a_failed_reading_is_reported_and_spares_the_run():
+    run = run_of(load_agent(write_agent(values="[1 / (state - 5)] * 4")))
+    with pytest.raises(AgentError, match="line 5: ZeroDivisionError"):
+        run.values([5])
+    assert run.step() and run.values([6]).tolist() == [[1, 1, 1, 1]]
+
+
+def test_what_an_agent_prints_stays_out_of_the_json():
+    assert report(f"train --world classic --steps 3 --agent {write_agent(learn='print(step)')}")["steps"] == 3
+
+
+@pytest.mark.parametrize(("flag", "cause"), [("--save f", "no code"), ("--lambda 1", "lambda"), ("--replay", "replay")])
+def test_what_an_agent_cannot_do_is_refused_before_it_learns(flag, cause):
+    assert cause in refusal(f"train --world classic --steps 1e15 --agent {write_agent()} {flag}")
+
+
+def test_a_file_without_an_agent_says_what_is_missing():
+    Path("empty.py").write_text("x = 1")
+    with pytest.raises(AgentError, match=r"values\(state\) and learn\(step\)"):
+        load_agent("empty.py")
+
+
+def test_the_api_keeps_every_return():
+    learner = api.make("classic", living_reward=-1).train(episodes=6000).train(episodes=3000)
+    assert len(learner.returns) == 9000 and learner.lengths.sum() == learner.run.steps
+    assert set(learner.returns + learner.lengths - 1) == {-1, 1}
+
+
+def test_the_api_changes_settings_saves_and_loads():
+    learner = api.make("classic", lambda_=0.5).train(steps=100).set(slip=0, alpha=1).train(steps=20_000)
+    learner.save("run")
+    assert np.array_equal(api.load("run").q, learner.q) and learner.q[8].max() == pytest.approx(0.9**4)
+    assert learner.evaluate(3).tolist() == [1, 1, 1]
+    with pytest.raises(InputError, match="did you mean alpha"):
+        api.make(alpah=1)

@@ -1,0 +1,110 @@
+"""Sweeps, and the band of fresh seeds."""
+
+import csv
+import shutil
+import threading
+from pathlib import Path
+
+import numpy as np
+import pytest
+from command_line import ROOT, refusal, report, tdlab
+from scipy import stats
+
+from sim import api
+from sim.learning.ranking import rank
+from sim.learning.run import Run
+from sim.learning.sweep import Sweep, seed_band
+from sim.learning.trial import Length
+from sim.worlds.catalog import open_world
+
+
+@pytest.fixture(autouse=True)
+def in_a_scratch_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def rows(path):
+    return list(csv.DictReader(Path(path).read_text().splitlines()))
+
+
+def test_results_are_those_of_separate_runs_best_first():
+    line = "sweep --world classic --seeds 4 --seed 7 --episodes 200 --alpha 0,0.5 --csv runs.csv --curves curves.csv"
+    best, worst = report(line)["results"]
+    returns = np.array([api.make(alpha=0.5, seed=seed).train(episodes=200).returns for seed in range(7, 11)])
+    finals = returns[:, -20:].mean(axis=1)
+    assert (best["settings"]["alpha"], worst["settings"]["alpha"]) == (0.5, 0)
+    assert (best["final_return"], best["mean_return"]) == pytest.approx((finals.mean(), returns.mean()))
+    assert best["margin"] == pytest.approx(stats.ttest_1samp(finals, 0).confidence_interval().high - finals.mean())
+    assert [float(row["final_return"]) for row in rows("runs.csv")[4:]] == pytest.approx(finals)
+    curve = [float(row["return"]) for row in rows("curves.csv")[:100]]
+    assert curve == pytest.approx(returns.mean(axis=0).reshape(100, 2).mean(axis=1))
+
+
+@pytest.mark.parametrize("flags", ["--steps 60000 --living-reward -0.01,-0.3", "--steps 500 --agent tabular,=mine.py"])
+def test_results_do_not_depend_on_the_cores(flags):
+    shutil.copy(ROOT / "assets" / "example_agent.py", "=mine.py")
+    for jobs in (1, 2):
+        assert tdlab(f"sweep --world classic --seeds 3 {flags} --jobs {jobs} --csv {jobs}.csv").status == 0
+    assert rows("1.csv") == rows("2.csv") and len(rows("1.csv")) == 6
+    assert not any(row["agent"].startswith("=") for row in rows("1.csv"))
+
+
+def test_diverged_runs_are_counted_and_ranked_last():
+    line = "sweep --world cartpole --features raw --gamma 1 --alpha 1,0 --seeds 3 --episodes 3000 --csv runs.csv"
+    calm, wild = report(line)["results"]
+    assert (calm["diverged"], wild["diverged"], wild["final_return"]) == (0, 3, None)
+    assert [(row["diverged"], row["final_return"]) for row in rows("runs.csv")[:3]] == [("True", "")] * 3
+
+
+def test_predictions_are_ranked_by_their_error():
+    results = report("sweep --world walk --alpha 0.15,0.05 --seeds 40 --episodes 100")["results"]
+    assert [each["final_rms_error"] for each in results] == pytest.approx([0.036, 0.071], abs=0.01)
+
+
+def test_stopping_keeps_what_has_finished():
+    sweep, stop = Sweep(open_world("classic"), {"alpha": ["0.1", "0.2"]}, 5000, Length(99, "steps")), threading.Event()
+    sweep.prepare()
+    sweep.run(2, stop, on_trial=stop.set)
+    assert 1 <= sum(standing.runs for standing in rank(sweep)) < 100
+    assert all(trial.steps == 99 for each in sweep.combinations for trial in each.trials)
+
+
+@pytest.mark.parametrize(("suffix", "mark"), [("png", b"\x89PNG"), ("svg", b"$x^{ and $"), ("PDF", b"%PDF")])
+def test_plots_are_written_with_the_title_as_text(suffix, mark):
+    Path("maze.txt").write_text("title = $x^{ and $\nS . G\n")
+    assert tdlab(f"sweep --world maze.txt --seeds 2 --episodes 20 --plot plot.{suffix}").status == 0
+    assert mark in Path(f"plot.{suffix}").read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        ("--seeds 1e9", "limits"),
+        ("--alpha 0.1,2", "alpha cannot be 2"),
+        ("--seed 1,2", "--seeds"),
+        ("--episodes 0", "at least 1"),
+        ("--plot a.jpg", ".svg"),
+        ("--csv no/a.csv", "cannot write"),
+    ],
+)
+def test_a_bad_sweep_is_refused_before_it_runs(flags, cause):
+    assert cause in refusal(f"sweep --world classic --steps 1e15 {flags}")
+
+
+def test_the_band_holds_about_95_percent_of_other_seeds():
+    world, choices = open_world("classic"), {"living_reward": -0.037}
+    band, inside = seed_band(world, choices, 1000), []
+    for seed in range(100, 140):
+        run = Run(world, choices | {"seed": seed})
+        run.advance(episodes=1000)
+        episodes, curve = run.log.returns.curve()
+        assert np.array_equal(episodes, band.episodes)
+        inside.append((band.low <= curve) & (curve <= band.high))
+    assert 0.91 < np.mean(inside) < 0.97
+
+
+def test_the_band_ends_where_its_budget_does():
+    world = open_world("classic")
+    band = seed_band(world, {}, 10**9, max_steps=5000)
+    assert 100 < band.episodes[-1] < 1000 and len(band.low) == len(band.episodes) <= 256
+    assert len(seed_band(world, {}, 10**9, cancelled=lambda: True).episodes) == 0
