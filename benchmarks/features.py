@@ -80,7 +80,7 @@ def agent() -> None:
         run = ready(world, steps, cls)
         rate = 20_000 / fastest(partial(run.advance, 20_000))
         look = fastest(lambda run=run: (run.step(), run.values([run.state])))  # type: ignore[misc]
-        rows, snapshot = len(run.guests[0].capture().q), fastest(run.snapshot)
+        rows, snapshot = len(run.guests[0].capture().thaw().q), fastest(run.snapshot)
         print(
             f"{world.name}, {rows:,} rows: {rate:,.0f} steps/s; look {look * 1e3:.1f} ms; copy {snapshot * 1e3:.1f} ms"
         )

@@ -1,5 +1,6 @@
 """A user's own agent, and the Python API."""
 
+from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
@@ -42,11 +43,9 @@ class Lazy:
     """Makes up a random row the first time it is asked about a state, so a careless look would change it."""
 
     def __init__(self, task):
-        self.task, self.q, self.latest = task, {}, None
+        self.q, self.latest = defaultdict(lambda: task.rng.random(task.actions)), None
 
     def values(self, state):
-        if state not in self.q:
-            self.q[state] = self.task.rng.random(self.task.actions)
         return self.q[state]
 
     def learn(self, step):
@@ -120,6 +119,12 @@ def test_a_failed_reading_is_reported_and_spares_the_run():
     with pytest.raises(AgentError, match="line 5: ZeroDivisionError"):
         run.values([5])
     assert run.step() and run.values([6]).tolist() == [[1, 1, 1, 1]]
+
+
+def test_an_agent_that_cannot_be_copied_is_told_so():
+    run = run_of(load_agent(write_agent(init="self.numbers = (n for n in range(3))")))
+    with pytest.raises(AgentError, match="Mine holds something that cannot be copied"):
+        run.values([0])
 
 
 def test_what_an_agent_prints_stays_out_of_the_json():

@@ -59,7 +59,7 @@ def _report(sweep: Sweep, args: argparse.Namespace, seconds: float, total: int) 
         draw_curves(args.plot, sweep, standings)
     if args.json:
         results = [sweep_tables.result(sweep, standing) for standing in standings]
-        about = {"world": sweep.world.name, sweep.length.unit: sweep.length.count, "seeds": sweep.seeds}
+        about = {"world": sweep.world.name, sweep.length.unit: sweep.length.total, "seeds": sweep.seeds}
         print_json(about | {"seconds": seconds, "interrupted": finished < total, "results": results})
     elif standings:
         print(sweep_tables.ranked_table(sweep, standings))

@@ -4,6 +4,7 @@ import itertools
 import textwrap
 import warnings
 from pathlib import Path
+from typing import Any
 
 import matplotlib
 from matplotlib.figure import Figure
@@ -15,7 +16,9 @@ from sim.learning.sweep import Sweep
 
 # Okabe and Ito's colours, which colour-blind eyes can tell apart. Dashes tell the second round from the first.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9")
-LINES = [{"color": colour, "linestyle": dashes} for dashes, colour in itertools.product(("-", "--"), COLOURS)]
+LINES: list[dict[str, Any]] = [
+    {"color": colour, "linestyle": dashes} for dashes, colour in itertools.product(("-", "--"), COLOURS)
+]
 SYMBOLS = {"alpha": "α", "gamma": "γ", "epsilon": "ε", "lambda": "λ"}
 SELF_EXPLAINING = ("agent", "features", "rule", "policy")
 STYLE = {
@@ -41,7 +44,7 @@ def draw_curves(path: Path, sweep: Sweep, standings: list[Standing]) -> None:
             low, high = standing.curve - standing.curve_margin, standing.curve + standing.curve_margin
             axes.fill_between(edges, low, high, color=line["color"], alpha=0.16, linewidth=0)
             lines += axes.plot(edges, standing.curve, linewidth=1.6, marker="o" if len(edges) == 1 else "", **line)
-        axes.set_xlim(0, sweep.length.count)
+        axes.set_xlim(0, sweep.length.total)
         axes.xaxis.set_major_locator(MaxNLocator(5, integer=True, steps=(1, 2, 2.5, 5, 10)))
         axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
         axes.set_ylim(bottom=0 if sweep.predicts else None)

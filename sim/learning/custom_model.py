@@ -1,6 +1,5 @@
 """Presents a user's plain-Python agent to the compiled loop as one more value model."""
 
-import copy
 import inspect
 import math
 from collections.abc import Callable
@@ -13,6 +12,7 @@ from agents.dice import Random
 from agents.model import SLOTS, Array, Blueprint, Observation, Values
 from agents.traces import Traces
 from sim.learning.custom import METHODS, AgentError, Task, Transition, blame, is_agent, source_of
+from sim.learning.deep_copy import Frozen
 from sim.worlds.callback import Callback, Form, Guest, form_of
 from sim.worlds.world import Simulator, State
 
@@ -129,7 +129,7 @@ class _Caller(Guest):
         if isinstance(error, AgentError):
             return AgentError(str(error))
         files = {source_of(getattr(self.cls, name))[0] for name in METHODS}
-        file, line = source_of(getattr(self.cls, self._method, self.cls.values))  # type: ignore[attr-defined]
+        file, line = source_of(getattr(self.cls, self._method))
         return blame(error, files, f"{file}, line {line}")
 
 
@@ -166,19 +166,19 @@ class Host(_Caller):
 
     def _latest_copy(self) -> Any:
         if self._copy is None:
-            self._copy = self.capture()
+            self._copy = self._copying(self.capture().thaw)
         return self._copy
 
-    def capture(self) -> Any:
-        return self._duplicate(self.agent)
+    def capture(self) -> Frozen:
+        return self._copying(lambda: Frozen(self.agent))
 
-    def reinstate(self, captured: Any) -> None:
+    def reinstate(self, captured: Frozen) -> None:
         super().reinstate(captured)
-        self.agent, self._copy = self._duplicate(captured), None
+        self.agent, self._copy = self._copying(captured.thaw), None
 
-    def _duplicate(self, agent: Any) -> Any:
+    def _copying(self, work: Callable[[], Any]) -> Any:
         try:
-            return copy.deepcopy(agent)
+            return work()
         except Exception as error:
-            place = f"{source_of(agent.values)[0]}: {self.cls.__name__} must work with copy.deepcopy"
+            place = f"{source_of(self.agent.values)[0]}: {self.cls.__name__} holds something that cannot be copied"
             raise blame(error, set(), place) from error

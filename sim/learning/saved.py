@@ -24,6 +24,7 @@ FORMAT = "tdlab-run"
 VERSION = 1
 HEAD = "run.json"
 TEACHER = "teacher/"
+COMPRESSIBLE = 0.5  # The share of bytes that repeat those of the number before.
 MAX_FILE = 2_000_000_000
 MAX_HEAD = 16_000_000  # Room for two mazes of the largest size.
 
@@ -72,11 +73,19 @@ def save_run(run: Run, path: Path | str) -> None:
             with archive.open(HEAD, "w") as entry:
                 entry.write(head.model_dump_json(indent=1).encode())
             for name, array in arrays.items():
-                with archive.open(f"{name}.npy", "w") as entry:
-                    npy.write_array_header_1_0(entry, npy.header_data_from_array_1_0(array))
-                    entry.write(array.reshape(-1).view(np.uint8).data)
+                _write_array(archive, name, array)
         file.flush()
         os.fsync(file.fileno())
+
+
+def _write_array(archive: zipfile.ZipFile, name: str, array: Array) -> None:
+    data = array.reshape(-1).view(np.uint8)
+    # Learned numbers are slow to compress and hardly shrink; rows that were never touched are all alike.
+    repeats = np.count_nonzero(data[8:] == data[:-8])
+    archive.compression = zipfile.ZIP_DEFLATED if repeats > COMPRESSIBLE * len(data) else zipfile.ZIP_STORED
+    with archive.open(f"{name}.npy", "w") as entry:
+        npy.write_array_header_1_0(entry, npy.header_data_from_array_1_0(array))
+        entry.write(data.data)
 
 
 def _record(run: Run) -> _RunRecord:

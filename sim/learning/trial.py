@@ -17,14 +17,14 @@ FINAL_SHARE = 0.1
 class Length(NamedTuple):
     """How long each run lasts, and along what its curve is drawn."""
 
-    count: int
+    total: int
     unit: str  # "episodes" or "steps"
     max_steps: int = UNLIMITED
 
     def edges(self) -> Array:
         """Where each point of a curve ends."""
-        points = min(POINTS, self.count)
-        return -(-np.arange(1, points + 1) * self.count // points)
+        points = min(POINTS, self.total)
+        return -(-np.arange(1, points + 1) * self.total // points)
 
     def left(self, run: Run, until: int) -> tuple[int, int]:
         """The steps and episodes that take a run to that point."""
@@ -50,7 +50,7 @@ def run_trial(run: Run, length: Length, exact: Array | None, cancelled: Callable
     sums, counts = np.zeros(len(edges)), np.zeros(len(edges))
     if exact is None:
         done = 0
-        for ended in episodes_of(run, *length.left(run, length.count)):
+        for ended in episodes_of(run, *length.left(run, length.total)):
             if cancelled():
                 return None
             if len(ended):

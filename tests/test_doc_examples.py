@@ -1,0 +1,39 @@
+"""Runs every example in the pages on commands and extending, in order, in one folder for each page."""
+
+import re
+from pathlib import Path
+
+import pytest
+from command_line import ROOT, tdlab
+
+from sim.cli.commands import PARSERS
+
+BLOCK = re.compile(r"^```(\w*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+
+
+def page(name):
+    return (ROOT / "docs" / name).read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("name", ["commands.md", "extending.md"])
+def test_every_example_runs(name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    blocks = BLOCK.findall(page(name))
+    assert {language for language, _ in blocks} == {"sh", "python"}
+    for language, code in blocks:
+        if file := re.match(r"# (\w+\.py)\n", code):
+            Path(file[1]).write_text(code, encoding="utf-8")
+        elif language == "python":
+            exec(code, {})
+        else:
+            for line in code.splitlines():
+                ran = tdlab(line.removeprefix("tdlab "))
+                assert (ran.status, ran.err) == (0, "") and ran.out, line
+                assert all(Path(file).stat().st_size for file in re.findall(r"\w+\.(?:tdlab|csv|png)", line))
+
+
+@pytest.mark.parametrize("command", PARSERS)
+def test_every_flag_is_documented(command):
+    flags = set(re.findall(r"--[\w-]+", PARSERS[command]().format_help()))
+    documented = set(re.findall(r"--[\w-]+", page("commands.md")))
+    assert {flag for flag in flags - documented if not flag.startswith("--no-")} == set()
