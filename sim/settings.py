@@ -54,7 +54,7 @@ class Settings(BaseModel):
     lambda_: float = _setting(0.0, "trace decay λ; 0 is one-step TD", ge=0, le=1, alias="lambda")
     alpha_decay: bool = _setting(True, "let α fall as α / (1 + n / half-life)")
     epsilon_decay: bool = _setting(False, "let ε halve with each half-life")
-    alpha_half_life: float = _setting(100.0, "in visits in a finite world, otherwise in episodes", ge=1)
+    alpha_half_life: float = _setting(100.0, "in visits; in episodes with λ, a network or a continuous world", ge=1)
     surprise: float = _setting(0.0, "a visit with a smaller |δ| counts only in part towards α's half-life", ge=0)
     epsilon_half_life: float = _setting(100.0, "in episodes", ge=1)
     initial_q: float = _setting(0.0, "every value before learning", ge=-MAX_REWARD, le=MAX_REWARD)

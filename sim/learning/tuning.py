@@ -27,7 +27,8 @@ class Tuning(NamedTuple):
 
 
 def tuning_for(world: World, settings: Settings, learning: bool) -> Tuning:
-    finite = world.shape is not None
+    # A trace or a batch hands one entry's α to many others. If α differed between entries, SARSA(λ) would diverge.
+    by_visit = world.shape is not None and not settings.lambda_ and settings.agent != "neural"
     alpha_rate = 1 / settings.alpha_half_life if settings.alpha_decay else 0.0
     explores = learning and not (settings.predicts and settings.policy != "lookahead")
     return Tuning(
@@ -37,8 +38,8 @@ def tuning_for(world: World, settings: Settings, learning: bool) -> Tuning:
         gamma=settings.gamma,
         trace_decay=settings.gamma * settings.lambda_ if learning else 0.0,
         alpha=settings.alpha if learning else 0.0,
-        alpha_per_visit=alpha_rate if finite else 0.0,
-        alpha_per_episode=0.0 if finite else alpha_rate,
+        alpha_per_visit=alpha_rate if by_visit else 0.0,
+        alpha_per_episode=0.0 if by_visit else alpha_rate,
         wear_per_error=1 / max(settings.surprise, 1e-300) if settings.surprise else 0.0,
         epsilon=settings.epsilon if explores else 0.0,
         epsilon_fade=0.5 ** (1 / settings.epsilon_half_life) if settings.epsilon_decay else 1.0,
