@@ -1,27 +1,50 @@
-"""Settings that learn well in a maze, for each agent."""
+"""Settings that learn well in a maze, for each agent. docs/defaults.md gives the reasons and the figures."""
 
 from typing import Any
 
-from sim.settings import Choices
+from sim.settings import Choices, Settings
+
+TINY = 16  # Cells. So few are all explored by chance alone.
+SURPRISE = 0.3  # As a share of the range of values.
+
+_ONE_STEP = {"alpha": 0.3, "alpha_half_life": 10, "epsilon": 0.1}
+_TINY_ONE_STEP = {"alpha": 0.5, "alpha_half_life": 3, "epsilon": 0.3}
+_TRACES = {"alpha": 0.2, "alpha_half_life": 300}
+
+_BY_MODEL: dict[str, dict[str, Any]] = {
+    "fourier": {"alpha_half_life": 20, "epsilon": 0.2},
+    "tiles": {"alpha_half_life": 20, "epsilon": 0.2},
+    # These two share every weight between all cells, so an α for each cell would bend the fit.
+    "quadratic": {"alpha": 0.03, "alpha_decay": False, "epsilon": 0.1},
+    "raw": {"alpha": 0.03, "alpha_decay": False, "epsilon": 0.1},
+    "neural": {"alpha": 0.05, "alpha_half_life": 300, "replay": True, "batch": 16},
+}
 
 
 def maze_defaults(shape: tuple[int, ...], best_exit: float, choices: Choices) -> Choices:
+    """What shapes a new agent must not depend on a setting that can change while it learns."""
     rows, columns = shape
     side = max(shape)
+    model = choices.get("features", "fourier") if choices.get("agent") == "linear" else choices.get("agent", "tabular")
     defaults: dict[str, Any] = {
         # Starting at the best reward makes every untried move look worth a try.
         "initial_q": 0.0 if choices.get("rule") == "prediction" else max(best_exit, 0.0),
         "step_limit": max(200, 20 * rows * columns),
-        "alpha": 0.5,
-        "alpha_half_life": 10 if rows * columns <= 16 else 100,
-        "epsilon": 0.3,
+        "surprise": SURPRISE * _value_range(rows + columns, best_exit, choices),
         "bins": ((rows + 1) // 2, (columns + 1) // 2),
-        "order": min(max(side - 1, 1), 11),
+        "order": min(max(side - 1, 1), 20),
         "tiles": min(max(side // 2, 3), 60),
         "batch": 8,
     }
-    if choices.get("agent") == "linear":
-        defaults |= {"alpha": 0.05 if choices.get("features") == "raw" else 0.5, "alpha_half_life": 100}
-    if choices.get("agent") == "neural":
-        defaults |= {"alpha": 0.05, "alpha_half_life": 1000, "replay": True, "batch": 16}
+    defaults |= _TINY_ONE_STEP if rows * columns <= TINY else _ONE_STEP
+    defaults |= _BY_MODEL.get(model, {})
+    if choices.get("lambda") and model not in ("quadratic", "raw"):
+        defaults |= _TRACES
     return defaults
+
+
+def _value_range(walk: int, best_exit: float, choices: Choices) -> float:
+    """Roughly how far apart the values lie: the best exit's reward, or the living reward over a long walk."""
+    gamma = choices.get("gamma", Settings.model_fields["gamma"].default)
+    steps = min(walk, 1 / (1 - gamma)) if gamma < 1 else walk
+    return max(abs(best_exit), abs(choices.get("living_reward", 0.0)) * steps) or 1.0
