@@ -96,11 +96,13 @@ def _print_text(world: World, settings: Settings, table: TransitionTable, values
 
 def _grid(maze: Maze, texts: list[str]) -> Sequence[Sequence[str]]:
     """Each state's text, or its symbol where no agent acts. An exit's number is bracketed: it is no value."""
+    best = maze.rewards[maze.cells == Cell.EXIT].max(initial=-np.inf)
 
     def shown(cell: int, reward: float, text: str) -> str:
         if cell in (Cell.OPEN, Cell.START):
             return text
-        written = symbol(cell, reward)
+        # Where the best exit costs a step, as the cliff's does, X would make a fire pit of it.
+        written = f"{reward:g}" if cell == Cell.EXIT and reward == best < 0 else symbol(cell, reward)
         return written if len(written) == 1 else f"[{written}]"
 
     cells = list(map(shown, maze.cells.ravel().tolist(), maze.rewards.ravel().tolist(), texts))

@@ -6,10 +6,10 @@ import numpy as np
 
 from agents.model import Array
 from sim.worlds.graph import Graph, can_reach
+from sim.worlds.state_reduction import reduce_states
 
 SHORT_WAIT = 1e3  # Rounding errors grow with the expected steps to the end. Past this many, they are corrected.
 LONG_WAIT = 1e12  # Past this many, an LU factorisation has too few digits left to correct them with.
-SMALLEST = 1e-290
 
 
 class Chain(NamedTuple):
@@ -45,48 +45,17 @@ def chain_values(chain: Chain) -> Array:
     matrix = (sparse.diags_array(leak + moves.sum(axis=1)) - moves).tocsc()
     try:
         # Without pivoting, a value of 1e-50 far from the goal is as exact as one beside it.
-        factors = splu(matrix, "COLAMD", diag_pivot_thresh=0, relax=1, panel_size=4)
+        factors = splu(matrix, "MMD_AT_PLUS_A", diag_pivot_thresh=0, relax=1, panel_size=1)
     except RuntimeError:  # Singular, after rounding.
-        return _by_elimination(chain)
+        return reduce_states(*chain)
     wait = factors.solve(np.ones(len(reward)))
     if not 0 < wait.min() <= wait.max() < LONG_WAIT:
-        return _by_elimination(chain)
+        return reduce_states(*chain)
     values = factors.solve(reward)
     edges = moves.tocoo()
     for _ in range(0 if wait.max() < SHORT_WAIT else 3):
         change = np.bincount(edges.row, edges.data * (values[edges.col] - values[edges.row]), len(values))
         values += factors.solve(reward - leak * values + change)
-    return values
-
-
-@np.errstate(over="ignore", invalid="ignore")
-def _by_elimination(chain: Chain) -> Array:
-    """Removes states in rounds, rerouting the moves through them. It is slower than LU, but never subtracts.
-
-    This is the state reduction of Grassmann, Taksar and Heyman (1985).
-    """
-    from scipy import sparse
-
-    moves, leak, reward = chain
-    rng = np.random.default_rng(0)
-    rounds = []
-    while len(leak):
-        # No two of the states removed are neighbours, and those with few neighbours go first.
-        edges = moves.tocoo()
-        rank = np.bincount(edges.col, minlength=len(leak)) * np.diff(moves.indptr) + rng.random(len(leak))
-        kept = np.zeros(len(leak), bool)
-        kept[np.where(rank[edges.row] > rank[edges.col], edges.row, edges.col)] = True
-        out, staying = moves[~kept][:, kept], moves[kept]
-        leaving = np.maximum(leak[~kept] + out.sum(axis=1), SMALLEST)
-        out, earned, into = sparse.diags_array(1 / leaving) @ out, reward[~kept] / leaving, staying[:, ~kept]
-        rounds.append((kept, out, earned))
-        leak, reward = leak[kept] + into @ (leak[~kept] / leaving), reward[kept] + into @ earned
-        moves = staying[:, kept] + into @ out
-        moves = (moves - sparse.diags_array(moves.diagonal())).tocsr() if len(leak) else moves
-    values = np.zeros(0)
-    for kept, out, earned in reversed(rounds):
-        known, values = values, np.empty(len(kept))
-        values[kept], values[~kept] = known, earned + out @ known
     return values
 
 

@@ -56,7 +56,9 @@ def resembles_row(line: Line, last_row: Line) -> bool:
     cells, width = _loose_cells(line), len(_loose_cells(last_row))
     unknown = [cell for cell in cells if cell.upper() not in SYMBOLS and not is_number(cell)]
     if len(cells) == width:
-        return 2 * len(unknown) <= width or (len(set(unknown)) == 1 and len(unknown[0]) == 1)
+        # A title as wide as the maze has mostly other marks, of several kinds, and no "." or "_" between them.
+        repeated = len(set(unknown)) == 1 and (len(unknown) > 1 or len(unknown[0]) == 1)
+        return 2 * len(unknown) <= width or repeated or not {".", "_"}.isdisjoint(cells[:-1])
     return 3 * len(unknown) <= len(cells) and not re.fullmatch(r"\W*\d+([-/.])\d+\1\d+\W*", line.text)  # A date.
 
 

@@ -15,7 +15,7 @@ TITLE = "title"
 _GREEK = {"α": "alpha", "γ": "gamma", "ε": "epsilon", "λ": "lambda"}
 _KEYS = (TITLE, *FIELDS, *ALIASES, *_GREEK)
 _MARKED = re.compile(r"([^=:]{1,60})([=:])(.*)")
-_UNMARKED = re.compile(r"(title|[^\W\d](?:[^\W\d]|[ -]){0,30}?)[\s,;]++((?<=title.).*|\S++)", re.IGNORECASE)
+_UNMARKED = re.compile(r"(title|[^\W\d](?:[^\W\d]|[ -]){0,30})[\s,;]++((?<=title.).*|\S++)", re.IGNORECASE)
 
 
 def unpadded(line: Line) -> str:
@@ -35,7 +35,7 @@ def header_entry(line: Line) -> tuple[str, str] | None:
         if key and (marked[2] == "=" or is_number(value) or _resembles_key(key)):
             return key, value
     if unmarked := _UNMARKED.fullmatch(text):
-        key, value = unmarked.groups()
+        key, value = unmarked[1].strip(), unmarked[2]
         if key.lower() == TITLE or (_resembles_key(key) and (re.search(r"\d", value) or _is_valid(key, value))):
             return key, value
     return None

@@ -15,8 +15,9 @@ MAX_LINES = MAX_SIDE + 100  # Leaves room for every setting and some lines of ti
 TOO_BIG = f"a maze can have at most {MAX_SIDE}×{MAX_SIDE} cells"
 PADDING = " \t,;\xa0"
 
-_FILLED = re.compile(r'^(?![^\S\n]*(?:""|[,;]|[^\S\n])*+$).+', re.MULTILINE)
-_LIST_START = re.compile(r"""^[ \t]*+(?:(?!title\b)["']?\w++["']? *+[=:] *+)?(?=\[[\s\[]*+b?["'])""", re.I | re.M)
+# Not a line of separators alone, a Markdown fence, or the line in which Excel names its separator.
+_FILLED = re.compile(r'^(?!(?:""|[,;]|[^\S\n])*+$|```\w*+ *+$|"?sep=.?"?[,;\t]*+$).+', re.MULTILINE)
+_LIST_START = re.compile(r"""^[ \t]*+(?:(?!title\b)["']?\w++["']? *+[=:] *+)?(?=\[[\s\[]{0,99}+["'])""", re.I | re.M)
 
 
 class Line(NamedTuple):
@@ -70,10 +71,12 @@ def split_cells(line: Line) -> list[str]:
     text = line.text.rstrip(PADDING)
     separator = next((mark for mark in ";\t," if mark in text.lstrip()), "\t" if text.startswith("\t") else ",")
     fields = split_fields(Line(line.number, text), separator)
-    if separator == "," and any(len(field.split(None, 1)) > 1 for field in fields) and re.search(r"\d,\d", text):
-        return text.split()  # Spaces part the cells, and the comma is a decimal one.
+    if separator == "\t" or len(fields) == 1:
+        fields = [cell for field in fields for cell in field.split() or [""]]
+    elif any(len(field.split(None, 1)) > 1 for field in fields) and not re.search(r";|,\D|\D,", text):
+        fields = text.split()  # Spaces part the cells, and the commas are decimal ones.
     # A spreadsheet marks text with an apostrophe, and Python's rows come in them.
-    cells = [cell.strip("'") for field in fields for cell in field.split() or [""]]
+    cells = [field.strip().strip("'") for field in fields]
     while cells and not cells[-1]:
         cells.pop()
     return cells

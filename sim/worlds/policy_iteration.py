@@ -7,6 +7,7 @@ cannot be stopped. From a policy that is sure to finish, strict improvements the
 
 from collections import deque
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,17 +20,31 @@ STOP = -1  # In place of an action: stay among moves that pay nothing, for a val
 SWEEPS = 24  # Between exact steps, which cost about as much as these together.
 ROUNDING = 4e-15  # A gain below this share of the numbers behind it is noise.
 SETTLED = 1e-13  # As is a whole round's gain, below this share of the value.
+NEAR_ONE = 1 - 1e-6
 UNDERFLOW = 1e-280
+
+
+class Route(NamedTuple):
+    """The graph's rows in the order of a sweep, which then reads memory straight through."""
+
+    states: Array
+    next_state: Array
+    chance: Array
+    ending: Array
+    reward: Array
+    allowed: Array
 
 
 def best_values(graph: Graph, gamma: float) -> Array:
     """V*. At γ 1 it is +inf or −inf in states whose best total has no limit."""
     allowed = np.ones(graph.reward.shape, bool)
+    idle = np.any(keeping_to(graph, (graph.reward == 0) & (graph.ending == 0)), axis=1)
     if gamma < 1:
-        return _iterate(graph, gamma, allowed, may_stop=np.zeros(len(allowed), bool))
+        # Next to 1, what one step of idling gains is lost in rounding, so it is offered outright there too.
+        return _iterate(graph, gamma, allowed, may_stop=idle & (gamma > NEAR_ONE))
     unbounded = _unbounded(graph)
     allowed[unbounded] = False
-    idle = keeping_to(graph, allowed & (graph.reward == 0) & (graph.ending == 0)).any(axis=1)
+    idle &= ~unbounded
     while not (hopeful := can_reach(graph, idle | _may_end(graph, allowed), allowed))[allowed.any(axis=1)].all():
         allowed = keeping_to(graph, allowed & hopeful[:, None])
     values = _iterate(graph, gamma, allowed, may_stop=idle)
@@ -37,7 +52,7 @@ def best_values(graph: Graph, gamma: float) -> Array:
 
 
 def _may_end(graph: Graph, allowed: Array) -> Array:
-    return (allowed & (graph.ending > 0)).any(axis=1)
+    return np.any(allowed & (graph.ending > 0), axis=1)
 
 
 def _unbounded(graph: Graph) -> Array:
@@ -65,17 +80,20 @@ def improvements(
 ) -> Iterator[Array]:
     """The values of ever better policies, ending with the best. `seek_loops` ends with +inf on a loop that pays."""
     order = _sweep_order(graph, allowed)
+    route = Route(
+        order, *(part[order] for part in (graph.next_state, graph.chance, graph.ending, graph.reward, allowed))
+    )
     actions = towards_an_end(graph, allowed, may_stop)
     values = chain_values(chain_of(graph, _as_policy(actions, allowed), gamma))
     yield values
     while True:
         before, improving = actions.copy(), values.copy()
-        arguments = graph, float(gamma), allowed, improving, actions
-        sweep = kernel(_sweep, order, *arguments)
-        if not sweep(order, *arguments):
+        arguments = route, float(gamma), improving, actions
+        sweep = kernel(_sweep, False, *arguments)
+        if not sweep(False, *arguments):
             return
-        for backwards in [order[::-1].copy(), order] * (SWEEPS // 2):
-            sweep(backwards, *arguments)
+        for count in range(SWEEPS):
+            sweep(count % 2 == 0, *arguments)
         if gamma == 1:
             policy = _as_policy(actions, allowed)
             stuck = ~can_reach(graph, (actions == STOP) | _may_end(graph, policy), policy)
@@ -105,30 +123,32 @@ def towards_an_end(graph: Graph, allowed: Array, may_stop: Array) -> Array:
 
 def _sweep_order(graph: Graph, allowed: Array) -> Array:
     """Outwards from the best reward, so that one sweep carries its value down the longest corridor."""
-    moving = graph.chance.any(axis=(1, 2))
+    moving = np.any(graph.chance, axis=(1, 2))
     prize = np.where((graph.ending > 0) & moving[:, None], graph.reward, -np.inf).max(axis=1)
     order = np.argsort(steps_to(graph, (prize == prize.max()) & moving), kind="stable")
-    return order[allowed.any(axis=1)[order]].astype(np.int64)
+    return order[np.any(allowed, axis=1)[order]].astype(np.int64)
 
 
-def _sweep(order: Array, graph: Graph, gamma: float, allowed: Array, values: Array, actions: Array) -> int:
+def _sweep(backwards: bool, route: Route, gamma: float, values: Array, actions: Array) -> int:
     """Raises each value in turn, in place, and switches to any action that is clearly better. Counts the switches."""
     switches = 0
-    for state in order:
+    for count in range(len(route.states)):
+        row = len(route.states) - 1 - count if backwards else count
+        state = route.states[row]
         value, kept = values[state], actions[state]
         best, best_gain, kept_gain = kept, 0.0, 0.0
-        for action in range(allowed.shape[1]):
+        for action in range(route.allowed.shape[1]):
             # Q − V, summed from differences so that it keeps its digits when γ is near 1.
-            leaving = 1 - gamma + gamma * graph.ending[state, action]
-            advantage = graph.reward[state, action] - leaving * value
-            size = abs(graph.reward[state, action])
-            for branch in range(graph.chance.shape[2]):
-                other = graph.next_state[state, action, branch]
-                chance = gamma * graph.chance[state, action, branch] * (other != state)
+            leaving = 1 - gamma + gamma * route.ending[row, action]
+            advantage = route.reward[row, action] - leaving * value
+            size = abs(route.reward[row, action])
+            for branch in range(route.chance.shape[2]):
+                other = route.next_state[row, action, branch]
+                chance = gamma * route.chance[row, action, branch] * (other != state)
                 advantage += chance * (values[other] - value)
                 size += chance * abs(values[other])
                 leaving += chance
-            if advantage > 0 and leaving > 0 and allowed[state, action]:
+            if advantage > 0 and leaving > 0 and route.allowed[row, action]:
                 gain = advantage / leaving  # The action is repeated until it leaves the state.
                 if action == kept:
                     kept_gain = gain

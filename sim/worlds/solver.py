@@ -85,7 +85,7 @@ def goal_warning(table: TransitionTable, gamma: float = 1.0) -> str | None:
     wins = endings & (outcomes["reward"] == outcomes["reward"][on_offer].max())
     # The same world, paying 1 for the best exit and nothing else: its values are chances.
     graph = graph_of(table)._replace(reward=np.einsum("sab,sab->sa", outcomes["chance"], wins))
-    steps = steps_to(graph, graph.reward.any(axis=1))
+    steps = steps_to(graph, np.any(graph.reward, axis=1))
     from_start = steps[table.starts]
     if (from_start == NEVER).any():
         return f"The best exit cannot be reached from {'the' if (from_start == NEVER).all() else 'every'} start."

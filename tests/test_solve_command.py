@@ -1,0 +1,68 @@
+"""`tdlab solve`."""
+
+import pytest
+from command_line import refusal, report, strict_json, tdlab
+
+
+@pytest.fixture
+def maze(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return tmp_path / "m.txt"
+
+
+def test_json_has_null_for_walls_and_0_for_exits():
+    solved = report("solve --world classic")
+    assert solved["start_value"] == pytest.approx(0.545204, abs=1e-6)
+    assert solved["values"][8] == pytest.approx(max(solved["q"][8]))
+    assert (solved["values"][5], solved["q"][5], solved["values"][3], solved["q"][3]) == (None, None, 0, [0] * 4)
+    assert solved["policy"] == [2, 2, 2, None, 3, None, 3, None, 3, 0, 3, 0]
+
+
+def test_a_flag_beats_the_header(maze):
+    maze.write_text("gamma = 0.5\nslip = 0\nS.G")
+    assert report("solve --world m.txt")["start_value"] == pytest.approx(0.5)
+    assert report("solve --world m.txt --gamma 0.25")["start_value"] == pytest.approx(0.25)
+
+
+def test_prediction_gives_the_values_of_its_policy():
+    assert report("solve --world walk")["values"][1:6] == pytest.approx([n / 6 for n in range(1, 6)])
+    assert report("solve --world walk --policy optimal")["start_value"] == pytest.approx(1)
+
+
+def test_a_goal_out_of_reach_is_solved_with_a_warning(maze):
+    maze.write_text("SX#G")
+    ran = tdlab("solve --world m.txt --json")
+    assert (ran.status, strict_json(ran.out)["start_value"]) == (0, 0)
+    assert "cannot be reached" in ran.err
+
+
+def test_a_pocket_without_a_finite_value_is_null(maze):
+    maze.write_text("SG#.")
+    assert report("solve --world m.txt --gamma 1 --slip 0 --living-reward -1")["values"] == [1, 0, None, None]
+
+
+def test_a_title_cannot_send_codes_to_the_terminal(maze):
+    maze.write_text('title = "a\\u001b[2J"\nSG')
+    assert tdlab("solve --world m.txt").out.startswith("a [2J")
+
+
+def test_gymnasiums_cliff_keeps_its_own_action_numbers():
+    solved = report("solve --world gym:CliffWalking-v1")
+    assert (solved["q"][36], solved["policy"][36]) == ([-13, -113, -14, -14], 0)
+
+
+def test_a_finite_world_that_is_no_grid_is_listed():
+    rows = [line.split(None, 2) for line in tdlab("solve --world gym:Taxi-v4").out.splitlines()]
+    assert ["16", "20.0000", "drop off"] in rows
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        ("--world cartpole", "finite world"),
+        ("--world classic --gamma 1 --living-reward 0.1", "no finite answer"),
+        ("--world walk --policy frozen", "no trained agent"),
+    ],
+)
+def test_what_cannot_be_solved_is_refused(flags, cause):
+    assert cause in refusal(f"solve {flags}")
