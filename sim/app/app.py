@@ -1,0 +1,116 @@
+"""The whole application's state: the open panels, the clock, and what is laid over them."""
+
+from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+from weakref import WeakSet
+
+from sim.app import clockwork
+from sim.app.jobs import Jobs
+from sim.app.panel import Panel
+from sim.errors import InputError
+from sim.worlds.maze import Maze
+from sim.worlds.world import World
+
+NOTICE_SECONDS = 4.0
+
+
+@dataclass
+class Notice:
+    text: str
+    is_error: bool
+    seconds_left: float
+
+
+class App:
+    def __init__(self, panels: list[Panel], jobs: Jobs) -> None:
+        self.panels, self.jobs = panels, jobs
+        self.focus = 0
+        self.paused = False
+        self.speed: float = 1
+        self.enlarged = False
+        self.theme = "dark"
+        self.sheet: str | None = None  # The dialog that is open: help, settings, worlds, lessons, files or quit.
+        self.menu: list[tuple[str, str]] = []  # Its choices, each a label and a name to open.
+        self.highlighted = 0
+        self.notice: Notice | None = None
+        self.greeting = True  # Until the user first does something.
+        self.lesson: Any = None
+        self.unsaved: list[Maze] = []  # The latest version of each maze that has been edited.
+        self.edited: WeakSet[World] = WeakSet()  # Every version that an edit has made.
+        self.requests: list[str] = []  # What only the display can do: screenshot, record, fullscreen.
+        self.finished = False
+        self._work: list[clockwork.Work] = []
+        self._working: list[Future[None]] = []
+        self._pending: list[Future[str]] = []
+        self._workers = ThreadPoolExecutor(2)
+
+    @property
+    def panel(self) -> Panel:
+        return self.panels[self.focus]
+
+    @property
+    def visible(self) -> list[Panel]:
+        return [self.panel] if self.enlarged else self.panels
+
+    def say(self, text: str, is_error: bool = False) -> None:
+        self.notice = Notice(text[:1].upper() + text[1:], is_error, NOTICE_SECONDS + len(text) / 30)
+
+    @contextmanager
+    def reporting(self) -> Iterator[None]:
+        """Shows an input error as a notice, and carries on."""
+        try:
+            yield
+        except InputError as error:
+            self.say(str(error), is_error=True)
+
+    def announce(self, job: Future[str]) -> None:
+        """Shows a job's message when it finishes. Such jobs write files, so quitting waits for them."""
+        self._pending.append(job)
+
+    def tick(self, seconds: float) -> None:
+        """Lets time pass. Heavy learning is left for `start_learning`."""
+        if self.notice:
+            self.notice.seconds_left -= seconds
+            self.notice = self.notice if self.notice.seconds_left > 0 else None
+        for job in [job for job in self._pending if job.done()]:
+            self._pending.remove(job)
+            with self.reporting():
+                self.say(job.result())
+        if self.lesson:
+            with self.reporting():
+                self.lesson.tick(seconds)
+        due = (clockwork.tick(panel, seconds, self.speed, self.paused) for panel in self.panels)
+        self._work = [work for work in due if work]
+
+    def inspect(self) -> None:
+        for panel in self.visible:
+            panel.inspect()
+
+    def start_learning(self, seconds: float) -> None:
+        """Each panel learns on a core of its own. Nothing may touch a run until `finish_learning`."""
+        self._working = [self._workers.submit(work, seconds) for work in self._work]
+        self._work = []
+
+    def finish_learning(self) -> None:
+        while self._working:
+            self._working.pop().result()
+
+    def animating(self) -> bool:
+        """Whether the next frame could differ from the last, even if the user does nothing."""
+        moving = any(
+            panel.motion.elapsed <= panel.motion.duration + 0.1
+            or panel.motion.last_episode is not None
+            or not (panel.learner.survey.current or panel.learner.problem)
+            for panel in self.visible
+        )
+        playing = self.lesson is not None and not self.lesson.waiting
+        return self.jobs.busy() or moving or playing or not self.paused or self.notice is not None
+
+    def close(self) -> None:
+        self.finish_learning()
+        self._workers.shutdown()
+        for job in self._pending:
+            job.exception()

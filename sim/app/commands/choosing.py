@@ -1,0 +1,109 @@
+"""Commands that change the agent or its settings."""
+
+from typing import Any
+
+from agents.catalog import FEATURES
+from sim.app import storage
+from sim.app.app import App
+from sim.app.commands.registry import command, running
+from sim.app.iteration import Iteration
+from sim.app.learner import Learner
+from sim.errors import InputError
+from sim.learning.run import inapplicable
+from sim.worlds.maze import Maze
+
+BIN_STEPS = (2, 3, 4, 6, 8, 12, 16, 24)
+
+
+@command
+def agent(app: App, name: str) -> None:
+    app.panel.switch(name)
+
+
+@command
+def set_(app: App, name: str, value: Any) -> None:
+    if reason := inapplicable(app.panel.world, app.panel.settings).get(name.removesuffix("_decay")):
+        raise InputError(reason)
+    changes = {name: value}
+    if name.endswith("_decay") and not value:  # Switching decay off holds the rate where it is.
+        rate = name.removesuffix("_decay")
+        changes[rate] = float(
+            f"{app.panel.run.epsilon if rate == 'epsilon' else alpha_in_force(app.panel.learner):.3g}"
+        )
+    app.panel.change(changes)
+
+
+def alpha_in_force(learner: Learner) -> float:
+    """Where α decays by visits, each entry has its own: this is that of the entry last updated."""
+    run, last = learner.run, learner.run.last
+    if last is None or not run.tuning.alpha_per_visit:
+        return float(run.log.progress["alpha"][0])
+    fresh = run.log.ledger[last.state, 0 if run.settings.predicts else last.action]["age"] == 0
+    return run.settings.alpha if fresh else last.alpha
+
+
+@command
+def bins(app: App, count: int) -> None:
+    """Bins across the map: columns in a maze, with rows in proportion, and the angle on cart-pole."""
+    world, counts = app.panel.world, list(app.panel.settings.bins)
+    counts *= len(world.variables(app.panel.settings)) if len(counts) == 1 else 1
+    if isinstance(world, Maze):
+        rows, columns = world.cells.shape
+        counts = [min(rows, max(1, round(count * rows / columns))), min(columns, count)]
+    else:
+        counts[app.panel.learner.survey.axes[0]] = count
+    set_(app, "bins", tuple(counts))
+
+
+def bins_across(learner: Learner) -> int:
+    counts = learner.run.settings.bins
+    return counts[min(1 if learner.survey.is_grid else learner.survey.axes[0], len(counts) - 1)]
+
+
+@command
+def next_variant(app: App) -> None:
+    panel = app.panel
+    if panel.settings.agent == "linear":
+        names = list(FEATURES)
+        set_(app, "features", names[(names.index(panel.settings.features) + 1) % len(names)])
+        app.say(f"Features: {panel.settings.features}")
+    elif panel.settings.agent == "binned":
+        now = bins_across(panel.learner)
+        most = panel.world.cells.shape[1] if isinstance(panel.world, Maze) else BIN_STEPS[-1]
+        bins(app, next((count for count in BIN_STEPS if count > now and now < most), BIN_STEPS[0]))
+        app.say(f"Bins: {' × '.join(map(str, panel.settings.bins))}")
+    else:
+        raise InputError("X changes the binned agent's bins and the linear agent's features")
+
+
+@command
+def reset(app: App) -> None:
+    if app.panel.iteration:
+        app.panel.iteration.restart()
+    else:
+        app.panel.reset()
+
+
+@command
+def undo(app: App) -> None:
+    before = app.panel.world
+    what = app.panel.undo()
+    if what != "opening that":
+        storage.note_undo(app, before, app.panel.world)
+    app.say(f"Undid {what}")
+
+
+@command
+def greedy(app: App) -> None:
+    app.panel.iteration = None
+    running(app).toggle_greedy()
+    app.panel.motion.begin(0)
+
+
+@command
+def iterate(app: App) -> None:
+    panel = app.panel
+    if panel.run.table is None:
+        raise InputError(f"Value iteration needs a list of states, and {panel.world.title} has none")
+    running(app)
+    panel.iteration = None if panel.iteration else Iteration(panel.run.table, panel.settings.gamma)

@@ -1,0 +1,70 @@
+"""Commands for dialogs and files."""
+
+from sim.app import storage
+from sim.app.app import App
+from sim.app.commands.registry import Command, command, perform
+
+
+@command
+def sheet(app: App, name: str) -> None:
+    app.sheet, app.highlighted = None if app.sheet == name else name, 0
+    app.menu = storage.menu(app, app.sheet)
+
+
+@command
+def close(app: App) -> None:
+    """Esc closes one thing at a time, the topmost first."""
+    panel = app.panel
+    if app.sheet:
+        app.sheet = None
+    elif panel.brush or panel.iteration:
+        panel.brush = panel.iteration = None
+    elif app.lesson:
+        app.lesson = None
+    elif panel.pinned:
+        panel.pinned = None
+    else:
+        app.enlarged, app.notice = False, None
+
+
+@command
+def dismiss(app: App) -> None:
+    app.notice = None
+
+
+@command
+def confirm(app: App) -> None:
+    """Enter takes a dialog's highlighted choice."""
+    if app.sheet == "quit":
+        quit_(app, "keep")
+    elif app.sheet and app.menu:
+        open_(app, app.menu[app.highlighted][1])
+
+
+@command
+def from_help(app: App, order: Command) -> None:
+    app.sheet = None
+    perform(app, order)
+
+
+@command
+def open_(app: App, name: str) -> None:
+    app.sheet = None
+    storage.open_anything(app, name)
+
+
+@command
+def save(app: App) -> None:
+    storage.save(app)
+
+
+@command
+def quit_(app: App, edits: str = "ask") -> None:
+    """`edits` says what to do with edited mazes: ask, keep or discard."""
+    if app.unsaved and edits == "ask" and app.sheet != "quit":
+        app.sheet, app.menu = "quit", []
+        return
+    if edits == "discard":
+        app.unsaved = []
+    storage.keep_edits(app)
+    app.finished = True

@@ -1,0 +1,100 @@
+"""Commands that move time: pausing, stepping, speed, and acting by hand."""
+
+from agents.exploration import UNDECIDED
+from sim.app.app import App
+from sim.app.clockwork import SPEEDS, step_seconds
+from sim.app.commands.registry import command, running
+from sim.errors import InputError
+from sim.worlds.cartpole import CartPole
+from sim.worlds.maze import ARROWS
+
+STEP_BACK_SWEEP_STATES = 20e6
+
+
+@command
+def pause(app: App, paused: bool | None = None) -> None:
+    app.paused = not app.paused if paused is None else paused
+
+
+@command
+def speed(app: App, factor: float) -> None:
+    app.speed = factor
+
+
+@command
+def faster(app: App, notches: int) -> None:
+    nearest = sum(each < app.speed for each in SPEEDS)
+    app.speed = SPEEDS[min(max(nearest + notches, 0), len(SPEEDS) - 1)]
+
+
+@command
+def step(app: App) -> None:
+    app.paused, panel = True, app.panel
+    if panel.iteration:
+        panel.iteration.sweep()
+    else:
+        running(app).advance(1)
+    panel.motion.begin(step_seconds(panel, min(app.speed, 1)))
+
+
+@command
+def back(app: App) -> None:
+    app.paused, panel = True, app.panel
+    if panel.iteration:
+        sweeps = panel.iteration.sweeps - 1
+        if sweeps * len(panel.iteration.q) > STEP_BACK_SWEEP_STATES:
+            raise InputError("That is too many sweeps to go back through. R starts again")
+        panel.iteration.restart()
+        panel.iteration.sweep(sweeps)
+    elif panel.learner.ready:
+        panel.learner.back()
+    panel.motion.begin(0)
+
+
+@command
+def finish_episode(app: App) -> None:
+    app.paused, panel = True, app.panel
+    panel.iteration = None
+    panel.motion.last_episode = running(app).active.episodes + 1
+    panel.motion.begin(0)
+
+
+@command
+def drive(app: App, arrow: str) -> None:
+    """One step in that direction. Where the world runs in real time, it goes on until `release`."""
+    panel, learner = app.panel, running(app)
+    actions = panel.world.actions(panel.settings)
+    if arrow in actions:
+        action = actions.index(arrow)
+    elif panel.run.table is None and arrow in ARROWS[::2]:
+        action = 0 if arrow == ARROWS[0] else len(actions) - 1
+    else:
+        raise InputError(f"{panel.world.title} has no move {arrow}")
+    if learner.greedy:
+        learner.toggle_greedy()
+    panel.iteration = None
+    if panel.run.table is None:
+        panel.motion.held_action = action
+    else:
+        app.paused = True
+    with learner.stopping_on_failure():
+        learner.timeline.drive(action)
+    panel.motion.begin(step_seconds(panel, min(app.speed, 1)))
+
+
+@command
+def release(app: App) -> None:
+    for panel in app.panels:
+        panel.motion.held_action = UNDECIDED
+
+
+@command
+def shove(app: App, spin: float) -> None:
+    if not isinstance(app.panel.world, CartPole):
+        raise InputError("Only cart-pole has a pole to shove")
+    learner = running(app)
+    if learner.greedy:
+        learner.greedy.simulator.shove(spin)  # type: ignore[attr-defined]
+    else:
+        learner.timeline.shove(spin)
+    learner.changes += 1

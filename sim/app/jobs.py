@@ -1,0 +1,73 @@
+"""Slow work, such as compiling and solving, kept off the frame."""
+
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import Future
+from typing import Any, Generic, TypeVar
+
+from sim.errors import InputError
+
+Result = TypeVar("Result")
+
+
+class Jobs:
+    """On a simulated clock each job is done at once, so that the same keys give the same frames."""
+
+    def __init__(self, simulated: bool) -> None:
+        self.simulated = simulated
+        self.waited = 0.0  # Seconds spent on jobs done at once.
+        self._open: list[Future[Any]] = []
+
+    def start(self, work: Callable[[], Result]) -> Future[Result]:
+        future: Future[Result] = Future()
+
+        def finish() -> None:
+            try:
+                future.set_result(work())
+            except Exception as error:
+                future.set_exception(error)
+
+        if self.simulated:
+            began = time.perf_counter()
+            finish()
+            self.waited += time.perf_counter() - began
+        else:
+            self._open.append(future)
+            # A pool's threads would be waited for at exit, and quitting must not wait for a compiler.
+            threading.Thread(target=finish, daemon=True).start()
+        return future
+
+    def busy(self) -> bool:
+        """Whether any job is running, or has finished since this was last asked."""
+        was_busy = bool(self._open)
+        self._open = [future for future in self._open if not future.done()]
+        return was_busy
+
+
+class Latest(Generic[Result]):
+    """The answer to a question that keeps changing. One job runs at a time; questions in between are skipped."""
+
+    def __init__(self, jobs: Jobs) -> None:
+        self._jobs = jobs
+        self._asked: Any = None
+        self._future: Future[Result] | None = None
+        self._answered: Any = None
+        self.value: Result | None = None  # The last answer, perhaps to an earlier question.
+        self.problem: str | None = None
+
+    def ask(self, question: Any, work: Callable[[], Result]) -> Result | None:
+        """The answer to this very question, or None until it is known."""
+        self._collect()
+        if self._future is None and question != self._answered:
+            self._asked, self._future, self.problem = question, self._jobs.start(work), None
+            self._collect()
+        return self.value if question == self._answered else None
+
+    def _collect(self) -> None:
+        if self._future is not None and self._future.done():
+            future, self._future, self._answered = self._future, None, self._asked
+            try:
+                self.value = future.result()
+            except InputError as error:
+                self.value, self.problem = None, str(error)

@@ -1,0 +1,217 @@
+"""A panel: one world, the agents that have learned in it, and what is shown of them."""
+
+from collections import deque
+from collections.abc import Callable
+from typing import Any
+
+from agents.table import Table
+from sim.app.editing import Brush
+from sim.app.iteration import Iteration
+from sim.app.jobs import Jobs, Latest
+from sim.app.learner import Learner, variant
+from sim.app.motion import Motion
+from sim.errors import InputError
+from sim.learning.band import Band, seed_band
+from sim.learning.run import Run, needs_new_agent
+from sim.learning.truth import Truth, find_truth, given_preferences, greedy_start_value
+from sim.settings import CUSTOM, Choices, Settings, check_choices
+from sim.worlds import solver
+from sim.worlds.world import World
+
+OVERLAYS = ("q", "td", "policy", "exact", "expected", "band")
+# These define the task, so all of a panel's agents share them and their curves can be compared.
+SHARED = frozenset({"slip", "living_reward", "gamma", "step_limit", "seed", "action_bins"})
+UNDO_DEPTH = 50
+UNDO_AGENTS = 6  # An agent and its snapshots are large, so only the newest few stay undoable.
+
+
+class Panel:
+    def __init__(self, run: Run, jobs: Jobs, custom: type | None = None) -> None:
+        self.jobs, self.custom = jobs, custom
+        self.learner = Learner(run, jobs)
+        self.others: list[Learner] = []  # Most recently shown first.
+        self.first_choices = dict(run.choices)
+        self.shown = {"q", "td", "policy"}
+        self.motion = Motion()
+        self.pinned: tuple[int, int] | None = None
+        self.brush: Brush | None = None
+        self.iteration: Iteration | None = None
+        self.exact: Latest[Truth] = Latest(jobs)
+        self.warning: Latest[str | None] = Latest(jobs)
+        self.greedy_value: Latest[float] = Latest(jobs)
+        self._bands: Latest[Band] = Latest(jobs)
+        self._band_question: Any = None
+        self._band_for: Any = None
+        self.band: Band | None = None
+        self._undo: deque[tuple[str, Callable[[], None], bool]] = deque(maxlen=UNDO_DEPTH)
+
+    @property
+    def run(self) -> Run:
+        return self.learner.run
+
+    @property
+    def world(self) -> World:
+        return self.run.world
+
+    @property
+    def settings(self) -> Settings:
+        return self.run.settings
+
+    # Agents and settings
+
+    def switch(self, agent: str) -> None:
+        """Shows another agent, as it was left if it has been shown before."""
+        if agent == self.settings.agent:
+            return
+        known = next((other for other in self.others if other.run.settings.agent == agent), None)
+        choices = dict(known.run.choices if known else self.first_choices)
+        if not known:
+            launched = self.world.resolve(self.first_choices).agent
+            if (agent == "neural") != (launched == "neural"):  # A network's α is on another scale.
+                choices.pop("alpha", None)
+            if agent in ("neural", CUSTOM):
+                choices["lambda"] = 0
+        self._become(self._with_shared(choices) | {"agent": agent}, self.world)
+
+    def _with_shared(self, choices: Choices) -> dict[str, Any]:
+        own = {name: value for name, value in choices.items() if name not in SHARED}
+        return own | {name: value for name, value in self.run.choices.items() if name in SHARED}
+
+    def change(self, changes: Choices) -> None:
+        changes = check_choices(changes)
+        if "agent" in changes:
+            self.switch(changes.pop("agent"))
+        self._become({**self.run.choices, **changes}, self.world)
+
+    def _become(self, choices: Choices, world: World) -> None:
+        """Retunes the agent that these choices describe, or makes it if there is none or they need a new one."""
+        choices = check_choices(choices)
+        settings = world.resolve(choices)
+        same = next(
+            (each for each in (self.learner, *self.others) if variant(each.run.settings) == variant(settings)), None
+        )
+        refreeze = settings.predicts and settings.policy == "frozen" and variant(settings) != variant(self.settings)
+        if (
+            same
+            and same.run.world.shape == world.shape
+            and not needs_new_agent(same.run.settings, settings)
+            and not refreeze
+        ):
+            same.retune(choices, world)
+            self._show(same)
+        else:
+            run = self._new_run(world, choices)
+            if same and same.run.world.shape != world.shape:
+                _carry_over(same.run, run)
+            self._replace(run, "the change")
+
+    def _new_run(self, world: World, choices: Choices) -> Run:
+        trained = (each.run for each in (self.learner, *self.others) if each.run.world.shape == world.shape)
+        teacher = next((run for run in trained if not run.settings.predicts), self.run.teacher)
+        if world.resolve(choices).agent != CUSTOM:
+            return Run(world, choices, teacher=teacher)
+        if self.custom is None:
+            raise InputError("Start with --agent my_agent.py to bring your own agent")
+        return Run(world, choices, teacher=teacher, custom=self.custom)
+
+    def _show(self, learner: Learner) -> None:
+        if learner is not self.learner:
+            kind = variant(learner.run.settings)
+            self.others = [each for each in (self.learner, *self.others) if variant(each.run.settings) != kind]
+            self.learner, self.motion, self.pinned, self.iteration = learner, Motion(), None, None
+
+    def _replace(self, run: Run, what: str) -> None:
+        kind = variant(run.settings)
+        lost = any(variant(each.run.settings) == kind and each.run.steps for each in (self.learner, *self.others))
+        if lost or run.world is not self.world:
+            self._remember_agents(what)
+        self._show(Learner(run, self.jobs))
+
+    def reset(self) -> None:
+        self._replace(self._new_run(self.world, self.run.choices), "the reset")
+
+    def open(self, run: Run) -> None:
+        """Starts afresh with another world or a saved run."""
+        self._replace(run, "opening that")
+        self.others, self.first_choices, self.brush = [], dict(run.choices), None
+
+    def edit(self, world: World, undoable: bool = True) -> None:
+        before = self.world
+        self._become(self.run.choices, world)
+        if undoable and before is not world and before.shape == world.shape:
+            self._undo.append(("the edit", lambda: self._become(self.run.choices, before), False))
+
+    # Undo
+
+    def _remember_agents(self, what: str) -> None:
+        kept = self.learner, list(self.others), self.first_choices
+
+        def bring_back() -> None:
+            self._show(kept[0])
+            self.others, self.first_choices = kept[1:]
+            self.brush = self.brush if self.world.shape else None
+
+        self._undo.append((what, bring_back, True))
+        while sum(heavy for _, _, heavy in self._undo) > UNDO_AGENTS:
+            self._undo.popleft()
+
+    def undo(self) -> str:
+        """Undoes the latest reset, edit or change of world, and says which."""
+        if not self._undo:
+            raise InputError("There is nothing to undo")
+        what, action, _ = self._undo.pop()
+        action()
+        return what
+
+    # Answers that take time
+
+    def inspect(self) -> None:
+        """Brings everything that drawing reads up to date."""
+        run, learner = self.run, self.learner
+        table, settings, truth = run.table, run.settings, None
+        if not learner.ready:
+            return
+        if table is not None:
+            moves = run.world, settings.slip, settings.living_reward
+            task = (*moves, settings.gamma, learner if settings.predicts else None)
+            given = given_preferences(run)
+            truth = self.exact.ask(task, lambda: find_truth(table, settings.gamma, settings.predicts, given))
+            self.warning.ask((*moves, settings.gamma), lambda: solver.goal_warning(table, settings.gamma))
+            if self.iteration and (self.iteration.table is not table or self.iteration.gamma != settings.gamma):
+                self.iteration = Iteration(table, settings.gamma)
+        learner.inspect(truth)
+        if table is not None and learner.audit and "exact" in self.shown:
+            question, preferences = (learner, learner.survey.passes), learner.audit.preferences
+            self.greedy_value.ask(question, lambda: greedy_start_value(table, settings.gamma, preferences.copy()))
+        self._find_band()
+
+    def _find_band(self) -> None:
+        run = self.run
+        if "band" not in self.shown:
+            self.band = self._band_question = None
+            return
+        world, choices = run.world, run.choices
+        episodes = 256 * 4 ** max(0, (run.episodes.bit_length() - 7) // 2)  # Always ahead of the live curve.
+        question = self._band_question = world, choices, episodes
+        if self.band is not None and self._band_for != (world, choices):
+            self.band = None
+        found = self._bands.ask(
+            question, lambda: seed_band(world, choices, episodes, cancelled=lambda: self._band_stale(world, choices))
+        )
+        if found is not None:
+            self.band, self._band_for = found, (world, choices)
+
+    def _band_stale(self, world: World, choices: Choices) -> bool:
+        return self._band_question is None or self._band_question[:2] != (world, choices)
+
+
+def _carry_over(old: Run, new: Run) -> None:
+    """A table keeps its rows when the maze changes size. Other models' features all change meaning."""
+    before, after = old.agent.model, new.agent.model
+    if new.settings.agent != "tabular" or not (isinstance(before, Table) and isinstance(after, Table)):
+        return
+    assert old.world.shape and new.world.shape
+    common = tuple(slice(min(sides)) for sides in zip(old.world.shape, new.world.shape, strict=True))
+    for source, target in ((before.q, after.q), (old.log.ledger, new.log.ledger)):
+        target.reshape(*new.world.shape, -1)[common] = source.reshape(*old.world.shape, -1)[common]
+    new.log.restart_alpha(new.tuning)

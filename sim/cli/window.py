@@ -1,0 +1,107 @@
+"""The window, on a display or headless."""
+
+import argparse
+import itertools
+import os
+import signal
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import ExitStack
+from typing import Any
+
+import numpy as np
+
+from sim.app import storage
+from sim.app.app import App
+from sim.app.launch import launch, read_speed
+from sim.app.panel import Panel
+from sim.cli.output import print_json
+from sim.errors import InputError
+from sim.files import replacing
+from sim.learning.saved import save_run
+from sim.ui import display
+from sim.ui.events import Event, key_events
+from sim.ui.keys import key_names
+from sim.ui.session import Session, blank_surface, save_picture
+
+LAST_KEYS = "state action move reward next_state terminated truncated q_before target td_error alpha q_after"
+
+
+def open_app(args: argparse.Namespace, simulated: bool) -> App:
+    app = launch(args.worlds, args.agents, args.choices, args.load, simulated)
+    app.paused, app.theme, app.greeting = args.paused, args.theme, not simulated
+    app.speed = read_speed(args.speed or 1)
+    return app
+
+
+def scripted_events(keys: list[str], frames: int | None) -> Iterator[list[Event]]:
+    """One key for each frame, and then none."""
+    return itertools.islice(itertools.chain(map(key_events, keys), itertools.repeat([])), frames)
+
+
+def run(args: argparse.Namespace) -> None:
+    keys = key_names(args.keys)
+    frames = max(len(keys), 1) if args.frames is None and args.headless else args.frames
+    if frames is not None and frames < len(keys):
+        raise InputError(f"--keys has {len(keys)} keys, one for each frame, but --frames is only {frames}")
+    if args.screenshot and args.screenshot.suffix.lower() not in (".png", ".jpg", ".jpeg", ".bmp"):
+        raise InputError(f"cannot write {args.screenshot}: a screenshot is a .png, .jpg or .bmp file")
+
+    with ExitStack() as outputs:
+        picture, saved = (path and outputs.enter_context(replacing(path)) for path in (args.screenshot, args.save))
+        app = open_app(args, simulated=args.headless)
+        session = _play(app, args, scripted_events(keys, frames))
+        if picture:
+            save_picture(session.surface, picture)
+        if saved:
+            save_run(app.panel.run, saved)
+    if args.json:
+        print_json(_report(session))
+    if any(thread.daemon for thread in threading.enumerate()):
+        # A job is still compiling or solving. Shutting Python down around it could crash, and waiting is slow.
+        sys.stdout.flush()
+        os._exit(0)
+
+
+def _play(app: App, args: argparse.Namespace, events: Iterator[list[Event]]) -> Session:
+    window = None if args.headless else display.open_window(args.size)
+    session = Session(app, blank_surface((args.size or display.DEFAULT_SIZE) if window is None else (1, 1)))
+    try:
+        if window is None:
+            session.draw()
+            del session.frame_seconds[:]  # The first picture loads the fonts.
+            for each in itertools.takewhile(lambda _: not app.finished, events):
+                session.frame(each)
+        else:
+            for ending in (signal.SIGINT, signal.SIGTERM):
+                signal.signal(ending, lambda *_: setattr(app, "finished", True))
+            display.show(window, session, events)
+    finally:
+        session.close()
+        storage.keep_edits(app)
+    return session
+
+
+def _report(session: Session) -> dict[str, Any]:
+    app, times = session.app, 1000 * np.array(session.frame_seconds or [0.0])
+    return {
+        "paused": app.paused,
+        "focus": app.focus,
+        "speed": app.speed if np.isfinite(app.speed) else "max",
+        "frame_ms": {"median": np.median(times), "p99": np.percentile(times, 99)},
+        "panels": [_panel_report(panel) for panel in app.panels],
+    }
+
+
+def _panel_report(panel: Panel) -> dict[str, Any]:
+    run, last = panel.run, panel.run.last
+    return {
+        "world": run.world.name,
+        "agent": run.settings.agent,
+        "steps": run.steps,
+        "episodes": run.episodes,
+        "diverged": run.diverged,
+        "error": panel.learner.problem,
+        "last": last and {name: getattr(last, name) for name in LAST_KEYS.split()},
+    }

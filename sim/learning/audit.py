@@ -1,0 +1,98 @@
+"""Holds a survey of a finite world against the Bellman equation and the exact answer."""
+
+import numpy as np
+
+from agents.model import Array
+from sim.learning.survey import Survey
+from sim.learning.truth import Truth, across, given_preferences, greedy_policy
+from sim.worlds import solver
+
+POINTS = 256
+SAME = 1e-9
+
+
+def tolerance(gamma: float) -> float:
+    """The largest expected δ that counts as converged, as a share of the largest value.
+
+    An expected δ of e can hide an error of e / (1 − γ), so the test tightens as γ nears 1.
+    """
+    return min(0.02, max(0.002, 0.2 * (1 - gamma)))
+
+
+class Audit:
+    def __init__(self, survey: Survey) -> None:
+        assert survey.run.table is not None
+        self.survey, size = survey, len(survey.q)
+        self.expected = np.zeros_like(survey.q)  # The mean of δ over all that an action can lead to.
+        self.error = np.zeros_like(survey.q)  # Q − Q*
+        self.latest_expected, self.largest_error = np.zeros((2, size))  # One of each for a whole cell.
+        self.wrong = np.zeros(size, bool)  # Where a greedy action is not an optimal one.
+        self.preferences = survey.q if not survey.run.settings.predicts else np.zeros((size, self._actions))
+        self.mean_expected: float | None = None
+        self.distance: float | None = None
+        self.converged = False
+        self.points: list[tuple[int, float, float]] = []  # Steps, mean |expected δ|, distance.
+        self._next_values = np.zeros(size)
+        self._weight, self._weighted, self._worst, self._squares, self._counted = np.zeros((5, size))
+
+    @property
+    def _actions(self) -> int:
+        run = self.survey.run
+        return len(run.world.actions(run.settings))
+
+    def refresh(self, band: slice, truth: Truth | None) -> None:
+        survey, run = self.survey, self.survey.run
+        table, q = run.table, survey.q[band]
+        assert table is not None
+        explores = run.epsilon if "sarsa" in run.settings.rule else 0.0
+        self._next_values[band] = (1 - explores) * survey.best[band] + explores * across(np.add, q) / q.shape[1]
+        backed_up = solver.backup(table, self._next_values, run.settings.gamma, band)
+        if run.settings.predicts:
+            given = given_preferences(run)
+            self.preferences[band] = backed_up if given is None else given[band]
+            backed_up = across(np.add, backed_up * greedy_policy(self.preferences[band], run.epsilon))[:, None]
+        self.expected[band] = backed_up - q
+        self.latest_expected[band] = self.expected[band][np.arange(len(q)), survey.latest[band]]
+
+        size, visits = np.abs(self.expected[band]), run.log.ledger["age"][band].astype(float)
+        self._weight[band], self._weighted[band] = across(np.add, visits), across(np.add, visits * size)
+        self._worst[band] = across(np.maximum, size)
+        if truth is not None:
+            self._compare(band, truth.q[band], table.live[band])
+        if band.stop == len(survey.q):
+            self._sum_up(truth is not None)
+
+    def _compare(self, band: slice, exact: Array, live: Array) -> None:
+        q, known = self.survey.q[band], np.isfinite(exact) & live[:, None]
+        self.error[band] = error = np.where(known, q - exact, 0.0)
+        over, under = across(np.maximum, error), across(np.minimum, error)
+        self.largest_error[band] = np.where(over > -under, over, under)
+        self._squares[band], self._counted[band] = across(np.add, error**2), across(np.add, known.astype(float))
+        worse = exact < across(np.maximum, exact)[:, None] - SAME
+        self.wrong[band] = across(np.logical_or, worse & (q == self.survey.best[band, None])) & live
+
+    def _sum_up(self, compared: bool) -> None:
+        steps, weight = self.survey.run.steps, self._weight.sum()
+        self.mean_expected = float(self._weighted.sum() / weight) if weight else None
+        self.distance = float(np.sqrt(self._squares.sum() / max(self._counted.sum(), 1))) if compared else None
+        self.converged = bool(weight) and self._settled()
+        while self.points and self.points[-1][0] >= steps:
+            self.points.pop()
+        if len(self.points) > 1 and self.points[-1][0] - self.points[-2][0] < steps / POINTS:
+            self.points.pop()
+        if len(self.points) > 2 * POINTS:
+            del self.points[1::2]
+        numbers = (np.nan if each is None else each for each in (self.mean_expected, self.distance))
+        self.points.append((steps, next(numbers), next(numbers)))
+
+    def _settled(self) -> bool:
+        """Expected δ is near zero wherever the agent has been, and it has been everywhere that it can go."""
+        run, been = self.survey.run, self._weight > 0
+        assert run.table is not None
+        if self._worst[been].max() > tolerance(run.settings.gamma) * np.abs(self.survey.best[been]).max():
+            return False
+        outcomes = run.table.outcomes[been]
+        possible = (outcomes["chance"] > 0) & ~outcomes["terminated"]
+        if run.settings.predicts:
+            possible &= (greedy_policy(self.preferences[been], run.epsilon) > 0)[:, :, None]
+        return bool(been[outcomes["next_state"][possible]].all())

@@ -1,0 +1,152 @@
+"""Reads a run cell by cell, for the maps. Reading changes nothing in the run."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from agents.bins import Bins
+from agents.features.tiles import Tiles
+from agents.growing_table import GrowingTable
+from agents.model import Array
+from agents.table import Table
+from sim.learning.run import Run
+from sim.learning.truth import across
+from sim.settings import CUSTOM
+from sim.worlds.cartpole import CartPole
+from sim.worlds.maze import Maze
+from sim.worlds.world import State
+
+BAND = (1000, 4000)  # Cells read at a time: this many for a costly model, and for a cheap one.
+PYTHON_EFFORT = 200
+
+
+def reading_effort(run: Run) -> int:
+    """Roughly how many table look-ups one reading of the model costs."""
+    model = run.agent.model
+    if run.settings.agent == CUSTOM:
+        return PYTHON_EFFORT
+    if isinstance(model, Table):
+        return 1
+    return 5 if isinstance(model, Tiles | GrowingTable) else 2 + model.parameters().size // 40
+
+
+def step_effort(run: Run) -> int:
+    """The same for one learning step. It depends on no clock, so simulated time is repeatable."""
+    in_python = run.table is None and not isinstance(run.world, CartPole)
+    updates = 1 + run.tuning.replays + (5 if run.tuning.trace_decay else 0)
+    return reading_effort(run) * updates + (PYTHON_EFFORT if in_python else 0)
+
+
+class Survey:
+    """Values and ledger entries for every state of a finite world, or for one slice of any other.
+
+    The map shows two variables; the others are held at the present state's. A large maze is read a band
+    at a time, so that no frame waits for all of it.
+    """
+
+    def __init__(self, run: Run, axes: tuple[int, int]) -> None:
+        rows = run.log.cells.rows
+        self.run, self.axes = run, axes
+        self.bins = rows if isinstance(rows, Bins) else None
+        counts = self.bins.counts if self.bins else run.world.shape
+        assert counts is not None
+        self.counts = counts
+        self.is_grid = isinstance(run.world, Maze)
+        self.shape = (counts[0], counts[1]) if self.is_grid else (self._count(axes[1]), self._count(axes[0]))
+        size = math.prod(self.shape if self.bins else counts)
+        columns = run.log.ledger.shape[1]
+
+        self.ids = np.arange(size)  # The ledger's number for each cell surveyed.
+        self.states: Array = self.ids
+        self.grid = np.arange(math.prod(self.shape)).reshape(self.shape)  # Which of them each map cell shows.
+        self.q = np.zeros((size, columns))
+        self.best = np.zeros(size)
+        self.tried = np.zeros((size, columns), bool)
+        self.visited = np.zeros(size, bool)
+        self.latest = np.zeros(size, np.intp)  # The action taken last, and its TD error.
+        self.td_error = np.zeros(size)
+        self.change: Array | None = None  # What the latest single step did to `q`.
+        self.passes = self.readings = 0
+        self._next = self._owed = 0
+        self._seen: tuple[int, Any] | None = None
+
+    def _count(self, variable: int) -> int:
+        return self.counts[variable] if variable < len(self.counts) else 1
+
+    @property
+    def current(self) -> bool:
+        return self._seen is not None and self._owed <= 0
+
+    def refresh(self, present: State, version: Any) -> slice | None:
+        """Reads the next band, if anything may have changed, and returns it."""
+        run, size = self.run, len(self.q)
+        width = max(BAND[0], BAND[1] * 4 // max(4, reading_effort(run)))
+        if self._seen != (run.steps, version):
+            one_step = self._seen is not None and self._seen[0] + 1 == run.steps and self._owed <= 0 and size <= width
+            shares = not isinstance(run.agent.model, GrowingTable)
+            self.change = self._read(slice(None)) - self.q if one_step and shares else None
+            self._seen, self._owed = (run.steps, version), size + (width if size > width else 0)
+            if not self.is_grid:
+                self._cut_slice(present)
+        if self._owed <= 0:
+            return None
+        band = slice(self._next, min(self._next + width, size))
+        entries = run.log.ledger[band] if self.bins is None else run.log.ledger.take(self.ids[band], axis=0)
+        # In a table of distinct states a cell holds many rows; it shows the one written last.
+        self.q[band] = entries["written"] if isinstance(run.agent.model, GrowingTable) else self._read(band)
+        self.best[band] = across(np.maximum, self.q[band])
+        self.tried[band] = entries["visits"] > 0
+        self.visited[band] = across(np.logical_or, self.tried[band])
+        self.latest[band] = latest = entries["visits"].argmax(axis=1)
+        self.td_error[band] = entries["td_error"][np.arange(len(latest)), latest]
+        self._owed -= band.stop - band.start
+        self._next = band.stop % size
+        self.readings += 1
+        self.passes += self._next == 0
+        return band
+
+    def _read(self, band: slice) -> Array:
+        values = self.run.values(self.states[band])
+        if self.run.table is not None:
+            values[~self.run.table.live[band]] = 0
+        return np.nan_to_num(values, copy=False)
+
+    def _cut_slice(self, present: State) -> None:
+        rows, columns = np.indices(self.shape)
+        index: list[Any] = [np.full(self.shape, each) for each in np.unravel_index(self.cell_of(present), self.counts)]
+        shown = [
+            (axis, at) for axis, at in zip(self.axes, (columns, self._level(rows)), strict=True) if axis < len(index)
+        ]
+        for axis, at in shown:
+            index[axis] = at
+        ids = np.ravel_multi_index(index, self.counts)
+        if self.bins is None:
+            self.grid = ids
+            return
+        self.ids = ids.ravel()
+        self.states = np.tile(np.array(present, float), (len(self.ids), 1))
+        for axis, at in shown:
+            self.states[:, axis] = self.bins.low[axis] + (at.ravel() + 0.5) / self.bins.density[axis]
+
+    def _level(self, row: Any) -> Any:
+        """Continuous variables rise up the map; a finite world's rows run down it."""
+        return self.shape[0] - 1 - row if self.bins else row
+
+    def cell_of(self, state: State) -> int:
+        """A state's number in the ledger."""
+        return self.bins.row(state) if self.bins else state
+
+    def place(self, cell: int) -> tuple[int, int]:
+        """The map's row and column for a ledger cell, whichever slice it lies in."""
+        if self.is_grid:
+            return divmod(int(cell), self.shape[1])
+        index = np.unravel_index(cell, self.counts)
+        column, level = (int(index[axis]) if axis < len(index) else 0 for axis in self.axes)
+        return self._level(level), column
+
+    def on_map(self, array: Array) -> Array:
+        """One of this survey's arrays, laid out by the map's rows and columns."""
+        if self.is_grid or self.bins:
+            return array.reshape(self.shape + array.shape[1:])
+        return array[self.grid]

@@ -1,0 +1,95 @@
+"""The real window and its frame loop."""
+
+import gc
+import os
+import sys
+import time
+from collections.abc import Iterator
+
+import pygame
+from pygame.event import Event
+
+from sim.errors import InputError
+from sim.ui.canvas import Canvas
+from sim.ui.session import FRAME_SECONDS, Session, blank_surface
+from sim.ui.theme import THEMES
+from sim.ui.walker import draw_face
+
+DEFAULT_SIZE = (1280, 720)
+SMALLEST = (800, 450)
+IDLE_SECONDS = 0.02
+LONGEST_TICK = 0.1  # After a stall, the agents do not race to catch up.
+LEAST_LEARNING = 0.004
+NO_DISPLAY = "there is no display to open a window on; use --headless, or the train or record command"
+
+
+def open_window(size: tuple[int, int] | None) -> pygame.Window:
+    os.environ.setdefault("SDL_WINDOWS_DPI_AWARENESS", "permonitorv2")
+    asked_for = os.environ.get("SDL_VIDEODRIVER")
+    try:
+        pygame.display.init()
+    except pygame.error:
+        raise InputError(NO_DISPLAY) from None
+    if pygame.display.get_driver() in ("offscreen", "dummy", "evdev") and not asked_for:
+        raise InputError(NO_DISPLAY)
+    window = pygame.Window("TD Lab", size or _fitting_size(), resizable=True, allow_high_dpi=True)
+    window.minimum_size = tuple(map(min, SMALLEST, window.size))  # type: ignore[assignment]
+    window.set_icon(_icon())
+    pygame.key.set_repeat(350, 45)
+    return window
+
+
+def _fitting_size() -> tuple[int, int]:
+    """1280×720, or three quarters of a much larger desktop, or what fits a smaller one."""
+    width, height = pygame.display.get_desktop_sizes()[0]
+    whole = min(width / DEFAULT_SIZE[0], height / DEFAULT_SIZE[1])
+    scale = min(whole, 1.0) if whole < 1.9 else 0.75 * whole
+    return round(DEFAULT_SIZE[0] * scale), round(DEFAULT_SIZE[1] * scale)
+
+
+def _icon() -> pygame.Surface:
+    canvas = Canvas(pygame.Surface((128, 128), pygame.SRCALPHA), THEMES["dark"])
+    canvas.scale = 1.0
+    canvas.box(pygame.FRect(0, 0, 128, 128), canvas.theme.accent, 28)
+    draw_face(canvas, (64, 64), 36, (1, 0))
+    return canvas.surface
+
+
+def show(window: pygame.Window, session: Session, scripted: Iterator[list[Event]]) -> None:
+    """Runs until the user quits or `scripted`, which gives extra events for each frame, runs out."""
+    app, fullscreen = session.app, False
+    sys.setswitchinterval(0.0002)  # A compiler in another thread must hand back the interpreter promptly.
+    gc.freeze()  # Collecting among the libraries' objects would cost several frames.
+    before = due = time.perf_counter()
+    lively = 2
+    for extra in scripted:
+        events = _thinned(pygame.event.get()) + extra
+        app.finish_learning()
+        now = time.perf_counter()
+        seconds, before = min(now - before, LONGEST_TICK), now
+        lively = 2 if events or session.animating() else max(lively - 1, 0)
+        if not lively:
+            time.sleep(IDLE_SECONDS)
+            continue
+
+        surface = window.get_surface()
+        session.advance(events, seconds)
+        if app.finished:
+            return
+        if surface.size != session.surface.size:
+            session.resize(blank_surface(surface.size), surface.width / window.size[0])
+        session.draw()
+
+        due = max(due + FRAME_SECONDS, now + FRAME_SECONDS / 2)
+        app.start_learning(max(due - time.perf_counter() - 0.0005, LEAST_LEARNING))
+        surface.blit(session.surface, (0, 0))
+        window.flip()
+        if session.take_request("fullscreen"):
+            fullscreen = not fullscreen
+            window.set_fullscreen(desktop=True) if fullscreen else window.set_windowed()
+        time.sleep(max(due - time.perf_counter(), 0))
+
+
+def _thinned(events: list[Event]) -> list[Event]:
+    """Closing a window sends two events, which must not count as asking twice."""
+    return [event for event in events if event.type != pygame.WINDOWCLOSE]

@@ -1,0 +1,183 @@
+"""One cell in full: its values, visits, errors, and where an action leads."""
+
+from collections import Counter
+from typing import NamedTuple
+
+import numpy as np
+from pygame import FRect
+
+from agents.growing_table import GrowingTable
+from sim.app.panel import Panel
+from sim.ui import layout
+from sim.ui.canvas import RIGHT, Canvas
+from sim.ui.numerals import count, fixed, plain, precise
+from sim.ui.shading import Sheet
+from sim.ui.theme import BODY, SMALL, TINY
+from sim.worlds.cartpole import CartPole, Pose, has_failed, push
+from sim.worlds.maze import CLIFF_REWARD, Cell, Maze
+
+WAYS = ("left", "down", "right", "up")
+LINE = 17
+
+
+class Subject(NamedTuple):
+    row: int
+    column: int
+    action: int
+
+
+def subject(panel: Panel, pointed: tuple[int, int, int] | None) -> Subject:
+    """The cell under the pointer, or else the pinned one, or else the one last updated."""
+    if pointed:
+        return Subject(*pointed)
+    learner, survey = panel.learner, panel.learner.survey
+    last = learner.active.last
+    if panel.pinned or panel.iteration:
+        place = panel.pinned or survey.place(panel.iteration.most_changed if panel.iteration else 0)
+        values = panel.iteration.q if panel.iteration else learner.audit.preferences if learner.audit else survey.q
+        return Subject(*place, int(values[survey.grid[place]].argmax()))
+    return Subject(*survey.place(survey.cell_of(last.state if last else learner.present)), last.action if last else 0)
+
+
+def _title(panel: Panel, row: int, column: int) -> str:
+    survey = panel.learner.survey
+    if survey.bins is None:
+        return f"Row {row + 1}, column {column + 1}"
+    variables, state = panel.world.variables(panel.settings), survey.states[survey.grid[row, column]]
+    shown = [(variables[axis], state[axis]) for axis in survey.axes if axis < len(variables)]
+    return "At " + ", ".join(
+        f"{each.symbol} {plain(round(value * each.shown_scale, 3))}{each.unit}" for each, value in shown
+    )
+
+
+def _two_places(value: float, signed: bool = False) -> str:
+    return fixed(value, 2 if abs(value) < 10 else 1 if abs(value) < 100 else 0, signed)
+
+
+def draw_values(canvas: Canvas, area: FRect, panel: Panel, about: Subject) -> FRect:
+    """A line for each action. Returns the room left below."""
+    theme, learner, run = canvas.theme, panel.learner, panel.run
+    survey = learner.survey
+    at = int(survey.grid[about.row, about.column])
+    cell = int(survey.ids[at])
+    canvas.text(_title(panel, about.row, about.column), area.x, area.y + 8, BODY, face="bold", room=area.w)
+    if run.table is not None and not run.table.live[cell]:
+        below = canvas.paragraph(_describe(panel, about), layout.take_top(area, 22)[1], SMALL, theme.soft)
+        return FRect(area.x, below, area.w, 0)
+
+    predicts = run.settings.predicts and not panel.iteration
+    entries, names = run.log.ledger[cell], [""] if predicts else run.world.actions(run.settings)
+    values = panel.iteration.q[cell] if panel.iteration else survey.q[at]
+    if not survey.current and learner.ready and learner.problem is None and survey.is_grid and not panel.iteration:
+        values = run.values([cell])[0]  # A large maze's survey lags a few frames behind.
+    tried = np.ones(len(names), bool) if panel.iteration else entries["visits"] > 0
+    unknown = ~tried if isinstance(run.agent.model, GrowingTable) else np.zeros(len(names), bool)
+    columns = {
+        "V" if predicts else "Q": [
+            "–" if gap else _two_places(value) for value, gap in zip(values, unknown, strict=True)
+        ]
+    }
+    if learner.truth is not None and learner.truth.q.shape[1] == len(names):
+        columns["exact"] = [_two_places(value) for value in learner.truth.q[cell]]
+    elif run.table is None:
+        columns["last δ"] = [
+            _two_places(error, True) if seen else "–" for error, seen in zip(entries["td_error"], tried, strict=True)
+        ]
+    if not panel.iteration:
+        columns["visits"] = [count(visits) for visits in entries["visits"]]
+
+    line = min(LINE, max((area.h - 34) / (len(names) + 1), 12.5))
+    lines = min(len(names), int((area.h - 30) / line))
+    indent = min(max(canvas.measure(name, SMALL) for name in names) + 2, area.w * 0.3)
+    for place, (heading, numbers) in zip(
+        layout.columns(layout.take_right(area, area.w - indent)[0], len(columns), 0), columns.items(), strict=True
+    ):
+        canvas.text(heading, place.right, area.y + 26, TINY, theme.soft, RIGHT)
+        for index, number in enumerate(numbers[:lines]):
+            colour = theme.soft if len(heading) > 1 else theme.text if tried[index] else theme.faint
+            canvas.text(
+                number, place.right, area.y + 26 + line * (index + 1), SMALL, colour, RIGHT, "mono", place.w - 3
+            )
+    for index, name in enumerate(names[:lines]):
+        canvas.text(
+            name,
+            area.x,
+            area.y + 26 + line * (index + 1),
+            SMALL,
+            theme.accent if index == about.action else None,
+            room=indent,
+        )
+    y = area.y + 26 + line * (lines + 1)
+
+    column = 0 if predicts else about.action
+    if learner.audit and not panel.iteration and y + 6 < area.bottom:
+        sampled = entries["td_error"][column]
+        said = canvas.text(
+            f"δ {_two_places(sampled, True)}" if tried[column] else "untried", area.x, y + 1, SMALL, theme.sign(sampled)
+        )
+        expected = f"expected {_two_places(learner.audit.expected[cell, column], True)}"
+        canvas.text(expected, area.right, y + 1, SMALL, theme.good, RIGHT, room=area.right - said.right - 6)
+        y += line
+    return FRect(area.x, y - line / 2, area.w, area.bottom - y + line / 2)
+
+
+def _describe(panel: Panel, about: Subject) -> str:
+    maze = panel.world
+    if not isinstance(maze, Maze):
+        return "The episode is over here, so it is worth 0."
+    kind, reward = maze.cells[about.row, about.column], float(maze.rewards[about.row, about.column])
+    if kind == Cell.WALL:
+        return "A wall. A move into it stays put."
+    if kind == Cell.CLIFF:
+        return "A cliff. Entering it pays −100 and leads back to the start."
+    return f"An exit. Entering it pays {plain(reward, signed=True)} and ends the episode, so it is itself worth 0."
+
+
+def _outcomes(panel: Panel, about: Subject) -> list[tuple[str, float]]:
+    run, survey = panel.run, panel.learner.survey
+    state = survey.states[survey.grid[about.row, about.column]]
+    if isinstance(run.world, CartPole):
+        pose = push(Pose(*state), about.action)
+        return [("it falls" if has_failed(pose) else f"ω {fixed(np.degrees(pose.spin), 0)}°/s", 1.0)]
+    if run.table is None:
+        return []
+    chances: Counter[str] = Counter()
+    for each in run.table.outcomes[state, about.action]:
+        if each["terminated"]:
+            name = f"exit {plain(each['reward'], signed=True)}"
+        elif not isinstance(run.world, Maze):
+            name = f"state {each['next_state']}"
+        elif each["reward"] == CLIFF_REWARD != run.settings.living_reward:
+            name = "cliff"
+        else:
+            name = "stays" if each["next_state"] == state else WAYS[each["move"]]
+        chances[name] += each["chance"]  # type: ignore[assignment]
+    return [(name, chance) for name, chance in chances.most_common() if chance]
+
+
+def draw_outcomes(canvas: Canvas, area: FRect, panel: Panel, about: Subject) -> None:
+    theme, outcomes = canvas.theme, _outcomes(panel, about)
+    if not outcomes or area.h < 28:
+        return
+    name = panel.world.actions(panel.settings)[about.action]
+    canvas.text(f"Where {name} leads", area.x, area.y + 8, SMALL, face="bold", room=area.w)
+    line = min(LINE, max((area.h - 16) / len(outcomes), 11))
+    for index, (label, chance) in enumerate(outcomes[: int((area.h - 15) / line)]):
+        y, size = area.y + 17 + line * (index + 0.5), SMALL if line > 13 else TINY
+        canvas.text(label, area.x, y, size, theme.soft, room=area.w * 0.42)
+        canvas.box(FRect(area.x + area.w * 0.43, y - 3, max(area.w * 0.32 * chance, 3), 6), theme.soft, 3)
+        canvas.text(
+            f"{chance:.0%}" if chance >= 0.01 else precise(chance), area.right, y, size, align=RIGHT, face="mono"
+        )
+
+
+def draw_error_key(canvas: Canvas, x: float, y: float, sheet: Sheet, room: float) -> None:
+    theme = canvas.theme
+    words = (
+        [("δ", theme.soft), ("+ better", theme.better), ("− worse", theme.worse)] if sheet.td_error is not None else []
+    )
+    if sheet.expected is not None:
+        words = [*([("sampled δ", theme.better)] if words else []), ("expected δ", theme.good)]
+    if words:
+        for text, colour in words:
+            x = canvas.text(text, x, y, SMALL if room > 160 else TINY + 0.5, colour).right + 8

@@ -1,0 +1,144 @@
+"""The top of a maze's panel: the grid, and a sidebar of details beside it."""
+
+from pygame import FRect
+
+from agents.table import Table
+from sim.app.commands import Command
+from sim.app.panel import Panel
+from sim.ui import cell_labels, footprints, inspector, layout, shading
+from sim.ui.canvas import Canvas
+from sim.ui.editor import draw_tools
+from sim.ui.grid import DIRECTIONS, Grid, fit_grid, paint
+from sim.ui.model_view import draw_model
+from sim.ui.numerals import precise
+from sim.ui.shading import Sheet
+from sim.ui.sprites import Point
+from sim.ui.theme import SMALL, TINY
+from sim.ui.walker import draw_walker
+from sim.worlds.maze import Cell, Maze
+from sim.worlds.world import coordinates
+
+SIDEBAR = 166
+
+
+def draw_maze_stage(canvas: Canvas, area: FRect, panel: Panel, lingering: bool) -> None:
+    maze = panel.world
+    assert isinstance(maze, Maze)
+    side, room = layout.take_right(area, SIDEBAR if area.w > 540 else SIDEBAR - 14, 14)
+    trouble = panel.warning.value or panel.exact.problem
+    if trouble:
+        note, room = layout.take_bottom(room, 34, 2)
+        canvas.paragraph(trouble[:1].upper() + trouble[1:], note, SMALL, canvas.theme.slip)
+    grid, sheet = fit_grid(canvas, room, *maze.cells.shape), _sheet(panel)
+    state = maze, sheet.version, panel.motion.reached("after"), sheet.scale
+    canvas.region("grid", grid.area, state, lambda: _draw_cells(canvas, grid, panel, maze, sheet), hover=False)
+
+    if panel.iteration is None:
+        _draw_footprints(canvas, grid, panel, lingering)
+        draw_walker(canvas, grid, panel, lingering)
+    pointed = grid.locate(canvas.pointer)
+    for place, colour in ((pointed and pointed[:2], canvas.theme.soft), (panel.pinned, canvas.theme.text)):
+        if place:
+            square = grid.square(*place)
+            canvas.box(square.inflate(max(8 - grid.cell, 0), max(8 - grid.cell, 0)), colour, grid.cell / 14, stroke=2)
+    canvas.hotspot(grid.area, drag=lambda point, pressed: _on_click(grid, panel, point, pressed))
+
+    if panel.brush:
+        draw_tools(canvas, side, panel.brush, maze)
+    else:
+        _draw_sidebar(canvas, side, panel, sheet, pointed, lingering)
+
+
+def _sheet(panel: Panel) -> Sheet:
+    """Until a slow update reaches its last stage, the cells keep the values that they had before it."""
+    sheet, survey = shading.read_sheet(panel), panel.learner.survey
+    if survey.change is None or panel.motion.reached("after") or panel.iteration:
+        return sheet
+    values = sheet.values - survey.on_map(survey.change)
+    preferences = (
+        values if sheet.preferences is not None and not (sheet.signed or panel.settings.predicts) else sheet.preferences
+    )
+    return sheet._replace(
+        values=values, summary=sheet.summary if sheet.signed else values.max(axis=2), preferences=preferences
+    )
+
+
+def _draw_cells(canvas: Canvas, grid: Grid, panel: Panel, maze: Maze, sheet: Sheet) -> None:
+    shown = panel.shown | {"q"} if sheet.signed else panel.shown
+    paint(canvas, grid, maze, sheet, "q" in shown)
+    model = panel.run.agent.model
+    if panel.settings.agent == "binned" and isinstance(model, Table) and panel.iteration is None:
+        edges = canvas.keep("blocks", (panel.learner, maze.shape), lambda: _block_numbers(model, maze))
+        cell_labels.draw_blocks(canvas, grid, *edges)
+    cell_labels.draw_labels(canvas, grid, sheet, (maze.cells == Cell.OPEN) | (maze.cells == Cell.START), shown)
+
+
+def _block_numbers(model: Table, maze: Maze) -> list[list[int]]:
+    """Which bin each row falls in, and each column."""
+    bins = model.rows
+    return [
+        [bins.bin(axis, at) for at in coordinates((count,)).ravel().tolist()]
+        for axis, count in enumerate(maze.cells.shape)
+    ]  # type: ignore[union-attr]
+
+
+def _draw_footprints(canvas: Canvas, grid: Grid, panel: Panel, lingering: bool) -> None:
+    def spot(row: int, column: int, action: int) -> Point:
+        """Towards a corner of the action's wedge, clear of its number."""
+        dx, dy = (0.0, -1.0) if panel.settings.predicts else DIRECTIONS[action]
+        return grid.centre(row + 0.38 * dy - 0.23 * abs(dx), column + 0.38 * dx - 0.23 * abs(dy))
+
+    if panel.learner.greedy is None:
+        if lingering and panel.motion.reached("after"):
+            footprints.draw_changes(canvas, panel, grid.square)
+        footprints.draw_traces(canvas, panel, spot, grid.cell)
+        footprints.draw_replays(canvas, panel, spot, grid.cell)
+
+
+def _on_click(grid: Grid, panel: Panel, point: Point, pressed: bool) -> Command | None:
+    found = grid.locate(point)
+    if found and panel.brush:
+        return "paint", *found[:2], panel.brush.tool, panel.brush.size, pressed
+    return ("point", found[:2]) if found and pressed else None
+
+
+def _draw_sidebar(
+    canvas: Canvas, area: FRect, panel: Panel, sheet: Sheet, pointed: tuple[int, int, int] | None, lingering: bool
+) -> None:
+    theme = canvas.theme
+    legend, area = layout.take_bottom(area, 58, 4)
+    canvas.text(sheet.title, legend.x, legend.y + 6, SMALL, theme.soft)
+    shading.draw_legend(canvas, FRect(legend.x, legend.y + 17, legend.w, 24), sheet.scale)
+    inspector.draw_error_key(canvas, legend.x, legend.bottom - 6, sheet, legend.w)
+
+    subject = inspector.subject(panel, pointed)
+    area = inspector.draw_values(canvas, area, panel, subject)
+    if area.h < 50:
+        return
+    canvas.fill(FRect(area.x, area.y + 3, area.w, 1), theme.rule)
+    area = layout.take_top(area, 9)[1]
+    asked = pointed or panel.pinned
+    if sheet.signed and not pointed:
+        _draw_verdict(canvas, area, panel, sheet)
+    elif asked or panel.iteration or panel.settings.agent not in ("linear", "neural", "binned"):
+        inspector.draw_outcomes(canvas, area, panel, subject)
+    else:
+        draw_model(canvas, area, panel, lingering)
+
+
+def _draw_verdict(canvas: Canvas, area: FRect, panel: Panel, sheet: Sheet) -> None:
+    theme, truth, greedy = canvas.theme, panel.learner.truth, panel.greedy_value.value
+    assert truth is not None and sheet.wrong is not None
+    given = panel.settings.predicts and panel.settings.policy != "lookahead"
+    lines = [("this policy" if given else "best policy", precise(truth.start_value), theme.text)]
+    if not given:
+        lines.insert(0, ("greedy policy", "…" if greedy is None else precise(greedy), theme.text))
+    if not panel.settings.predicts:
+        wrong = int(sheet.wrong.sum())
+        lines.append(("wrong arrows", f"{wrong:,}", theme.bad if wrong else theme.good))
+    canvas.text("True value at the start", area.x, area.y + 8, SMALL, face="bold", room=area.w)
+    pitch = min(18, (area.h - 16) / len(lines))
+    for index, (label, value, colour) in enumerate(lines):
+        y = area.y + 16 + pitch * (index + 0.5)
+        canvas.text(label, area.x, y, SMALL if pitch > 13 else TINY, theme.soft)
+        canvas.text(value, area.right, y, SMALL if pitch > 13 else TINY, colour, 1, "mono")

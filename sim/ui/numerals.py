@@ -1,0 +1,52 @@
+"""Numbers as they are written on screen."""
+
+import math
+
+
+def fixed(value: float, decimals: int, signed: bool = False) -> str:
+    """With a true minus sign, and no sign on a value that rounds to zero."""
+    if not math.isfinite(value):
+        return "none" if math.isnan(value) else "∞" if value > 0 else "−∞"
+    digits = (
+        f"{abs(value):.{decimals}f}" if abs(value) < 1e5 else f"{abs(value):.0e}".replace("e+0", "e").replace("+", "")
+    )
+    sign = "" if float(digits) == 0 else "−" if value < 0 else "+" if signed else ""
+    return sign + digits
+
+
+def brief(value: float, signed: bool = False) -> str:
+    """Two or three characters and a sign, for a cell: .72, 4.1, 93."""
+    size = abs(value)
+    text = fixed(value, 2 if size < 0.995 else 1 if size < 9.95 else 0, signed)
+    return text.replace("0.", ".", 1) if size < 0.995 else text
+
+
+def decimals_for(*values: float) -> int:
+    """As many decimals as suit the largest of some numbers that are read together."""
+    size = max(abs(value) for value in values)
+    return 3 if size < 10 else 2 if size < 1000 else 0
+
+
+def precise(value: float, signed: bool = False) -> str:
+    return fixed(value, decimals_for(value), signed)
+
+
+def plain(value: float, signed: bool = False) -> str:
+    """Three significant digits at most, and no trailing zeros: 0.9, −0.04, 500."""
+    if not 1e-4 <= abs(value) < 1000:
+        return fixed(value, 0, signed)
+    return f"{value:{'+' if signed else ''}.3g}".replace("-", "−").replace("1e+03", "1000")
+
+
+def count(number: float) -> str:
+    """850, 12k, 3.4M"""
+    for limit, suffix in ((1e9, "G"), (1e6, "M"), (1e3, "k")):
+        if number >= limit * 0.9995:
+            return f"{number / limit:.3g}{suffix}"
+    return f"{number:.0f}"
+
+
+def round_up(size: float) -> float:
+    """The next of 1, 2, 5, 10, 20, … that is at least `size`."""
+    power = 10.0 ** math.floor(math.log10(max(size, 1e-9)))
+    return next(power * factor for factor in (1, 2, 5, 10) if power * factor >= size * (1 - 1e-9))

@@ -1,0 +1,73 @@
+"""One panel: its title and agent tabs, and the rooms below them."""
+
+from pygame import FRect
+
+from sim.app.app import App
+from sim.app.panel import Panel
+from sim.ui import charts, controls, layout, widgets
+from sim.ui.canvas import Canvas
+from sim.ui.equation import draw_equation
+from sim.ui.keys import BINDINGS
+from sim.ui.maze_stage import draw_maze_stage
+from sim.ui.slice_stage import draw_slice_stage
+from sim.ui.theme import SMALL, TITLE
+
+AGENT_KEYS = "12345"
+
+
+def draw_panel(canvas: Canvas, area: FRect, app: App, panel: Panel) -> None:
+    theme, rooms = canvas.theme, layout.rooms(area)
+    canvas.box(area, theme.panel, 12)
+    if panel is app.panel and len(app.visible) > 1:
+        canvas.box(area, theme.accent, 12, stroke=1.5)
+    canvas.hotspot(area)
+    _draw_head(canvas, rooms.head, panel)
+
+    # Detail that would only flicker at speed is kept for when there is time to read it.
+    lingering = app.paused or panel.motion.stage is not None
+    stage = draw_maze_stage if panel.learner.survey.is_grid else draw_slice_stage
+    stage(canvas, rooms.stage, panel, lingering)
+
+    drawer_open = app.sheet == "settings" and panel is app.panel
+    if not (drawer_open and rooms.drawer.colliderect(rooms.equation)):
+        draw_equation(canvas, rooms.equation, panel)
+    for place, chart in zip(rooms.charts, (charts.draw_progress, charts.draw_errors), strict=True):
+        shown = place.clip(FRect(place.topleft, (place.w, rooms.drawer.top - 8 - place.y))) if drawer_open else place
+        if not drawer_open or (place.y < rooms.drawer.top and shown.h > 70):
+            chart(canvas, shown, panel)
+    if drawer_open:
+        controls.draw_drawer(canvas, rooms.drawer, panel)
+    else:
+        controls.draw_sliders(canvas, rooms.sliders, panel)
+
+
+def _draw_head(canvas: Canvas, area: FRect, panel: Panel) -> None:
+    theme, run = canvas.theme, panel.run
+    bindings = [BINDINGS[key] for key in AGENT_KEYS[: 5 if panel.custom else 4]]
+    width = (70 if area.w < 560 else 76) * len(bindings) - (36 if panel.custom else 0)
+    tabs = FRect(area.right - width, area.y + 2, width, 30)
+    choices = [
+        widgets.Tab(
+            each.help.split()[0].replace("Your", "Yours"), each.command, each.command[1] == run.settings.agent, each.cap
+        )
+        for each in bindings
+    ]
+    canvas.region("agents", tabs, choices, lambda: widgets.tabs(canvas, tabs, choices))
+
+    title = canvas.text(run.world.title, area.x, area.y + 11, TITLE - 1, face="bold", room=tabs.x - area.x - 26)
+    chooser = FRect(title.x, area.y, title.w + 20, 22)
+    canvas.icon("open", title.right + 11, title.centery + 1, 9, theme.text if canvas.hovering(chooser) else theme.faint)
+    canvas.hotspot(chooser, BINDINGS["w"].command, tip=BINDINGS["w"].help)
+    counts = f"episode {run.episodes + 1:,} · step {run.steps:,} · seed {run.settings.seed}"
+    last = run.last
+    if last and (last.terminated or last.truncated):  # The step on screen belongs to the episode that it ended.
+        counts = counts.replace(f"{run.episodes + 1:,}", f"{run.episodes:,}", 1)
+    room = tabs.x - area.x - 6
+    canvas.text(
+        counts if canvas.measure(counts, SMALL) < room else counts.rpartition(" · ")[0],
+        area.x,
+        area.y + 32,
+        SMALL,
+        theme.soft,
+        room=room,
+    )

@@ -1,0 +1,94 @@
+"""An app, the controls that drive it and the picture of it: one frame at a time, with or without a display."""
+
+import threading
+import time
+from array import array
+from collections.abc import Iterable
+from pathlib import Path
+
+import pygame
+from pygame import Surface
+from pygame.event import Event
+
+from sim.app.app import App
+from sim.files import fresh_path, replacing
+from sim.ui import view
+from sim.ui.canvas import Canvas
+from sim.ui.events import Controls
+from sim.ui.theme import THEMES
+
+FRAME_SECONDS = 1 / 60
+TIMED_FRAMES = 100_000
+
+
+def blank_surface(size: tuple[int, int]) -> Surface:
+    return Surface(size, 0, 32)
+
+
+def save_picture(surface: Surface, path: Path) -> None:
+    with replacing(path) as draft, draft.open("wb") as file:
+        try:
+            pygame.image.save(surface, file, path.suffix.lower())
+        except pygame.error as error:
+            raise OSError(str(error)) from None
+
+
+class Session:
+    def __init__(self, app: App, surface: Surface) -> None:
+        self.app, self.controls = app, Controls(app)
+        self.canvas, self.density = Canvas(surface, THEMES[app.theme]), 1.0
+        self.frame_seconds = array("d")  # How long each of the latest frames took to read and draw.
+        self._naming = threading.Lock()  # Two pictures saved at once must not be given one name.
+
+    @property
+    def surface(self) -> Surface:
+        return self.canvas.surface
+
+    def resize(self, surface: Surface, density: float = 1.0) -> None:
+        self.canvas, self.density = Canvas(surface, THEMES[self.app.theme], density), density
+
+    def frame(self, events: Iterable[Event] = (), seconds: float = FRAME_SECONDS) -> None:
+        self.advance(events, seconds)
+        self.draw()
+
+    def advance(self, events: Iterable[Event], seconds: float) -> None:
+        for event in events:
+            self.controls.handle(event, self.canvas, self.density)
+        self.app.tick(seconds)
+
+    def draw(self) -> None:
+        app = self.app
+        began, waited = time.perf_counter(), app.jobs.waited
+        app.inspect()
+        if self.canvas.theme is not THEMES[app.theme]:
+            self.resize(self.surface, self.density)
+        x, y = self.controls.pointer
+        self.canvas.pointer = x / self.canvas.scale, y / self.canvas.scale
+        view.draw(self.canvas, app)
+        self.frame_seconds.append(time.perf_counter() - began - (app.jobs.waited - waited))
+        if len(self.frame_seconds) > 2 * TIMED_FRAMES:
+            del self.frame_seconds[:TIMED_FRAMES]
+        if self.take_request("screenshot"):
+            self._screenshot()
+
+    def animating(self) -> bool:
+        return self.app.animating()
+
+    def take_request(self, what: str) -> bool:
+        asked = what in self.app.requests
+        self.app.requests = [each for each in self.app.requests if each != what]
+        return asked
+
+    def _screenshot(self) -> None:
+        picture = self.surface.copy()
+
+        def save() -> str:
+            with self._naming:
+                path = fresh_path(".png")
+                save_picture(picture, path)
+            return f"Saved {path}"
+
+        self.app.announce(self.app.jobs.start(save))
+
+    def close(self) -> None:
+        self.app.close()

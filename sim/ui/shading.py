@@ -1,0 +1,138 @@
+"""What a map's cells show, and the colours that stand for their numbers."""
+
+import functools
+from typing import NamedTuple
+
+import numpy as np
+import pygame
+from pygame import FRect
+
+from agents.model import Array
+from sim.app.panel import Panel
+from sim.learning.truth import across
+from sim.ui.canvas import CENTRE, RIGHT, Canvas
+from sim.ui.numerals import plain, round_up
+from sim.ui.theme import TINY, Colour, Theme, mix
+from sim.worlds.maze import Maze
+
+LEVELS = 128
+TRIED, UNTRIED, BETTER, WORSE, WRONG, WALL = range(6)  # The ways that a level can be tinted.
+
+
+class Scale(NamedTuple):
+    low: float
+    high: float
+
+    def levels(self, values: Array) -> Array:
+        scaled = (values - self.low) * ((LEVELS - 1) / (self.high - self.low)) + 0.5
+        return np.clip(scaled, 0, LEVELS - 1, out=scaled).astype(np.intp)
+
+
+class Sheet(NamedTuple):
+    """Arrays by the map's row and column, and then by action where they have a third axis."""
+
+    title: str
+    values: Array  # What is coloured and written: Q, V, or their error.
+    summary: Array  # One of them for each cell.
+    preferences: Array | None  # What the arrows follow.
+    tried: Array
+    visited: Array
+    td_error: Array | None
+    expected: Array | None
+    wrong: Array | None
+    signed: bool
+    scale: Scale
+    version: object
+
+
+def read_sheet(panel: Panel) -> Sheet:
+    learner, shown = panel.learner, panel.shown
+    survey, audit, on_map = learner.survey, learner.audit, learner.survey.on_map
+    if panel.iteration:
+        q, best = on_map(panel.iteration.q), on_map(panel.iteration.values)
+        known, version = np.ones(q.shape, bool), (panel.iteration, panel.iteration.sweeps, sorted(shown))
+        scale = _value_scale(panel, best, known[..., 0])
+        return Sheet("Q by value iteration", q, best, q, known, known[..., 0], None, None, None, False, scale, version)
+
+    letter = "V" if panel.settings.predicts else "Q"
+    q, best, visited = on_map(survey.q), on_map(survey.best), on_map(survey.visited)
+    sheet = Sheet(
+        title=f"{letter}-value",
+        values=q,
+        summary=best,
+        preferences=on_map(audit.preferences) if audit else None if panel.settings.predicts else q,
+        tried=on_map(survey.tried),
+        visited=visited,
+        td_error=on_map(survey.td_error) if "td" in shown else None,
+        expected=on_map(audit.latest_expected) if audit and "expected" in shown else None,
+        wrong=None,
+        signed=False,
+        scale=_value_scale(panel, best if survey.is_grid else q, visited if survey.is_grid else on_map(survey.tried)),
+        version=(survey, survey.readings, sorted(shown)),
+    )
+    if audit and learner.truth and "exact" in shown:
+        reach = round_up((sheet.scale.high - sheet.scale.low) / 10)
+        return sheet._replace(
+            title=f"{letter} − exact {letter}",
+            values=on_map(audit.error),
+            summary=on_map(audit.largest_error),
+            wrong=on_map(audit.wrong) & visited,
+            signed=True,
+            scale=Scale(-reach, reach),
+        )
+    return sheet
+
+
+def _value_scale(panel: Panel, values: Array, tried: Array) -> Scale:
+    """Centred on zero where a maze has a prize. Elsewhere it stretches over the values in view."""
+    world = panel.world
+    if isinstance(world, Maze) and (prize := float(world.rewards.max())) > 0:
+        reach = max(prize, round_up(float(values.max()) / 1.5))
+        return Scale(-reach, reach)
+    seen = values[tried] if tried.any() else values
+    low, high = float(seen.min()), float(seen.max())
+    step = round_up(max(high - low, abs(high) / 50, 0.1) / 4)
+    low = np.floor(low / step) * step
+    return Scale(float(low), float(max(np.ceil(high / step) * step, low + step)))
+
+
+def greedy_masks(preferences: Array) -> Array:
+    """A bit for each action that is best. Where all are equal, none."""
+    best, actions = across(np.maximum, preferences), preferences.shape[-1]
+    masks = sum((preferences[..., action] == best).astype(np.int64) << action for action in range(actions))
+    return np.where(masks == (1 << actions) - 1, 0, masks)
+
+
+@functools.cache
+def colours(theme: Theme) -> list[Colour]:
+    """For each tint and level, at `tint * LEVELS + level`."""
+    shares = np.linspace(-1, 1, LEVELS).tolist()
+    ramp = [mix(theme.neutral, theme.high if share > 0 else theme.low, abs(share)) for share in shares]
+    blank = mix(theme.panel, theme.backdrop, 0.25)
+    tints = ((blank, 0.0), (blank, 0.8), (theme.better, 0.7), (theme.worse, 0.7), (theme.bad, 0.9), (theme.wall, 1.0))
+    return [mix(colour, tint, share) for tint, share in tints for colour in ramp]
+
+
+@functools.cache
+def packed_colours(theme: Theme) -> Array:
+    """The same, as the pixels of a 32-bit surface."""
+    surface = pygame.Surface((1, 1), 0, 32)
+    return np.array([surface.map_rgb(colour) for colour in colours(theme)]).astype(np.uint32)
+
+
+def draw_ramp(canvas: Canvas, area: FRect) -> None:
+    box = canvas.pixels(area)
+
+    def make() -> pygame.Surface:
+        strip = pygame.surfarray.make_surface(np.array(colours(canvas.theme)[:LEVELS])[:, None, :])
+        return pygame.transform.scale(pygame.Surface(strip.size, 0, 32) if box.w < 1 else strip, box.size)
+
+    canvas.surface.blit(canvas.keep("ramp", box.size, make), box)
+
+
+def draw_legend(canvas: Canvas, area: FRect, scale: Scale) -> None:
+    """The colour bar, with its numbers under it."""
+    draw_ramp(canvas, FRect(area.x, area.y, area.w, 7))
+    low, high = scale
+    for value, x, align in ((low, area.x, 0), ((low + high) / 2, area.centerx, CENTRE), (high, area.right, RIGHT)):
+        canvas.text(plain(value, signed=low == -high), x, area.y + 16, TINY, canvas.theme.soft, align)

@@ -1,0 +1,126 @@
+"""The agent in a maze: its move, a slip, and the cells that a slow update is about."""
+
+import math
+
+from sim.app.panel import Panel
+from sim.learning.run import Update
+from sim.ui import sprites
+from sim.ui.canvas import Canvas
+from sim.ui.cell_labels import draw_pill
+from sim.ui.equation import stage_colour
+from sim.ui.grid import ALL_NUMBERS, ARROWS, DIRECTIONS, ONE_NUMBER, WEDGES, Grid
+from sim.ui.numerals import brief
+from sim.ui.sprites import Point
+from sim.ui.theme import Colour
+
+BUMP = 0.22  # How far, in cells, the agent gets towards a wall.
+
+
+def draw_walker(canvas: Canvas, grid: Grid, panel: Panel, lingering: bool) -> None:
+    learner, motion = panel.learner, panel.motion
+    last, here = learner.active.last, grid.centre(*learner.survey.place(learner.present))
+    facing: Point = (0, 0)
+    if last is not None:
+        if lingering or motion.duration:
+            _draw_update(canvas, grid, panel, last)
+        facing = DIRECTIONS[last.action]
+        if motion.travel < 1:
+            here = _on_the_way(grid, panel, last, motion.travel)
+    if panel.settings.predicts and panel.settings.policy == "lookahead" and (lingering or motion.duration):
+        _draw_lookahead(canvas, grid, panel)
+    draw_face(canvas, here, min(max(grid.cell * (0.16 if grid.cell >= ALL_NUMBERS else 0.26), 4), 24), facing)
+
+
+def draw_face(canvas: Canvas, at: Point, radius: float, facing: Point) -> None:
+    x, y = at
+    canvas.dot(x, y, radius + max(radius * 0.14, 1.5), (14, 17, 22))
+    canvas.dot(x, y, radius, (255, 255, 255))
+    if radius >= 6:
+        for side in (-1, 1):
+            eye = x + radius * (0.33 * side + 0.2 * facing[0]), y + radius * (0.22 * facing[1] - 0.1)
+            canvas.dot(*eye, radius * 0.14, (14, 17, 22))
+
+
+def _on_the_way(grid: Grid, panel: Panel, last: Update, travel: float) -> Point:
+    """A slip sets off the way it meant to go, and curves round to the way it really goes."""
+    x, y = grid.centre(*panel.learner.survey.place(last.state))
+    eased, swing = travel * travel * (3 - 2 * travel), math.sin(math.pi * travel)
+    fell = last.reward != panel.settings.living_reward  # From a cliff it lands on the start, perhaps where it was.
+    real = BUMP * swing if last.next_state == last.state and not fell else eased
+    meant = BUMP * swing if last.move != last.action else 0
+    (rx, ry), (mx, my) = DIRECTIONS[last.move], DIRECTIONS[last.action]
+    return x + grid.cell * (rx * real + mx * meant), y + grid.cell * (ry * real + my * meant)
+
+
+def _draw_update(canvas: Canvas, grid: Grid, panel: Panel, last: Update) -> None:
+    theme, stage, place = canvas.theme, panel.motion.stage, panel.learner.survey.place
+    row, column = place(last.state)
+    x, y = grid.centre(row, column)
+    if grid.cell >= ARROWS and not panel.learner.greedy:
+        colour = theme.sign(last.td_error) if panel.motion.reached("error") else stage_colour(canvas, "before")
+        if grid.cell >= WEDGES and not panel.settings.predicts:
+            canvas.outline(grid.wedge(row, column, last.action), colour, 2 if grid.cell >= ONE_NUMBER else 1)
+        else:
+            canvas.box(grid.square(row, column).inflate(-2, -2), colour, grid.cell / 14, stroke=2)
+    if last.move != last.action and panel.motion.reached("move"):
+        size = min(max(grid.cell * 0.3, 12), 30)
+        for action, colour in ((last.action, theme.text), (last.move, theme.slip)):
+            dx, dy = DIRECTIONS[action]
+            aside = 0.27 * grid.cell * (grid.cell >= ONE_NUMBER)
+            reach = max(grid.cell * 0.5, 11)
+            _draw_badge(
+                canvas,
+                (x + dx * reach + abs(dy) * aside, y + dy * reach - abs(dx) * aside),
+                size,
+                action,
+                colour,
+                action == last.move,
+            )
+    if stage in ("target", "error"):
+        target = grid.square(*place(last.next_state))
+        canvas.box(target.inflate(-2, -2), stage_colour(canvas, "target"), grid.cell / 14, stroke=2.5)
+    if stage and stage != "move":
+        _draw_callout(canvas, grid, panel, last, stage)
+
+
+def _draw_badge(canvas: Canvas, at: Point, size: float, action: int, colour: Colour, solid: bool) -> None:
+    """The move that happened is solid. The one that was meant is hollow."""
+    canvas.dot(*at, size * 0.45, colour)
+    if not solid:
+        canvas.dot(*at, size * 0.45 - 1.5, canvas.theme.well)
+    canvas.arrow(*at, size * 0.58, DIRECTIONS[action], canvas.theme.well if solid else colour)
+
+
+def _draw_callout(canvas: Canvas, grid: Grid, panel: Panel, last: Update, stage: str) -> None:
+    text, state = {
+        "before": (f"before {brief(last.q_before)}", last.state),
+        "target": (f"target {brief(last.target)}", last.next_state),
+        "error": (f"δ {brief(last.td_error, signed=True)}", last.state),
+        "after": (f"{brief(last.q_before)} → {brief(last.q_after)}", last.state),
+    }[stage]
+    colour = canvas.theme.sign(last.td_error) if stage == "error" else stage_colour(canvas, stage)
+    x, y = grid.centre(*panel.learner.survey.place(state))
+    badge = sprites.badge(text, canvas.whole(13), canvas.theme.well, colour)
+    half, lift = badge.get_width() / canvas.scale / 2, max(grid.cell * 0.5, 18)
+    x = min(max(x, grid.area.left + half), grid.area.right - half)
+    canvas.stamp(badge, x, y - lift if y - lift - 10 > grid.area.top else y + lift)
+
+
+def _draw_lookahead(canvas: Canvas, grid: Grid, panel: Panel) -> None:
+    """Each action is tried in turn and undone. What it was worth stays written on that side."""
+    learner, motion = panel.learner, panel.motion
+    last = learner.active.last
+    state = last.state if last and motion.stage == "before" else learner.present
+    if learner.audit is None or learner.run.table is None or not learner.run.table.live[state]:
+        return
+    (x, y), worth = grid.centre(*learner.survey.place(state)), learner.audit.preferences[state]
+    trying = motion.progress * 5 * len(DIRECTIONS) if motion.stage == "before" else len(DIRECTIONS)
+    for action, (dx, dy) in enumerate(DIRECTIONS):
+        reach = grid.cell * (0.8 * math.sin(math.pi * (trying % 1)) if int(trying) == action else 0.5)
+        if action < trying and grid.cell >= ONE_NUMBER:
+            best = canvas.theme.good if worth[action] == worth.max() else canvas.theme.soft
+            if int(trying) == action:
+                canvas.dot(x + dx * reach, y + dy * reach, grid.cell * 0.16, canvas.theme.text, 0.5)
+            else:
+                canvas.line((x, y), (x + dx * reach, y + dy * reach), best, 1.5)
+                draw_pill(canvas, x + dx * reach, y + dy * reach, worth[action], 11, best)
