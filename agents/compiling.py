@@ -6,11 +6,12 @@ functions return numbers or tuples, never arrays.
 """
 
 import functools
+import gc
 import hashlib
 import inspect
 import threading
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from types import FunctionType
 from typing import Any, TypeVar
@@ -144,10 +145,22 @@ def kernel(function: Function, *arguments: Any) -> Function:
     types = hashlib.sha256(_describe(signature).encode()).hexdigest()[:12]
     name = f"{function.__name__}_{_source_digest()}_{types}"
     if name not in _kernels:
-        with _compiling:
+        with _compiling, _no_collecting():
             if name not in _kernels:
                 _kernels[name] = _compile(function, name, signature)
     return _kernels[name]  # type: ignore[return-value]
+
+
+@contextmanager
+def _no_collecting() -> Iterator[None]:
+    """The compiler makes millions of objects, and searching them for garbage would take a tenth of its time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 def _describe(kind: Any) -> str:
@@ -161,20 +174,22 @@ def _describe(kind: Any) -> str:
 def _compile(function: Any, name: str, signature: tuple[Any, ...]) -> Callable[..., Any]:
     # A name of its own gives each version its own cache file, which two processes cannot mix up.
     renamed = FunctionType(function.__code__, function.__globals__, name)
-    renamed.__qualname__ = name
+    renamed.__qualname__, family = name, f".{function.__name__}_"
     dispatcher = numba.njit(nogil=True, **_OPTIONS)(renamed)
     with suppress(RuntimeError):  # No folder is writable: compile on each start.
         dispatcher.enable_caching()
-    try:
-        code = dispatcher.compile(signature)
-    except numba.core.errors.NumbaError:
-        raise
-    except Exception:  # A damaged cache file, or no room to write one.
-        _remove_cached(dispatcher, lambda file: name in file)
-        return numba.njit(nogil=True, **_OPTIONS)(renamed).compile(signature)
-    if dispatcher.stats.cache_misses:
-        _remove_cached(dispatcher, lambda file: f".{function.__name__}_" in file and _source_digest() not in file)
-    return code
+    for _ in range(2):
+        try:
+            code = dispatcher.compile(signature)
+        except numba.core.errors.NumbaError:
+            raise
+        except Exception:  # A damaged cache file, or no room to write one.
+            _remove_cached(dispatcher, lambda file: name in file)
+        else:
+            if dispatcher.stats.cache_misses:
+                _remove_cached(dispatcher, lambda file: family in file and _source_digest() not in file)
+            return code
+    return numba.njit(nogil=True, **_OPTIONS)(renamed).compile(signature)
 
 
 def _remove_cached(dispatcher: Any, unwanted: Callable[[str], bool]) -> None:

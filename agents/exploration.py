@@ -1,5 +1,7 @@
 """ε-greedy choice, with ties broken at random."""
 
+import math
+
 from agents.compiling import inline
 from agents.dice import Random
 from agents.hints import either, rarely
@@ -19,17 +21,22 @@ def best_value(values: Values) -> float:
 @inline
 def greedy_action(values: Values, rng: Random) -> int:
     """The action with the highest value. Always taking the first of equals would bias a fresh agent."""
-    chosen, best = 0, values[0]
+    chosen, best, runner_up = 0, values[0], -math.inf
     for action in range(1, len(values)):
-        chosen, best = either(values[action] > best, action, chosen), max(best, values[action])
-    ties = 0
+        chosen = either(values[action] > best, action, chosen)
+        best, runner_up = max(best, values[action]), max(runner_up, min(best, values[action]))
+    return any_of_best(values, best, rng) if rarely(runner_up >= best) else chosen
+
+
+@inline
+def any_of_best(values: Values, best: float, rng: Random) -> int:
+    ties = chosen = 0
     for action in range(len(values)):
-        ties += values[action] >= best
-    if rarely(ties > 1):
-        skip = int(rng.random() * ties)
-        for action in range(len(values)):
-            chosen = either(skip >= 0, action, chosen)
-            skip -= values[action] >= best
+        ties += values[action] == best
+    skip = int(rng.random() * ties)
+    for action in range(len(values)):
+        chosen = either(skip >= 0, action, chosen)
+        skip -= values[action] == best
     return chosen
 
 

@@ -28,9 +28,9 @@ def items_of(row: Any, columns: tuple[int, ...]) -> tuple[float, ...]:
     return tuple(row[: len(columns)].tolist())
 
 
-def sized(row: Any, length: int) -> Any:
-    """The start of a row that is at least so long. If the compiler can work out the length, loops over it unroll."""
-    return row[:length]
+def assume(fact: bool) -> None:
+    """A promise that the compiler may build on: given an array's true length, say, it unrolls loops over it."""
+    assert fact
 
 
 def replaced(values: tuple[float, ...], index: int, value: float) -> tuple[float, ...]:
@@ -96,13 +96,12 @@ def _build_replaced(context: Any, builder: Any, signature: Any, arguments: Any) 
     return context.make_tuple(builder, signature.return_type, items)
 
 
-@type_callable(sized)
-def _type_sized(context: Any) -> Any:
-    return lambda row, length: row(row, types.intp) if row.ndim == 1 else None
+@type_callable(assume)
+def _type_assume(context: Any) -> Any:
+    return lambda fact: types.none(types.boolean)
 
 
-@lower_builtin(sized, types.Array, types.intp)
-def _build_sized(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    row = context.make_array(signature.return_type)(context, builder, arguments[0])
-    row.nitems, row.shape = arguments[1], cgutils.pack_array(builder, arguments[1:])
-    return row._getvalue()
+@lower_builtin(assume, types.boolean)
+def _build_assume(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    builder.assume(arguments[0])
+    return context.get_dummy_value()

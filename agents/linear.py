@@ -5,7 +5,7 @@ from typing import NamedTuple, Protocol
 
 from agents.catalog import FEATURES
 from agents.compiling import compiled
-from agents.hints import replaced, sized, unsigned
+from agents.hints import assume, replaced, unsigned
 from agents.model import SLOTS, Array, Blueprint, Model, Observation, TooLargeError, Values
 from agents.traces import Traces
 from agents.vectors import add_scaled, aligned_zeros, dot
@@ -30,12 +30,14 @@ class Linear(NamedTuple):
     blank: Values  # A zero for each action.
 
     def encode(self, observation: Observation, slot: int) -> int:
+        assume(self.encoded.shape[1] == self.features.feature_count())
+        assume(self.weights.shape[1] == self.features.feature_count())
         self.features.write(observation, self.encoded[unsigned(slot)])
         return slot
 
     def values(self, code: int) -> Values:
         values = self.blank
-        x = sized(self.encoded[unsigned(code)], self.features.feature_count())
+        x = self.encoded[unsigned(code)]
         for action in range(len(values)):
             values = replaced(values, action, dot(x, self.weights[action]))
         return values
@@ -45,17 +47,17 @@ class Linear(NamedTuple):
 
     def learn(self, code: int, action: int, alpha: float, td_error: float) -> None:
         """W[:, a] += α δ x: a gradient step on δ²/2, with the target held constant."""
-        x = sized(self.encoded[unsigned(code)], self.features.feature_count())
+        x = self.encoded[unsigned(code)]
         step = alpha / dot(x, x) if self.normalised else alpha
-        add_scaled(sized(self.weights[unsigned(action)], len(x)), step * td_error, x)
+        add_scaled(self.weights[unsigned(action)], step * td_error, x)
 
     def finish_step(self, alpha: float, target_period: int) -> None:
         pass
 
     def trace(self, code: int, action: int, traces: Traces) -> None:
         """Adds just so much of x that Q(s, a) will move as it does in `learn`."""
-        x = sized(self.encoded[unsigned(code)], self.features.feature_count())
-        strength, length = sized(traces.strength[action * len(x) :], len(x)), dot(x, x)
+        x = self.encoded[unsigned(code)]
+        strength, length = traces.strength[action * len(x) : (action + 1) * len(x)], dot(x, x)
         full = 1.0 if self.normalised else length
         add_scaled(strength, (full - dot(strength, x)) / length, x)
         traces.list_all()

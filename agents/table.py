@@ -8,7 +8,7 @@ import numpy as np
 from agents import growing_table
 from agents.bins import Bins, Numbered, equal_bins
 from agents.compiling import compiled, row_of
-from agents.hints import unsigned
+from agents.hints import assume, unsigned
 from agents.model import Array, Blueprint, Model, Observation, TooLargeError, Values
 from agents.traces import Traces
 
@@ -22,6 +22,7 @@ class Table(NamedTuple):
     columns: tuple[int, ...]
 
     def encode(self, observation: Observation, slot: int) -> int:
+        assume(self.q.shape[1] == len(self.columns))
         return self.rows.row(observation)
 
     def values(self, code: int) -> Values:

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from agents.compiling import compiled, row_of
+from agents.compiling import compiled
+from agents.hints import replaced, unsigned
 from agents.model import SLOTS, Array, Blueprint, Observation, TooLargeError, Values, fraction
 from agents.traces import Traces
 
@@ -22,27 +23,27 @@ class Tiles(NamedTuple):
     shifts: Array  # For each grid and variable, in tile widths.
     weights: Array  # A row per tile and a column per action.
     lit: Array
-    scaled: Array
-    outputs: Array
-    columns: tuple[int, ...]
+    origin: tuple[float, ...]  # A zero for each variable.
+    blank: Values  # A zero for each action.
 
     def encode(self, observation: Observation, slot: int) -> int:
-        for i in range(len(observation)):
-            self.scaled[i] = self.across * fraction(observation[i], self.low[i], self.high[i])
+        place = self.origin
+        for i in range(len(place)):
+            place = replaced(place, i, self.across * fraction(observation[i], self.low[i], self.high[i]))
         for grid in range(len(self.shifts)):
             tile = grid
-            for i in range(len(observation)):
-                tile = tile * (self.across + 1) + int(self.scaled[i] + self.shifts[grid, i])
+            for i in range(len(place)):
+                tile = tile * (self.across + 1) + int(place[i] + self.shifts[grid, i])
             self.lit[slot, grid] = tile
         return slot
 
     def values(self, code: int) -> Values:
-        for action in range(len(self.columns)):
-            total = 0.0
-            for tile in self.lit[code]:
-                total += self.weights[tile, action]
-            self.outputs[code, action] = total
-        return row_of(self.outputs, code, self.columns)
+        values = self.blank
+        for grid in range(len(self.shifts)):
+            tile = unsigned(self.lit[code, grid])
+            for action in range(len(values)):
+                values = replaced(values, action, values[action] + self.weights[tile, action])
+        return values
 
     def target_values(self, code: int) -> Values:
         return self.values(code)
@@ -51,14 +52,14 @@ class Tiles(NamedTuple):
         """The lit tiles share α δ equally."""
         share = alpha * td_error / len(self.shifts)
         for tile in self.lit[code]:
-            self.weights[tile, action] += share
+            self.weights[unsigned(tile), unsigned(action)] += share
 
     def finish_step(self, alpha: float, target_period: int) -> None:
         pass
 
     def trace(self, code: int, action: int, traces: Traces) -> None:
         for tile in self.lit[code]:
-            entry = tile * len(self.columns) + action
+            entry = tile * len(self.blank) + action
             traces.add(entry, 1 / len(self.shifts) - traces.strength[entry])
 
     def parameters(self) -> Array:
@@ -86,7 +87,6 @@ def build(plan: Blueprint) -> Tiles:
         shifts=shifts,
         weights=np.full((count, plan.outputs), plan.initial_q / plan.tilings),
         lit=np.zeros((SLOTS, plan.tilings), np.int64),
-        scaled=np.zeros(variables),
-        outputs=np.zeros((SLOTS, plan.outputs)),
-        columns=plan.columns,
+        origin=(0.0,) * variables,
+        blank=(0.0,) * plan.outputs,
     )

@@ -11,6 +11,7 @@ from agents.exploration import UNDECIDED, best_value, epsilon_greedy
 from agents.hints import rarely
 from agents.model import SPARE, Array, Values, value_of
 from agents.rules import td_target
+from agents.traces import Traces
 from sim.learning.agent import Agent
 from sim.learning.log import Estimate, Experience, Log
 from sim.learning.tuning import Tuning
@@ -45,7 +46,7 @@ def learn(world: Simulator, agent: Agent, tuning: Tuning, log: Log, rng: Random,
 
         # Take it, and observe r and s′.
         reward, terminated, truncated, move = world.step(action, rng)
-        ended = terminated | truncated | (now["episode_steps"] + 1 >= tuning.step_limit)
+        ended = terminated or truncated or now["episode_steps"] + 1 >= tuning.step_limit
         next_state, slot = world.observe(), 1 - slot
         next_code = agent.see(next_state, slot)
         step = Experience(state, action, column, move, reward, next_state, terminated, ended)
@@ -55,7 +56,7 @@ def learn(world: Simulator, agent: Agent, tuning: Tuning, log: Log, rng: Random,
         next_value, now["planned_action"] = next_value_by_rule(tuning.rule, (next_values, now["epsilon"], rng))
         target, q_before = td_target(reward, tuning.gamma, next_value, terminated), value_of(values, column)
         td_error = target - q_before
-        if diverges(td_error, log) and not math.isfinite(td_error):
+        if diverges(td_error, now) and not math.isfinite(td_error):
             return
 
         # Q(s, a) ← Q(s, a) + α δ
@@ -70,8 +71,8 @@ def learn(world: Simulator, agent: Agent, tuning: Tuning, log: Log, rng: Random,
         log.count_step(tuning, cell, column, reward, td_error, q_before + alpha * td_error)
         if rarely(ended):
             log.count_episode(tuning)
-        final = (now["steps"] >= last_step) | (now["episodes"] >= last_episode) | now["diverged"]
-        if rarely(final | (tuning.replays > 0)):
+        final = rarely(now["steps"] == last_step) or rarely(now["episodes"] == last_episode) or now["diverged"]
+        if rarely(final) or rarely(tuning.replays > 0):
             estimate = Estimate(q_before, next_value, target, alpha, value_of(model.values(code), column))
             log.note_update(world, tuning, step, estimate, explores(preferences, action), budget.forced_action)
             replay(world, agent, tuning, log, rng, step)
@@ -79,7 +80,7 @@ def learn(world: Simulator, agent: Agent, tuning: Tuning, log: Log, rng: Random,
 
         state, code = next_state, next_code
         if rarely(ended):
-            cut_traces(agent, log)
+            cut_traces(agent.traces, now)
             world.reset(rng)
             state = world.observe()
             code = agent.see(state, slot)
@@ -101,10 +102,10 @@ def explores(preferences: Values, action: int) -> bool:
 
 
 @inline
-def diverges(td_error: float, log: Log) -> bool:
+def diverges(td_error: float, now: Array) -> bool:
     """Whether δ is beyond belief. If so the run is marked, and ends with this step."""
     if rarely(not abs(td_error) < DIVERGED):
-        log.progress[0]["diverged"] = True
+        now["diverged"] = True
         return True
     return False
 
@@ -115,16 +116,16 @@ def learn_with_traces(
 ) -> None:
     """TD(λ): the change α δ also reaches the steps that led here."""
     if explored and tuning.off_policy:  # Watkins: earlier steps did not choose this detour.
-        cut_traces(agent, log)
+        cut_traces(agent.traces, log.progress[0])
     agent.model.trace(code, column, agent.traces)
     agent.traces.spread(change, tuning.trace_decay)
     log.extend_trail(cell, column)
 
 
 @inline
-def cut_traces(agent: Agent, log: Log) -> None:
-    agent.traces.cut()
-    log.progress[0]["trail_length"] = 0
+def cut_traces(traces: Traces, now: Array) -> None:
+    traces.cut()
+    now["trail_length"] = 0
 
 
 @inline
@@ -132,7 +133,7 @@ def replay(world: Simulator, agent: Agent, tuning: Tuning, log: Log, rng: Random
     """If replay is on, remembers the latest step, and makes the same update on remembered ones."""
     if tuning.replays == 0:
         return
-    model, memory, epsilon = agent.model, agent.replay, log.progress[0]["epsilon"]
+    model, memory, now = agent.model, agent.replay, log.progress[0]
     place = memory.remember(latest.output, latest.reward, latest.terminated)
     world.pack(latest.state, memory.states[place])
     world.pack(latest.next_state, memory.next_states[place])
@@ -141,11 +142,11 @@ def replay(world: Simulator, agent: Agent, tuning: Tuning, log: Log, rng: Random
         place = memory.recall(rng)
         step, state = memory.steps[place], world.unpack(memory.states[place])
         next_values = model.target_values(agent.see(world.unpack(memory.next_states[place]), SPARE + 1))
-        next_value, _ = next_value_by_rule(tuning.rule, (next_values, epsilon, rng))
+        next_value, _ = next_value_by_rule(tuning.rule, (next_values, now["epsilon"], rng))
         code, column = agent.see(state, SPARE), int(step["action"])
         target = td_target(step["reward"], tuning.gamma, next_value, step["terminated"])
         td_error = target - value_of(model.values(code), column)
-        if diverges(td_error, log):
+        if diverges(td_error, now):
             return
         cell = log.cells.locate_cell(state, code)
         model.learn(code, column, log.step_size(tuning, cell, column), td_error)

@@ -6,7 +6,7 @@ import numpy as np
 
 from agents.compiling import compiled
 from agents.dice import Random
-from agents.hints import rarely, unsigned
+from agents.hints import assume, rarely, unsigned
 from agents.model import Array
 
 OUTCOME = np.dtype(
@@ -33,7 +33,7 @@ class TableSimulator(NamedTuple):
     outcomes: Array
     starts: Array
     position: Array  # One number: the present state.
-    # Unless they are uneven, all states and actions share these chances, and a branch can be picked sooner.
+    # Unless they are uneven, all live states and actions share these chances, and a branch can be picked sooner.
     chances: tuple[float, ...]
     uneven: bool
 
@@ -44,6 +44,7 @@ class TableSimulator(NamedTuple):
         return self.position[0]
 
     def step(self, action: int, rng: Random) -> tuple[float, bool, bool, int]:
+        assume(self.outcomes.shape[2] == len(self.chances))
         outcomes = self.outcomes[unsigned(self.position[0]), unsigned(action)]
         roll, picked = rng.random(), 0
         for branch in range(len(self.chances) - 1):
@@ -72,5 +73,6 @@ class TableSimulator(NamedTuple):
 
 def simulate(table: TransitionTable) -> TableSimulator:
     chances = table.outcomes["chance"]
-    shared, uneven = tuple(chances[0, 0].tolist()), bool((chances != chances[0, 0]).any())
+    usual = chances[table.starts[0], 0]
+    shared, uneven = tuple(usual.tolist()), bool((chances != usual)[table.live].any())
     return TableSimulator(table.outcomes, table.starts, table.starts[:1].astype(np.int64), shared, uneven)
