@@ -1,0 +1,85 @@
+"""The disk cache of compiled code, tried on a copy of `agents` with a tiny kernel."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import agents
+
+PROGRAM = """
+from numba.core import event
+from agents.compiling import kernel
+from agents.rules import td_target
+
+def probe(reward):
+    return td_target(reward, 0.5, 10.0, False)
+
+with event.install_recorder("numba:compile") as compiles:
+    print(kernel(probe, 1.0)(1.0), "compiled" if compiles.buffer else "cached")
+"""
+
+
+def fresh_tree(folder):
+    shutil.copytree(Path(agents.__file__).parent, folder / "agents", ignore=shutil.ignore_patterns("__pycache__"))
+    (folder / "program.py").write_text(PROGRAM)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def first_starts(tmp_path_factory):
+    """A tree that two processes have started in at once, and what they printed."""
+    tree = fresh_tree(tmp_path_factory.mktemp("first"))
+    return tree, [output(process) for process in (launch(tree), launch(tree))]
+
+
+@pytest.fixture
+def tree(first_starts, tmp_path):
+    return shutil.copytree(first_starts[0], tmp_path / "copy")
+
+
+def launch(tree, **variables):
+    environment = {name: value for name, value in os.environ.items() if name != "NUMBA_CACHE_DIR"} | variables
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+    return subprocess.Popen([sys.executable, "-B", "program.py"], cwd=tree, env=environment, text=True, **pipes)
+
+
+def output(process):
+    return process.communicate()[0].strip()
+
+
+def cached(tree):
+    return sorted(tree.glob("__pycache__/*.nb[ic]"))
+
+
+def test_two_first_starts_at_once_leave_a_good_cache(first_starts, tree):
+    assert sorted(first_starts[1]) in (["6.0 cached", "6.0 compiled"], ["6.0 compiled", "6.0 compiled"])
+    assert output(launch(tree)) == "6.0 cached"
+
+
+def test_an_edit_to_an_agent_takes_effect_on_the_next_start(tree):
+    old, rules = cached(tree), tree / "agents" / "rules.py"
+    rules.write_bytes(rules.read_bytes().replace(b"reward + gamma * next_value", b"reward - gamma * next_value"))
+    assert output(launch(tree)) == "-4.0 compiled"
+    assert len(cached(tree)) == len(old) == 2
+    assert not set(cached(tree)) & set(old)
+
+
+@pytest.mark.parametrize("suffix", [".nbc", ".nbi"])
+def test_a_damaged_cache_is_made_again(tree, suffix):
+    (file,) = (path for path in cached(tree) if path.suffix == suffix)
+    file.write_bytes(file.read_bytes()[:40])
+    assert output(launch(tree)) == "6.0 compiled"
+    assert file.stat().st_size > 40
+
+
+def test_it_runs_where_no_cache_can_be_written(tmp_path):
+    tree = fresh_tree(tmp_path)
+    blocked = tree / "__pycache__"
+    blocked.write_text("A file where the folder would go stops an administrator too.")
+    homes = dict.fromkeys(["HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR"], str(blocked))
+    assert output(launch(tree, **homes)) == "6.0 compiled"
+    assert not list(tree.rglob("*.nb[ic]"))
