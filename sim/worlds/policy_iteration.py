@@ -17,7 +17,7 @@ from sim.worlds.chain import chain_of, chain_values, traps
 from sim.worlds.graph import NEVER, Graph, can_reach, keeping_to, steps_to
 
 STOP = -1  # In place of an action: stay among moves that pay nothing, for a value of 0.
-SWEEPS = 24  # Between exact steps, which cost about as much as these together.
+SWEEPS = 12  # Between exact steps. More save too few of those to pay for themselves.
 ROUNDING = 4e-15  # A gain below this share of the numbers behind it is noise.
 SETTLED = 1e-13  # As is a whole round's gain, below this share of the value.
 NEAR_ONE = 1 - 1e-6
