@@ -16,15 +16,15 @@ _SHARED = {
 }
 
 _BY_MODEL: dict[str, dict[str, Any]] = {
-    "binned": {"alpha": 0.6, "epsilon": 0.0, "initial_q": 100},
+    "binned": {"alpha": 0.5, "epsilon": 0.0, "initial_q": 85},
     "fourier": {"alpha": 0.8},
-    "quadratic": {"alpha": 0.3, "initial_q": 400},
-    "tiles": {"alpha": 0.5, "initial_q": 100},
+    "quadratic": {"alpha": 0.5, "alpha_half_life": 300, "initial_q": 400},
+    "tiles": {"alpha": 0.8, "alpha_half_life": 300, "epsilon": 0.0, "initial_q": 80, "tiles": 4, "tilings": 16},
     "raw": {"alpha": 0.01},
     "neural": {"alpha": 0.01, "initial_q": 100, "replay": True, "batch": 16, "replay_size": 2000},
 }
 
-_SPEED_RANGES = {"binned": (1.5, 1.0), "quadratic": (3.0, 1.5), "neural": (2.0, 1.5)}
+_SPEED_RANGES = {"binned": (0.8, 1.0), "tiles": (3.0, 1.0), "quadratic": (3.0, 1.5), "neural": (2.0, 1.5)}
 
 
 def _model_name(agent: str, features: str) -> str:
