@@ -118,7 +118,7 @@ def sweep() -> None:
         experiment.prepare()
         experiment.run(jobs, threading.Event())
 
-    cases = ("cartpole", 10, 300), ("classic", 20, 10**5), ("classic", 500, 500), ("gym:MountainCar-v0", 8, 500)
+    cases = ("cartpole", 10, 300), ("classic", 20, 10**5), ("classic", 5000, 500), ("gym:MountainCar-v0", 8, 500)
     for name, seeds, episodes in cases:
         one, two = (fastest(partial(once, open_world(name), seeds, episodes, jobs), 2) for jobs in (1, 2))
         print(

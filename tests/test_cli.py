@@ -173,6 +173,12 @@ def size_of(path):
         return 0
 
 
+def test_a_goal_out_of_reach_is_pointed_out_and_a_title_stays_text():
+    Path("maze.txt").write_text('title = "red\\u001b[31m"\nS . # G\n')
+    ran = tdlab("train --world maze.txt --steps 1000")
+    assert ran.status == 0 and "reach" in ran.err and ran.out.startswith("red [31m: tabular")
+
+
 def test_prediction_reports_its_error_against_the_textbooks_values():
     result = report("train --world walk --episodes 100")
     errors = np.subtract(result["values"][1:6], np.arange(1, 6) / 6)

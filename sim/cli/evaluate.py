@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from agents.model import Array
-from sim.cli.output import print_json
+from sim.cli.output import print_json, printable
 from sim.cli.preparing import compile_run, progress_bar
 from sim.errors import InputError
 from sim.learning.interrupts import deferring_interrupts
@@ -32,7 +32,8 @@ def run(args: argparse.Namespace) -> None:
         print_json(report)
         return
     spread = "" if report["std_return"] is None else f" (standard deviation {report['std_return']:.3g})"
-    print(f"{greedy.world.title}: {greedy.episodes:,} greedy episodes, {report['mean_steps']:.1f} steps on average")
+    title = printable(greedy.world.title)
+    print(f"{title}: {greedy.episodes:,} greedy episodes, {report['mean_steps']:.1f} steps on average")
     print(f"Mean return {report['mean_return']:.5g}{spread}, from {report['min_return']:g} to {report['max_return']:g}")
 
 

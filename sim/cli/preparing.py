@@ -39,7 +39,7 @@ def progress_bar(total: int, unit: str) -> Any:
     """Shown only on a terminal, and only for work that takes a while."""
     from tqdm import tqdm
 
-    return tqdm(total=total, unit=f" {unit}", unit_scale=total > 9999, disable=None, leave=False, delay=0.3)
+    return tqdm(total=total, unit=unit.removesuffix("s"), unit_scale=total > 9999, disable=None, leave=False, delay=0.3)
 
 
 def note(text: str) -> None:

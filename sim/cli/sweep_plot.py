@@ -10,6 +10,7 @@ import matplotlib
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
+from sim.cli.output import printable
 from sim.files import replacing
 from sim.learning.ranking import Standing
 from sim.learning.sweep import Sweep
@@ -50,7 +51,7 @@ def draw_curves(path: Path, sweep: Sweep, standings: list[Standing]) -> None:
         axes.set_ylim(bottom=0 if sweep.predicts else None)
         axes.set_xlabel(sweep.length.unit.capitalize())
         axes.set_ylabel("RMS error of V" if sweep.predicts else f"{sweep.world.return_label} per episode")
-        axes.set_title(textwrap.shorten(sweep.world.title, 55), loc="left", fontweight="bold", pad=22)
+        axes.set_title(textwrap.shorten(printable(sweep.world.title), 55), loc="left", fontweight="bold", pad=22)
         axes.text(0, 1.03, _caption(shown, len(standings)), transform=axes.transAxes, fontsize=9, color="#555555")
         labels = [_label(sweep, standing) for standing in shown]
         axes.legend(lines, labels, loc="upper left", bbox_to_anchor=(1.01, 1), frameon=False, fontsize=9)

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
+from sim.cli.output import printable
 from sim.files import replacing
 from sim.learning.ranking import Standing
 from sim.learning.sweep import Combination, Sweep
@@ -51,7 +52,7 @@ def ranked_table(sweep: Sweep, standings: list[Standing]) -> str:
         row = [place, *(settings[name] for name in names), *scores, each.runs, each.diverged]
         rows.append(list(map(str, row + ([each.solved, _figure(each.solved_at, ".0f")] if solvable else []))))
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    title = f"{sweep.world.title}: {sweep.length.total:,} {sweep.length.unit} a run; final is the last tenth"
+    title = f"{printable(sweep.world.title)}: {sweep.length.total:,} {sweep.length.unit} a run; final is the last tenth"
     return "\n".join([title, *("  ".join(map(str.rjust, row, widths)) for row in rows)])
 
 

@@ -5,11 +5,13 @@ from typing import Any
 import numpy as np
 
 from agents.model import Array
+from sim.cli.output import printable
 from sim.cli.preparing import note
 from sim.errors import InputError
 from sim.learning.log import SOLVED_WINDOW
 from sim.learning.prediction import exact_values, rms_error
 from sim.learning.run import Run
+from sim.worlds.solver import goal_warning
 
 
 def report_on(run: Run, seconds: float, interrupted: bool, tables: bool) -> dict[str, Any]:
@@ -27,6 +29,9 @@ def report_on(run: Run, seconds: float, interrupted: bool, tables: bool) -> dict
         "mean_return": returns.mean() if len(returns) else None,
         "settings": run.settings.as_choices(),
     }
+    fruitless = run.steps > 0 and not (returns > 0).any() and not interrupted
+    if fruitless and run.table is not None and (warning := goal_warning(run.table, run.settings.gamma)):
+        note(f"warning: {warning}")
     if run.settings.predicts and run.table is not None:
         try:
             exact = exact_values(run)
@@ -54,7 +59,7 @@ def describe(run: Run, report: dict[str, Any]) -> str:
     model = f"linear ({settings.features})" if settings.agent == "linear" else settings.agent
     rule = f"prediction of the {settings.policy} policy" if settings.predicts else settings.rule
     lines = [
-        f"{run.world.title}: {run.custom.__name__ if run.custom else model}, {rule}, seed {settings.seed}",
+        f"{printable(run.world.title)}: {run.custom.__name__ if run.custom else model}, {rule}, seed {settings.seed}",
         f"{run.steps:,} steps and {run.episodes:,} episodes; {report['seconds']:.3f} s of learning",
     ]
     if report["mean_return"] is not None:

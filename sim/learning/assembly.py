@@ -17,6 +17,7 @@ from sim.learning.agent import Actor, AsItIs, ByCoordinates, ByGivenPolicy, ByLo
 from sim.learning.custom_model import Host
 from sim.learning.log import ModelRows, OwnRows
 from sim.settings import CUSTOM, Settings
+from sim.worlds.solver import solve
 from sim.worlds.world import World, coordinates
 
 MAP_BINS = (8, 6)  # Across and up, on the value map of an agent that has no bins of its own.
@@ -105,7 +106,5 @@ def _finite_policy(world: World, settings: Settings, states: int) -> Array:
     table = world.table(settings)
     if settings.policy == "random" or table is None:
         return np.tile(world.random_actions(settings), (states, 1))
-    from sim.worlds.solver import solve  # SciPy is slow to import.
-
     q = solve(table, settings.gamma).q
     return q >= q.max(axis=1, keepdims=True) - TIE

@@ -4,14 +4,13 @@ import numpy as np
 
 from agents.model import Array
 from sim.learning.run import Run
+from sim.learning.truth import find_truth, given_preferences
 
 
 def exact_values(run: Run) -> Array | None:
     """V of a prediction's given policy, or the optimal V under lookahead. None outside a world with a table."""
     if run.table is None or not run.settings.predicts:
         return None
-    from sim.learning.truth import find_truth, given_preferences  # SciPy is slow to import.
-
     return find_truth(run.table, run.settings.gamma, True, given_preferences(run)).q[:, 0]
 
 

@@ -24,15 +24,16 @@ from sim.learning.interrupts import handling_interrupts
 from sim.learning.pacing import SPELL
 from sim.learning.prediction import exact_values
 from sim.learning.run import Run
-from sim.learning.trial import Length, Trial, run_trial
+from sim.learning.trial import POINTS, Length, Trial, run_trial
 from sim.settings import CUSTOM, Choices, check_choices
-from sim.worlds.catalog import open_world
+from sim.worlds.catalog import GYM_PREFIX, open_world
 from sim.worlds.world import World
 
 __all__ = ["Band", "Combination", "Sweep", "seed_band"]
 
 MAX_COMBINATIONS = 500
 MAX_RUNS = 50_000
+MANY_RUNS = 4000  # Each costs a millisecond of Python, or ten if its error is read at every point.
 
 
 @dataclass
@@ -119,13 +120,15 @@ class Sweep:
             combination.trials.sort(key=lambda trial: trial.seed)
 
     def _workers(self, jobs: int) -> tuple[Executor, Any, Callable[..., Trial | None]]:
-        """Compiled runs release the GIL, so threads will do. Runs that call Python need a process each."""
-        if jobs == 1 or not self._in_python:
+        """Compiled runs release the GIL, so threads will do, unless there is enough Python to repay processes."""
+        readings = self.seeds * len(self.combinations) * (POINTS // 10 if self.predicts else 1)
+        if jobs == 1 or not (self._in_python or readings > MANY_RUNS):
             halt = threading.Event()
             return ThreadPoolExecutor(jobs), halt, _Worker(self.world, halt, self._agents).work
         context = multiprocessing.get_context("spawn")
         shared = context.Event()
-        pool = ProcessPoolExecutor(jobs, context, _start_process, (self.world.name, shared))
+        world = self.world.name if self.world.name.startswith(GYM_PREFIX) else self.world  # Not all can be sent.
+        pool = ProcessPoolExecutor(jobs, context, _start_process, (world, shared))
         with handling_interrupts(signal.SIG_IGN):  # Processes inherit this, and Ctrl+C is the parent's to handle.
             for _ in range(jobs):
                 pool.submit(int)
@@ -148,10 +151,10 @@ class _Worker:
 _process_worker: list[_Worker] = []
 
 
-def _start_process(world: str, halt: Any) -> None:
+def _start_process(world: World | str, halt: Any) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     sys.stdout = sys.stderr  # A user's agent may print, and the results belong to the parent.
-    _process_worker.append(_Worker(open_world(world), halt, cache(load_agent)))
+    _process_worker.append(_Worker(open_world(world) if isinstance(world, str) else world, halt, cache(load_agent)))
 
 
 def _work_in_process(combination: Combination, seed: int, length: Length) -> Trial | None:

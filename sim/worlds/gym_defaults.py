@@ -55,8 +55,9 @@ _KNOWN = {
             _spin("elbow spin", "ω2", 9 * math.pi),
         ),
         map_axes=(4, 5),
-        settings={"epsilon": 0.0, "order": 1, "tiles": 3},
-        by_model={"fourier": _TRACES, "tiles": _TRACES | {"alpha": 0.3}},
+        # With no ε at all, about one seed in four settles on a swing that never gets high enough.
+        settings={"alpha": 0.3, "epsilon_half_life": 50, "order": 1, "tiles": 3},
+        by_model={"fourier": _TRACES, "tiles": _TRACES},
     ),
     "Pendulum": Known(
         variables=(*_angle("angle", "θ"), _spin("spin", "ω", 8)),
