@@ -28,7 +28,7 @@ Class = TypeVar("Class", bound=type)
 
 
 class _Unbuilt(JITCodeLibrary):
-    """Code that is only ever inlined. Numba would also optimise and build it alone, which doubles the wait."""
+    """Code that is only ever inlined. Numba would also optimise and build it alone, for nothing."""
 
     def _optimize_functions(self, module: Any) -> None:
         module.data_layout = self._codegen._data_layout

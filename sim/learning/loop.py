@@ -68,6 +68,7 @@ def learn(world: Simulator, agent: Agent, tuning: Tuning, log: Log, rng: Random,
             model.learn(code, column, alpha, td_error)
             model.finish_step(alpha, tuning.target_period)
 
+        # Keep count. Only the last update of a call is described in full, before replay can blur it.
         log.count_step(tuning, cell, column, reward, td_error, q_before + alpha * td_error)
         if rarely(ended):
             log.count_episode(tuning)
@@ -78,6 +79,7 @@ def learn(world: Simulator, agent: Agent, tuning: Tuning, log: Log, rng: Random,
             replay(world, agent, tuning, log, rng, step)
             final |= now["diverged"]
 
+        # s ← s′, or a new episode.
         state, code = next_state, next_code
         if rarely(ended):
             cut_traces(agent.traces, now)
