@@ -1,0 +1,109 @@
+"""Times TD Lab's learning loop, statistics on, beside its peers on the same problems, and prints the ratios.
+
+python -m benchmarks.steps [--jax-python PYTHON] [--rounds 5]
+"""
+
+import argparse
+import json
+import os
+import shutil
+import subprocess
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any
+
+from gymnasium.envs.toy_text.frozen_lake import MAPS
+
+from benchmarks.peers import gymnasium_numpy, plain_c
+from sim.learning.run import Run
+from sim.worlds.catalog import open_world
+
+Job = dict[str, Any]
+Measure = Callable[[Job], tuple[float, float]]  # Steps per CPU second, and steps per episode.
+
+SHARED = {"gamma": 0.99, "epsilon": 0.1, "initial_q": 0, "bins": 6, "order": 3, "replay": False, "lambda": 0}
+LAKE = {"agent": "tabular", "alpha": 0.1, "initial_q": 1, "step_limit": 200}
+CASES = {  # The world, its settings, and how many steps to time.
+    "FrozenLake 8×8, tabular": ("frozenlake8", LAKE, 10**7),
+    "Cart-pole, binned": ("cartpole", {"agent": "binned", "alpha": 0.1}, 10**7),
+    "Cart-pole, raw linear": ("cartpole", {"agent": "linear", "features": "raw", "alpha": 0.01}, 10**7),
+    "Cart-pole, Fourier": ("cartpole", {"agent": "linear", "features": "fourier", "alpha": 0.1}, 10**6),
+}
+ONE_LOOP = "--xla_backend_extra_options=xla_cpu_small_while_loop_byte_threshold=1000000"
+
+
+def describe(world: str, choices: dict[str, Any], steps: int) -> Job:
+    """The problem in plain numbers, so that every peer is given the same one."""
+    run = Run(open_world(world), SHARED | choices)
+    settings, variables = run.settings, run.world.variables(run.settings)
+    return run.choices | {
+        "world": world,
+        "choices": run.choices,
+        "steps": steps,
+        "model": settings.features if settings.agent == "linear" else settings.agent,
+        "bins": SHARED["bins"],
+        "limit": settings.step_limit,
+        "low": [variable.low for variable in variables],
+        "high": [variable.high for variable in variables],
+        "lake": "".join(MAPS["8x8"]),
+    }
+
+
+def td_lab(job: Job) -> tuple[float, float]:
+    run = Run(open_world(job["world"]), job["choices"])
+    run.prepare()
+    start = time.process_time()
+    run.advance(job["steps"])
+    return run.steps / (time.process_time() - start), run.steps / run.episodes
+
+
+@contextmanager
+def jax_peers(python: str, label: str, flags: str) -> Iterator[dict[str, Measure]]:
+    """XLA reads its flags once, so each set of them needs a process of its own."""
+    command = [python, str(Path(__file__).parent / "peers" / "jax_scan.py")]
+    environment = os.environ | {"XLA_FLAGS": flags, "JAX_PLATFORMS": "cpu"}
+    with subprocess.Popen(command, env=environment, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as peer:
+
+        def ask(job: Job) -> tuple[float, float]:
+            assert peer.stdin and peer.stdout
+            print(json.dumps(job), file=peer.stdin, flush=True)
+            return tuple(json.loads(peer.stdout.readline()))
+
+        yield {
+            f"JAX, 1 seed{label}": lambda job: ask(job | {"seeds": 1}),
+            f"JAX, 256 seeds{label}": lambda job: ask(job | {"seeds": 256}),
+        }
+
+
+def compare(title: str, job: Job, contestants: dict[str, Measure], rounds: int) -> None:
+    """The contestants take turns, so that a busy spell on the machine slows them all, and each keeps its best."""
+    results = [{name: measure(job) for name, measure in contestants.items()} for _ in range(rounds)]
+    best = {name: max(result[name] for result in results) for name in contestants}
+    print(f"\n{title:<28}{'M steps/s':>10}{'TD Lab is':>12}{'steps/episode':>15}")
+    for name, (rate, length) in best.items():
+        print(f"  {name:<26}{rate / 1e6:>10.3f}{best['TD Lab'][0] / rate:>11.2f}×{length:>15.0f}", flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--jax-python", help="a Python that has jax and gymnax; without it, JAX is left out")
+    parser.add_argument("--rounds", type=int, default=5)
+    options = parser.parse_args()
+    if hasattr(os, "sched_setaffinity"):
+        os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
+
+    with ExitStack() as stack:
+        contestants: dict[str, Measure] = {"TD Lab": td_lab, "Gymnasium + NumPy": gymnasium_numpy.measure}
+        if options.jax_python:
+            for label, flags in (("", ""), (", one loop", ONE_LOOP)):
+                contestants |= stack.enter_context(jax_peers(options.jax_python, label, flags))
+        if shutil.which("cc"):
+            contestants["Plain C"] = plain_c.measure
+        for title, case in CASES.items():
+            compare(title, describe(*case), contestants, options.rounds)
+
+
+if __name__ == "__main__":
+    main()
