@@ -8,7 +8,7 @@ from sim.app.jobs import Jobs
 from sim.errors import InputError
 from sim.learning.audit import Audit
 from sim.learning.pacing import advance_for
-from sim.learning.run import UNLIMITED, Run
+from sim.learning.run import UNLIMITED, Run, Update
 from sim.learning.survey import Survey
 from sim.learning.timeline import Timeline
 from sim.learning.truth import Truth
@@ -39,6 +39,7 @@ class Learner:
         self.truth: Truth | None = None
         self.survey = Survey(run, run.world.map_axes)
         self.audit = Audit(self.survey) if run.table else None
+        self._look()
         self._compiled = jobs.start(run.prepare)
 
     @property
@@ -54,11 +55,11 @@ class Learner:
         """The run that is moving on screen."""
         return self.greedy or self.run
 
-    @property
-    def present(self) -> State:
-        """Where the agent is shown: where its last step ended, even if a new episode is about to start."""
-        last = self.active.last
-        return last.next_state if last and (last.terminated or last.truncated) else self.active.state
+    def _look(self) -> None:
+        """Notes the last update, and where the agent is shown: where that step ended, even if a new episode is due."""
+        self.last: Update | None = self.active.last
+        ended = self.last is not None and (self.last.terminated or self.last.truncated)
+        self.present: State = self.last.next_state if self.last and ended else self.active.state
 
     @contextmanager
     def stopping_on_failure(self) -> Iterator[None]:
@@ -108,6 +109,7 @@ class Learner:
         """Brings the survey and the audit up to date."""
         self.changes += truth is not self.truth
         self.truth = truth
+        self._look()
         if self.ready and self.problem is None:
             with self.stopping_on_failure():
                 band = self.survey.refresh(self.present, (self.changes, self.active.steps))

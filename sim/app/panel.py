@@ -169,9 +169,7 @@ class Panel:
         """Brings everything that drawing reads up to date."""
         run, learner = self.run, self.learner
         table, settings, truth = run.table, run.settings, None
-        if not learner.ready:
-            return
-        if table is not None:
+        if table is not None and learner.ready:
             moves = run.world, settings.slip, settings.living_reward
             task = (*moves, settings.gamma, learner if settings.predicts else None)
             given = given_preferences(run)
@@ -180,7 +178,7 @@ class Panel:
             if self.iteration and (self.iteration.table is not table or self.iteration.gamma != settings.gamma):
                 self.iteration = Iteration(table, settings.gamma)
         learner.inspect(truth)
-        if table is not None and learner.audit and "exact" in self.shown:
+        if table is not None and learner.audit and learner.survey.passes and "exact" in self.shown:
             question, preferences = (learner, learner.survey.passes), learner.audit.preferences
             self.greedy_value.ask(question, lambda: greedy_start_value(table, settings.gamma, preferences.copy()))
         self._find_band()

@@ -1,5 +1,7 @@
 """Holds a survey of a finite world against the Bellman equation and the exact answer."""
 
+import math
+
 import numpy as np
 
 from agents.model import Array
@@ -8,7 +10,7 @@ from sim.learning.truth import Truth, across, given_preferences, greedy_policy
 from sim.worlds import solver
 
 POINTS = 256
-SAME = 1e-9
+RECENT = 0.04  # The share of a run that counts as recent.
 
 
 def tolerance(gamma: float) -> float:
@@ -32,7 +34,8 @@ class Audit:
         self.distance: float | None = None
         self.converged = False
         self.points: list[tuple[int, float, float]] = []  # Steps, mean |expected δ|, distance.
-        self._next_values = np.zeros(size)
+        self._next_values, self._been = np.zeros(size), np.zeros(size, bool)
+        self._visits, self._recent = np.zeros((2, *survey.q.shape))
         self._weight, self._weighted, self._worst, self._squares, self._counted = np.zeros((5, size))
 
     @property
@@ -54,13 +57,23 @@ class Audit:
         self.expected[band] = backed_up - q
         self.latest_expected[band] = self.expected[band][np.arange(len(q)), survey.latest[band]]
 
-        size, visits = np.abs(self.expected[band]), run.log.ledger["age"][band].astype(float)
-        self._weight[band], self._weighted[band] = across(np.add, visits), across(np.add, visits * size)
+        size, recent = np.abs(self.expected[band]), self._recent_visits(band)
+        self._weight[band], self._weighted[band] = across(np.add, recent), across(np.add, recent * size)
+        self._been[band] = across(np.logical_or, run.log.ledger["age"][band] > 0)
         self._worst[band] = across(np.maximum, size)
         if truth is not None:
             self._compare(band, truth.q[band], table.live[band])
         if band.stop == len(survey.q):
             self._sum_up(truth is not None)
+
+    def _recent_visits(self, band: slice) -> Array:
+        """Visits, fading with age, so that expected δ is averaged over the same steps as sampled δ."""
+        run, since = self.survey.run, self.points[-1][0] if self.points else 0
+        visits = run.log.ledger["visits"][band]
+        self._recent[band] *= math.exp(-max(run.steps - since, 0) / max(run.steps * RECENT, 5))
+        self._recent[band] = np.clip(self._recent[band] + (visits - self._visits[band]), 0, visits)
+        self._visits[band] = visits
+        return self._recent[band]
 
     def _compare(self, band: slice, exact: Array, live: Array) -> None:
         q, known = self.survey.q[band], np.isfinite(exact) & live[:, None]
@@ -68,14 +81,15 @@ class Audit:
         over, under = across(np.maximum, error), across(np.minimum, error)
         self.largest_error[band] = np.where(over > -under, over, under)
         self._squares[band], self._counted[band] = across(np.add, error**2), across(np.add, known.astype(float))
-        worse = exact < across(np.maximum, exact)[:, None] - SAME
+        best = across(np.maximum, exact)[:, None]
+        worse = np.isfinite(best) & ~np.isclose(exact, best, rtol=solver.TIE, atol=0)
         self.wrong[band] = across(np.logical_or, worse & (q == self.survey.best[band, None])) & live
 
     def _sum_up(self, compared: bool) -> None:
         steps, weight = self.survey.run.steps, self._weight.sum()
         self.mean_expected = float(self._weighted.sum() / weight) if weight else None
         self.distance = float(np.sqrt(self._squares.sum() / max(self._counted.sum(), 1))) if compared else None
-        self.converged = bool(weight) and self._settled()
+        self.converged = bool(self._been.any()) and self._settled()
         while self.points and self.points[-1][0] >= steps:
             self.points.pop()
         if len(self.points) > 1 and self.points[-1][0] - self.points[-2][0] < steps / POINTS:
@@ -87,7 +101,7 @@ class Audit:
 
     def _settled(self) -> bool:
         """Expected δ is near zero wherever the agent has been, and it has been everywhere that it can go."""
-        run, been = self.survey.run, self._weight > 0
+        run, been = self.survey.run, self._been
         assert run.table is not None
         if self._worst[been].max() > tolerance(run.settings.gamma) * np.abs(self.survey.best[been]).max():
             return False

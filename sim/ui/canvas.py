@@ -1,6 +1,6 @@
 """Drawing in points, whatever the pixel size, and noting what can be clicked."""
 
-import math
+import itertools
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
@@ -8,7 +8,7 @@ import pygame
 from pygame import FRect, Surface
 
 from sim.app.commands import Command
-from sim.ui import sprites
+from sim.ui import lettering, sprites
 from sim.ui.sprites import Point
 from sim.ui.theme import BODY, THEMES, Colour, Theme
 
@@ -42,16 +42,17 @@ class Canvas:
 
     def pixels(self, area: FRect) -> pygame.Rect:
         k = self.scale
-        left, top = round(area.left * k), round(area.top * k)
-        return pygame.Rect(left, top, round(area.right * k) - left, round(area.bottom * k) - top)
+        x, y, width, height = area
+        left, top = int(x * k + 0.5), int(y * k + 0.5)
+        return pygame.Rect(left, top, int((x + width) * k + 0.5) - left, int((y + height) * k + 0.5) - top)
 
     def whole(self, length: float) -> int:
-        return max(1, round(length * self.scale))
+        return int(length * self.scale + 0.5) or 1
 
     # Text
 
     def measure(self, text: str, size: float = BODY, face: str = "regular") -> float:
-        return sprites.lettering(text, face, self.whole(size), self.theme.text).get_width() / self.scale
+        return lettering.fitted(text, face, size * self.scale, self.theme.text, None)[1] / self.scale
 
     def text(
         self,
@@ -64,27 +65,17 @@ class Canvas:
         face: str = "regular",
         room: float | None = None,
     ) -> FRect:
-        """One line, centred on `y`. Text wider than `room` shrinks a little, and is then cut short."""
-        k, colour = self.scale, colour or self.theme.text
-        pixels = round(size * k)
-        sprite = sprites.lettering(text, face, pixels, colour)
-        if room is not None and sprite.get_width() > room * k:
-            pixels = max(int(pixels * room * k / sprite.get_width()), round(pixels * 0.85))
-            sprite = sprites.lettering(_shortened(text, sprites.font(face, pixels), room * k), face, pixels, colour)
-        width, height = sprite.get_size()
-        left = round(x * k - width * align)
-        self.surface.blit(sprite, (left, round(y * k - height / 2)))
+        """One line, centred on `y`. Words too wide for `room` shrink a little and are cut short; numbers only shrink."""
+        k = self.scale
+        sprite, width, height = lettering.fitted(
+            text, face, size * k, colour or self.theme.text, room and int(room * k)
+        )
+        left = int(x * k - width * align + 0.5)
+        self.surface.blit(sprite, (left, int(y * k - height / 2 + 0.5)))
         return FRect(left / k, y - size * 0.4, width / k, size * 0.8)
 
     def wrap(self, text: str, room: float, size: float = BODY) -> list[str]:
-        font, lines = sprites.font("regular", self.whole(size)), [""]
-        for word in text.replace("\0", " ").split():
-            longer = f"{lines[-1]} {word}".strip()
-            if lines[-1] and font.size(longer)[0] > room * self.scale:
-                lines.append(word)
-            else:
-                lines[-1] = longer
-        return lines
+        return list(lettering.wrapped(text, self.whole(size), int(room * self.scale)))
 
     def paragraph(self, text: str, area: FRect, size: float = BODY, colour: Colour | None = None) -> float:
         """As many lines as fit the area. Returns the y below the last."""
@@ -100,7 +91,8 @@ class Canvas:
 
     def fill(self, area: FRect, colour: Colour) -> None:
         box = self.pixels(area)
-        pygame.draw.rect(self.surface, colour, (box.x, box.y, max(box.w, 1), max(box.h, 1)))
+        box.size = box.w or 1, box.h or 1
+        sprites.fill(self.surface, box, colour)
 
     def box(self, area: FRect, colour: Colour, radius: float = 8, stroke: float = 0) -> None:
         box = self.pixels(area)
@@ -111,7 +103,7 @@ class Canvas:
 
     def stamp(self, sprite: Surface, x: float, y: float) -> None:
         width, height = sprite.get_size()
-        self.surface.blit(sprite, (round(x * self.scale - width / 2), round(y * self.scale - height / 2)))
+        self.surface.blit(sprite, (int(x * self.scale - width / 2 + 0.5), int(y * self.scale - height / 2 + 0.5)))
 
     def dot(self, x: float, y: float, radius: float, colour: Colour, opacity: float = 1.0) -> None:
         self.stamp(sprites.disc(self.whole(2 * radius), colour, round(opacity * 15) * 17), x, y)
@@ -128,8 +120,8 @@ class Canvas:
             self.surface, colour, (start[0] * k, start[1] * k), (end[0] * k, end[1] * k), self.whole(width)
         )
 
-    def outline(self, corners: Sequence[Point], colour: Colour, width: float = 2) -> None:
-        for start, end in zip(corners, [*corners[1:], corners[0]], strict=True):
+    def path(self, corners: Sequence[Point], colour: Colour, width: float = 2) -> None:
+        for start, end in itertools.pairwise(corners):
             self.line(start, end, colour, width)
 
     def polygon(self, corners: Sequence[Point], colour: Colour) -> None:
@@ -172,14 +164,3 @@ class Canvas:
         # Copying is wasted on an area that changes in every frame, so it waits for a frame that repeats.
         copy = (self.surface.subsurface(box).copy(), self.hotspots[first:]) if before == signature else None
         self._kept[name, self.panel] = signature, copy
-
-
-def _shortened(text: str, font: pygame.font.Font, room: float) -> str:
-    text = text.replace("\0", " ")
-    width = font.size(text)[0]
-    if width <= room:
-        return text
-    kept = math.floor(len(text) * room / width)
-    while kept > 0 and font.size(text[:kept] + "…")[0] > room:
-        kept -= 1
-    return text[: max(kept, 0)].rstrip() + "…"

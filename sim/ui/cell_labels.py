@@ -9,10 +9,12 @@ from sim.ui.canvas import CENTRE, Canvas
 from sim.ui.grid import ALL_NUMBERS, ARROWS, DIRECTIONS, NOTABLE, ONE_NUMBER, Grid
 from sim.ui.numerals import brief, fixed
 from sim.ui.shading import Sheet, greedy_masks
+from sim.ui.sprites import Point
 from sim.ui.theme import Colour, mix
 
 MOST_FULLY_LABELLED = 100  # Cells. Beyond these, the numbers would cost a frame and nobody could read them all.
 MOST_LABELLED = 230
+PILLS = 42  # The cell size at which δ is a number, not just a sign.
 
 
 def draw_pill(
@@ -34,11 +36,14 @@ def draw_labels(canvas: Canvas, grid: Grid, sheet: Sheet, live: Array, shown: se
     )
     count = int(live.sum())
     if grid.cell < ONE_NUMBER or count > MOST_LABELLED:
-        _draw_marks(canvas, grid, sheet, masks * live * ("policy" in shown), live)
+        _draw_arrows(canvas, grid, masks * live * ("policy" in shown))
+        _draw_signs(canvas, grid, sheet, live, down=-0.26)
     else:
         full = grid.cell >= ALL_NUMBERS and count <= MOST_FULLY_LABELLED and sheet.values.shape[2] > 1
         for row, column in np.argwhere(live).tolist():
             (_draw_full if full else _draw_brief)(canvas, grid, sheet, row, column, int(masks[row, column]), shown)
+        if grid.cell < PILLS:
+            _draw_signs(canvas, grid, sheet, live, down=0.3)
     if sheet.wrong is not None:
         _stamp_all(
             canvas,
@@ -101,15 +106,15 @@ def _draw_brief(canvas: Canvas, grid: Grid, sheet: Sheet, row: int, column: int,
         canvas.text(
             text,
             x,
-            y - cell * 0.29,
+            y - cell * (0.29 if cell >= PILLS else 0.22),
             size,
             theme.text if visited else theme.faint,
             CENTRE,
             "bold" if visited else "regular",
         )
     if mask and "policy" in shown:
-        canvas.stamp(_arrows(canvas, mask, cell * 0.3), x, y)
-    if visited:
+        canvas.stamp(_arrows(canvas, mask, max(cell * 0.3, 12)), x, y + cell * 0.16 * (cell < PILLS))
+    if visited and cell >= PILLS:
         _draw_errors(canvas, sheet, row, column, x, y + cell * 0.3, max(size * 0.75, 8.5), stacked=False)
 
 
@@ -120,22 +125,24 @@ def _arrows(canvas: Canvas, mask: int, size: float) -> Surface:
     )
 
 
-def _draw_marks(canvas: Canvas, grid: Grid, sheet: Sheet, masks: Array, live: Array) -> None:
-    theme = canvas.theme
+def _draw_arrows(canvas: Canvas, grid: Grid, masks: Array) -> None:
     for mask in np.unique(masks[masks > 0]).tolist():
         _stamp_all(canvas, grid, masks == mask, _arrows(canvas, mask, min(grid.cell * 0.6, 8 + grid.cell * 0.2)))
-    errors = sheet.expected if sheet.expected is not None else sheet.td_error
+
+
+def _draw_signs(canvas: Canvas, grid: Grid, sheet: Sheet, live: Array, down: float) -> None:
+    theme, errors = canvas.theme, sheet.expected if sheet.expected is not None else sheet.td_error
     if errors is not None:
         notable = NOTABLE / 4 * (sheet.scale.high - sheet.scale.low)
         for sign in (1, -1):
             colour = theme.good if sheet.expected is not None else theme.sign(sign)
-            mark = sprites.sign(canvas.whole(min(grid.cell * 0.42, 11)), sign > 0, colour, theme.well)
-            _stamp_all(canvas, grid, (errors * sign > notable) & sheet.visited & live, mark, corner=0.26)
+            mark = sprites.sign(canvas.whole(min(grid.cell * 0.42, 10)), sign > 0, colour, theme.well)
+            _stamp_all(canvas, grid, (errors * sign > notable) & sheet.visited & live, mark, (down, abs(down)))
 
 
-def _stamp_all(canvas: Canvas, grid: Grid, where: Array, sprite: Surface, corner: float = 0.0) -> None:
+def _stamp_all(canvas: Canvas, grid: Grid, where: Array, sprite: Surface, offset: Point = (0, 0)) -> None:
     rows, columns = np.nonzero(where)
-    x, y = grid.centre(rows - corner, columns + corner)  # type: ignore[arg-type]
+    x, y = grid.centre(rows + offset[0], columns + offset[1])  # type: ignore[arg-type]
     places = np.rint(np.column_stack((x, y)) * canvas.scale - np.array(sprite.size) / 2).astype(int).tolist()
     canvas.surface.fblits([(sprite, place) for place in places])
 

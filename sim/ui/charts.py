@@ -45,7 +45,7 @@ def _key(canvas: Canvas, plot: Plot, labels: Sequence[Label]) -> None:
 def draw_progress(canvas: Canvas, area: FRect, panel: Panel) -> None:
     learner = panel.learner
     if "exact" in panel.shown and learner.audit:
-        state = "distance", learner, learner.survey.passes
+        state: object = "distance", learner, learner.survey.passes
         canvas.region("progress", area, state, lambda: _draw_distance(canvas, area, panel), hover=False)
     else:
         greedy = learner.greedy_returns[-1] if learner.greedy_returns else None

@@ -39,19 +39,20 @@ class Range(NamedTuple):
     low: float
     high: float
     decimals: int
+    curve: float = 1  # Above 1, small values get more of the track.
 
     def share(self, value: float) -> float:
-        return min(max((value - self.low) / (self.high - self.low), 0.0), 1.0)
+        return min(max((value - self.low) / (self.high - self.low), 0.0), 1.0) ** (1 / self.curve)
 
     def value(self, share: float) -> float:
-        return round(self.low + share * (self.high - self.low), self.decimals)
+        return round(self.low + share**self.curve * (self.high - self.low), self.decimals)
 
 
 def _range(panel: Panel, name: str) -> Range:
     if name == "bins":
         return Range(1, max(2, panel.world.cells.shape[1]) if isinstance(panel.world, Maze) else MOST_BINS, 0)
     if name == "alpha" and panel.settings.agent == "neural":
-        return Range(0, 0.01, 4)
+        return Range(0, 0.1, 4, curve=3)
     return Range(-1 if name == "living_reward" else 0, 1, 2)
 
 
@@ -69,7 +70,7 @@ def _state(panel: Panel, name: str, reasons: dict[str, str]) -> widgets.Slider:
     shown = fixed(now, scale.decimals) if round(now, scale.decimals) == now else _small(now)
     label = (
         LABELS[name].split()[0] + " decaying"
-        if now < first and getattr(panel.settings, f"{name}_decay")
+        if name not in reasons and now < first and getattr(panel.settings, f"{name}_decay")
         else LABELS[name]
     )
     return widgets.Slider(

@@ -33,7 +33,7 @@ def open_window(size: tuple[int, int] | None) -> pygame.Window:
     if pygame.display.get_driver() in ("offscreen", "dummy", "evdev") and not asked_for:
         raise InputError(NO_DISPLAY)
     window = pygame.Window("TD Lab", size or _fitting_size(), resizable=True, allow_high_dpi=True)
-    window.minimum_size = tuple(map(min, SMALLEST, window.size))  # type: ignore[assignment]
+    window.minimum_size = tuple(map(min, SMALLEST, window.size))
     window.set_icon(_icon())
     pygame.key.set_repeat(350, 45)
     return window

@@ -34,7 +34,7 @@ def draw_equation(canvas: Canvas, area: FRect, panel: Panel) -> None:
     theme, learner = canvas.theme, panel.learner
     canvas.box(area, theme.card, 10)
     top, body = layout.take_top(area.inflate(-24, -8), 24 if area.h > 80 else 20)
-    last = learner.active.last
+    last = learner.last
     if learner.problem:
         _explain(canvas, top, body, "Stopped by an error. R starts again", learner.problem, theme.bad)
     elif learner.active.diverged:
@@ -106,7 +106,12 @@ def _draw_update(canvas: Canvas, area: FRect, panel: Panel, last: Update) -> Non
         Term("−"),
         Term(_bracketed(fixed(last.q_before, decimals)), f"{letter} before", "before"),
         Term("="),
-        Term(fixed(last.td_error, decimals, signed=True), "TD error δ", "error", theme.sign(last.td_error)),
+        Term(
+            fixed(last.td_error, decimals, signed=True),
+            "TD error δ",
+            "error",
+            theme.sign(round(last.td_error, decimals)),
+        ),
     ]
     how = f"{letter} + α·δ"
     if settings.agent == "linear" and settings.features == "raw":

@@ -1,5 +1,7 @@
 """Raw pygame events become commands here, and nowhere else."""
 
+from typing import Any
+
 import pygame
 from pygame.event import Event
 
@@ -45,7 +47,7 @@ def key_name(event: Event) -> str:
 def key_events(name: str) -> list[Event]:
     """The press and release that a keyboard would send."""
     key = name.removeprefix("ctrl+")
-    fields = {"key": NAMED.get(key) or ord(key), "mod": pygame.KMOD_LCTRL if key != name else 0}
+    fields: dict[str, Any] = {"key": NAMED.get(key) or ord(key), "mod": pygame.KMOD_LCTRL if key != name else 0}
     return [Event(pygame.KEYDOWN, unicode=key if len(key) == 1 else "", **fields), Event(pygame.KEYUP, **fields)]
 
 

@@ -58,7 +58,7 @@ def changed_cells(panel: Panel) -> dict[tuple[int, int], float]:
 
 def draw_changes(canvas: Canvas, panel: Panel, square: Callable[[int, int], FRect]) -> None:
     """The brighter a cell's outline, the more it changed."""
-    theme, changes = canvas.theme, changed_cells(panel)
+    theme, changes = canvas.theme, {} if "exact" in panel.shown else changed_cells(panel)
     most = max(map(abs, changes.values()), default=1)
     for place, change in sorted(changes.items(), key=lambda item: abs(item[1]))[-MOST_OUTLINES:]:
         area, share = square(*place), round(8 * abs(change) / most) / 8

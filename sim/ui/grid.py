@@ -10,7 +10,7 @@ import pygame
 from pygame import FRect, Surface
 
 from agents.model import Array
-from sim.ui import shading, sprites
+from sim.ui import lettering, shading, sprites
 from sim.ui.canvas import Canvas
 from sim.ui.numerals import plain
 from sim.ui.shading import LEVELS, Sheet
@@ -19,7 +19,7 @@ from sim.ui.theme import Theme, mix
 from sim.worlds.maze import DOWN, LEFT, OFFSETS, RIGHT, UP, Cell, Maze
 
 # A cell's size in points at which each kind of detail appears.
-ALL_NUMBERS, ONE_NUMBER, WEDGES, ARROWS = 58, 36, 17, 11
+ALL_NUMBERS, ONE_NUMBER, WEDGES, ARROWS = 58, 28, 17, 11
 LARGEST_CELL = 170
 NOTABLE = 0.08  # The share of the colour scale that a δ must pass to show on a small cell.
 DIRECTIONS = tuple((float(right), float(down)) for down, right in OFFSETS)
@@ -38,8 +38,10 @@ class Grid(NamedTuple):
         return FRect(self.area.x + column * self.cell, self.area.y + row * self.cell, self.cell, self.cell)
 
     def wedge(self, row: int, column: int, action: int) -> list[Point]:
+        """An action's wedge without its tip, which lies under the cell's δ."""
         (x, y), (dx, dy), half = self.centre(row, column), DIRECTIONS[action], self.cell * 0.5 - 2
-        return [(x, y), (x + (dx - dy) * half, y + (dy - dx) * half), (x + (dx + dy) * half, y + (dy + dx) * half)]
+        corners = (-1, 0.45 * half), (-1, half), (1, half), (1, 0.45 * half)
+        return [(x + (dx + side * dy) * reach, y + (dy + side * dx) * reach) for side, reach in corners]
 
     def locate(self, point: Point) -> tuple[int, int, int] | None:
         """The row, column and wedge under a point."""
@@ -165,12 +167,12 @@ def _lines_and_icons(canvas: Canvas, maze: Maze, box: pygame.Rect, wedges: bool)
         raised = labelled and name != "hole"
         layer.blit(icon, icon.get_rect(center=(x, y - size * 0.11 * raised)))
         if raised:
-            label = sprites.lettering(
+            label = lettering.render(
                 "−100" if name == "cliff" else plain(reward, signed=True), "bold", round(size * 0.18), theme.text
             )
             layer.blit(label, label.get_rect(center=(x, y + size * 0.26)))
-    if size / canvas.scale >= ONE_NUMBER:
+    if labelled:
         for row, column in np.argwhere(maze.cells == Cell.START).tolist():
-            label = sprites.lettering("S", "bold", canvas.whole(10), theme.soft)
-            layer.blit(label, label.get_rect(center=((column + 0.13) * size, (row + 0.13 + 0.1) * size)))
+            label = lettering.render("S", "bold", canvas.whole(10), theme.soft)
+            layer.blit(label, label.get_rect(center=((column + 0.14) * size, (row + 0.86) * size)))
     return layer

@@ -31,7 +31,7 @@ def subject(panel: Panel, pointed: tuple[int, int, int] | None) -> Subject:
     if pointed:
         return Subject(*pointed)
     learner, survey = panel.learner, panel.learner.survey
-    last = learner.active.last
+    last = learner.last
     if panel.pinned or panel.iteration:
         place = panel.pinned or survey.place(panel.iteration.most_changed if panel.iteration else 0)
         values = panel.iteration.q if panel.iteration else learner.audit.preferences if learner.audit else survey.q
@@ -86,7 +86,7 @@ def draw_values(canvas: Canvas, area: FRect, panel: Panel, about: Subject) -> FR
     if not panel.iteration:
         columns["visits"] = [count(visits) for visits in entries["visits"]]
 
-    line = min(LINE, max((area.h - 34) / (len(names) + 1), 12.5))
+    line = min(LINE, max((area.h - 34) / (len(names) + 1) - 0.01, 12.5))
     lines = min(len(names), int((area.h - 30) / line))
     indent = min(max(canvas.measure(name, SMALL) for name in names) + 2, area.w * 0.3)
     for place, (heading, numbers) in zip(
@@ -113,7 +113,11 @@ def draw_values(canvas: Canvas, area: FRect, panel: Panel, about: Subject) -> FR
     if learner.audit and not panel.iteration and y + 6 < area.bottom:
         sampled = entries["td_error"][column]
         said = canvas.text(
-            f"δ {_two_places(sampled, True)}" if tried[column] else "untried", area.x, y + 1, SMALL, theme.sign(sampled)
+            f"δ {_two_places(sampled, True)}" if tried[column] else "untried",
+            area.x,
+            y + 1,
+            SMALL,
+            theme.sign(round(sampled, 2)),
         )
         expected = f"expected {_two_places(learner.audit.expected[cell, column], True)}"
         canvas.text(expected, area.right, y + 1, SMALL, theme.good, RIGHT, room=area.right - said.right - 6)
@@ -151,7 +155,7 @@ def _outcomes(panel: Panel, about: Subject) -> list[tuple[str, float]]:
             name = "cliff"
         else:
             name = "stays" if each["next_state"] == state else WAYS[each["move"]]
-        chances[name] += each["chance"]  # type: ignore[assignment]
+        chances[name] += each["chance"]
     return [(name, chance) for name, chance in chances.most_common() if chance]
 
 

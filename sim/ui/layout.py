@@ -60,7 +60,7 @@ def rooms(panel: FRect) -> Rooms:
     head, body = take_top(FRect(panel.x + PADDING, panel.y + 10, panel.w - 2 * PADDING, panel.h - 18), 44, 6)
     roomy = panel.h >= 600
     if panel.w >= WIDE:
-        side, stage = take_right(body, 456 if panel.w > 1100 else 420, 18)
+        side, stage = take_right(body, 500 if panel.w > 1100 else 450, 18)
         stage.h -= 6
         equation, rest = take_top(side, 90, GAP)
         sliders, rest = take_bottom(rest, 36, GAP)

@@ -2,13 +2,14 @@
 
 from pygame import FRect
 
+from agents.bins import Bins
 from agents.table import Table
 from sim.app.commands import Command
 from sim.app.panel import Panel
 from sim.ui import cell_labels, footprints, inspector, layout, shading
 from sim.ui.canvas import Canvas
 from sim.ui.editor import draw_tools
-from sim.ui.grid import DIRECTIONS, Grid, fit_grid, paint
+from sim.ui.grid import DIRECTIONS, LARGEST_CELL, Grid, fit_grid, paint
 from sim.ui.model_view import draw_model
 from sim.ui.numerals import precise
 from sim.ui.shading import Sheet
@@ -19,12 +20,13 @@ from sim.worlds.maze import Cell, Maze
 from sim.worlds.world import coordinates
 
 SIDEBAR = 166
+STRIP = 108
 
 
 def draw_maze_stage(canvas: Canvas, area: FRect, panel: Panel, lingering: bool) -> None:
     maze = panel.world
     assert isinstance(maze, Maze)
-    side, room = layout.take_right(area, SIDEBAR if area.w > 540 else SIDEBAR - 14, 14)
+    side, room = _divide(area, panel, maze)
     trouble = panel.warning.value or panel.exact.problem
     if trouble:
         note, room = layout.take_bottom(room, 34, 2)
@@ -46,7 +48,7 @@ def draw_maze_stage(canvas: Canvas, area: FRect, panel: Panel, lingering: bool) 
     if panel.brush:
         draw_tools(canvas, side, panel.brush, maze)
     else:
-        _draw_sidebar(canvas, side, panel, sheet, pointed, lingering)
+        _draw_details(canvas, side, panel, sheet, pointed, lingering)
 
 
 def _sheet(panel: Panel) -> Sheet:
@@ -76,10 +78,11 @@ def _draw_cells(canvas: Canvas, grid: Grid, panel: Panel, maze: Maze, sheet: She
 def _block_numbers(model: Table, maze: Maze) -> list[list[int]]:
     """Which bin each row falls in, and each column."""
     bins = model.rows
+    assert isinstance(bins, Bins)
     return [
         [bins.bin(axis, at) for at in coordinates((count,)).ravel().tolist()]
         for axis, count in enumerate(maze.cells.shape)
-    ]  # type: ignore[union-attr]
+    ]
 
 
 def _draw_footprints(canvas: Canvas, grid: Grid, panel: Panel, lingering: bool) -> None:
@@ -102,25 +105,36 @@ def _on_click(grid: Grid, panel: Panel, point: Point, pressed: bool) -> Command 
     return ("point", found[:2]) if found and pressed else None
 
 
-def _draw_sidebar(
+def _divide(area: FRect, panel: Panel, maze: Maze) -> tuple[FRect, FRect]:
+    """The details go beside the grid, or under it if that leaves its cells larger."""
+    rows, columns = maze.cells.shape
+    beside = layout.take_right(area, SIDEBAR if area.w > 540 else SIDEBAR - 14, 14)
+    under = layout.take_bottom(area, STRIP, 8)
+    cell_beside, cell_under = (min(room.w / columns, room.h / rows, LARGEST_CELL) for _, room in (beside, under))
+    return under if cell_under > 1.1 * cell_beside and not panel.brush else beside
+
+
+def _draw_details(
     canvas: Canvas, area: FRect, panel: Panel, sheet: Sheet, pointed: tuple[int, int, int] | None, lingering: bool
 ) -> None:
-    theme = canvas.theme
-    legend, area = layout.take_bottom(area, 58, 4)
-    canvas.text(sheet.title, legend.x, legend.y + 6, SMALL, theme.soft)
+    theme, subject = canvas.theme, inspector.subject(panel, pointed)
+    if area.h == STRIP:
+        values, area, legend = layout.columns(area, 3, max(22, area.w / 12 - 24))
+        inspector.draw_values(canvas, values, panel, subject)
+    else:
+        legend, area = layout.take_bottom(area, 58, 4)
+        area = layout.take_top(inspector.draw_values(canvas, area, panel, subject), 11)[1]
+        if area.h >= 40:
+            canvas.fill(FRect(area.x, area.y - 5, area.w, 1), theme.rule)
+    canvas.text(sheet.title, legend.x, legend.y + 7, SMALL, theme.soft)
     shading.draw_legend(canvas, FRect(legend.x, legend.y + 17, legend.w, 24), sheet.scale)
-    inspector.draw_error_key(canvas, legend.x, legend.bottom - 6, sheet, legend.w)
+    inspector.draw_error_key(canvas, legend.x, legend.y + 52, sheet, legend.w)
 
-    subject = inspector.subject(panel, pointed)
-    area = inspector.draw_values(canvas, area, panel, subject)
-    if area.h < 50:
+    if area.h < 40:
         return
-    canvas.fill(FRect(area.x, area.y + 3, area.w, 1), theme.rule)
-    area = layout.take_top(area, 9)[1]
-    asked = pointed or panel.pinned
     if sheet.signed and not pointed:
         _draw_verdict(canvas, area, panel, sheet)
-    elif asked or panel.iteration or panel.settings.agent not in ("linear", "neural", "binned"):
+    elif pointed or panel.pinned or panel.iteration or panel.settings.agent not in ("linear", "neural", "binned"):
         inspector.draw_outcomes(canvas, area, panel, subject)
     else:
         draw_model(canvas, area, panel, lingering)

@@ -6,6 +6,7 @@ import numpy as np
 import pygame
 from pygame import FRect
 
+from agents.bins import Bins
 from agents.features.tiles import Tiles
 from agents.growing_table import CAPACITY, GrowingTable
 from agents.linear import Linear
@@ -41,8 +42,7 @@ def draw_model(canvas: Canvas, area: FRect, panel: Panel, lingering: bool) -> No
     elif isinstance(model, Table):
         counts = getattr(model.rows, "counts", ())
         title = f"{' × '.join(map(str, counts))} bins" if counts else "A table"
-        shares = " All the states in a bin share its row." * bool(counts)
-        canvas.paragraph(f"{len(model.q):,} rows.{shares}", body, SMALL, canvas.theme.soft)
+        _draw_bins(canvas, body, panel, model)
     else:
         title = "Your agent"
         canvas.paragraph("The map shows what its values() returns.", body, SMALL, canvas.theme.soft)
@@ -59,12 +59,32 @@ def draw_model(canvas: Canvas, area: FRect, panel: Panel, lingering: bool) -> No
         canvas.hotspot(area, ("next_variant",), tip="Next features or bins (X)")
 
 
+def _draw_bins(canvas: Canvas, area: FRect, panel: Panel, model: Table) -> None:
+    """Each variable's bins, with the one that the state is in lit."""
+    theme, bins, y = canvas.theme, model.rows, area.y
+    if isinstance(bins, Bins):
+        observation = panel.run.agent.senses.sense(panel.learner.present)
+        variables = panel.world.variables(panel.settings)[: int(area.h / 14)]
+        indent = min(max((canvas.measure(each.symbol, TINY) for each in variables), default=0) + 6, 50)
+        for index, variable in enumerate(variables):
+            track, parts = FRect(area.x + indent, y + 3, area.w - indent, 8), bins.counts[index]
+            canvas.text(variable.symbol, area.x, track.centery, TINY, theme.soft, room=indent - 4)
+            for place in layout.columns(track, parts if parts <= 24 else 1, 2):
+                canvas.fill(place, theme.rule)
+            lit = layout.columns(track, parts, 2 * (parts <= 24))[bins.bin(index, observation[index])]
+            canvas.fill(lit, theme.accent)
+            y += 14
+    words = f"{len(model.q):,} rows, each shared by all the states in its bin."
+    canvas.paragraph(words, FRect(area.x, y + 2, area.w, area.bottom - y - 2), SMALL - 0.5, theme.soft)
+
+
 def _draw_growth(canvas: Canvas, area: FRect, model: GrowingTable) -> None:
     theme, (rows, new, repeated) = canvas.theme, (int(model.census[name][0]) for name in ("rows", "new", "repeated"))
     canvas.box(FRect(area.x, area.y + 2, area.w, 6), theme.rule, 3)
     canvas.box(FRect(area.x, area.y + 2, max(area.w * rows / CAPACITY, 3), 6), theme.slip, 3)
     full = " It is full, and forgets old rows." if new > rows > 0.9 * CAPACITY else ""
-    words = f"Of {count(new + repeated)} states met, {count(repeated)} had been met before.{full} Each cell shows its newest row."
+    words = f"Of {count(new + repeated)} states met, {count(repeated)} had been met before.{full}"
+    words += " Each cell shows its newest row."
     canvas.paragraph(words, layout.take_top(area, 13)[1], SMALL - 0.5, theme.soft)
 
 

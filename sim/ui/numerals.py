@@ -1,5 +1,6 @@
 """Numbers as they are written on screen."""
 
+import functools
 import math
 
 
@@ -17,8 +18,13 @@ def fixed(value: float, decimals: int, signed: bool = False) -> str:
 def brief(value: float, signed: bool = False) -> str:
     """Two or three characters and a sign, for a cell: .72, 4.1, 93."""
     size = abs(value)
-    text = fixed(value, 2 if size < 0.995 else 1 if size < 9.95 else 0, signed)
-    return text.replace("0.", ".", 1) if size < 0.995 else text
+    if size < 0.995:
+        return _rounded(round(float(value), 2), 2, signed).replace("0.", ".")
+    decimals = 1 if size < 9.95 else 0
+    return _rounded(round(float(value), decimals), decimals, signed)
+
+
+_rounded = functools.lru_cache(maxsize=4096)(fixed)  # A map writes the same few hundred numbers over and over.
 
 
 def decimals_for(*values: float) -> int:

@@ -24,8 +24,8 @@ class Curve(NamedTuple):
 
 
 def smoothed(values: Array) -> Array:
-    """A trailing mean over a twenty-fifth of the curve."""
-    window, sums = max(1, len(values) // 25), np.concatenate(([0.0], np.cumsum(values)))
+    """A trailing mean over a sixteenth of the curve, or over five points of a short one."""
+    window, sums = max(5, len(values) // 16), np.concatenate(([0.0], np.cumsum(values)))
     ends = np.arange(1, len(values) + 1)
     starts = np.maximum(ends - window, 0)
     return (sums[ends] - sums[starts]) / (ends - starts)
@@ -39,7 +39,14 @@ def extent(curves: Sequence[Curve], *also: float) -> tuple[float, float]:
             later, top = float(curve.y[len(curve.y) // 8 :].min()), float(curve.y.max())
             lows.append(max(float(curve.y.min()), later - (top - later)))
             highs.append(top)
-    return min(lows, default=0.0), max(highs, default=1.0)
+    low, high = min(lows, default=0.0), max(highs, default=1.0)
+    return (min(low, 0.0), max(high, 0.0)) if low == high else (low, high)
+
+
+def _roomy(length: float) -> float:
+    """A round length a little beyond this one, so that the axis holds still while a curve grows along it."""
+    power = 10.0 ** math.floor(math.log10(length))
+    return next(power * factor for factor in (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10) if power * factor >= length)
 
 
 class Plot:
@@ -47,13 +54,14 @@ class Plot:
         self, canvas: Canvas, area: FRect, lengths: Sequence[float], low: float, high: float, unit: str
     ) -> None:
         self.canvas = canvas
-        self.frame = FRect(area.x + 32, area.y + 5, area.w - 34, area.h - 20)
-        self.longest = max([*lengths, 10])
+        self.frame = FRect(area.x + 32, area.y + 5, area.w - 34, area.h - 22)
+        self.longest = _roomy(max([*lengths, 10]))
         self.logarithmic = any(0 < length * LOGARITHMIC_RATIO < self.longest for length in lengths)
         step = round_up((high - low if high - low > 1e-6 else max(abs(high), 1)) / max(2, min(self.frame.h // 22, 5)))
         self.low = math.floor(low / step + 1e-9) * step
         self.high = max(math.ceil(high / step - 1e-9) * step, self.low + step)
-        self._draw_axes(step, unit)
+        axes = self.low, self.high, step, self.longest, self.logarithmic, unit
+        canvas.region(f"axes {area.topleft}", area, axes, lambda: self._draw_axes(step, unit), hover=False)
 
     def x(self, value: Array | float) -> Array:
         share = (
@@ -64,7 +72,9 @@ class Plot:
         return self.frame.x + self.frame.w * np.minimum(share, 1)
 
     def y(self, value: Array | float) -> Array:
-        return self.frame.bottom - self.frame.h * np.clip(np.subtract(value, self.low) / (self.high - self.low), 0, 1)
+        return self.frame.bottom - self.frame.h * np.clip(
+            np.subtract(value, self.low) / (self.high - self.low), -20, 20
+        )
 
     def _draw_axes(self, step: float, unit: str) -> None:
         canvas, frame, theme = self.canvas, self.frame, self.canvas.theme
@@ -74,6 +84,7 @@ class Plot:
             canvas.fill(FRect(frame.x, y, frame.w, 0.5), mix(theme.panel, theme.rule, 1 if tick == 0 else 0.6))
             if frame.h / ticks >= 12 or tick in (0, ticks):
                 label = plain(value) if abs(value) < 1000 else "−" * (value < 0) + count(abs(value))
+                label = label.replace("0.", ".", 1) if step < 0.01 and abs(value) < 1 else label
                 canvas.text(label, frame.x - 5, y, TINY, theme.soft, RIGHT, room=30)
         below = frame.bottom + 10
         name = canvas.text(
@@ -95,17 +106,20 @@ class Plot:
     def draw(self, curve: Curve) -> None:
         if len(curve.x) > 1:
             points, surface = self._points(curve.x, curve.y), self.canvas.surface
+            surface.set_clip(self.canvas.pixels(self.frame.inflate(4, 4)))
             pygame.draw.aalines(surface, curve.colour, False, points.tolist())
             if curve.bold:  # pygame smooths thin lines only, so a thick one is a plain core between two of them.
                 width = self.canvas.whole(1.3)
                 if width > 1:
                     pygame.draw.lines(surface, curve.colour, False, (points + width / 4).tolist(), width - 1)
                 pygame.draw.aalines(surface, curve.colour, False, (points + width * 0.55).tolist())
+            surface.set_clip(None)
 
     def shade(self, x: Array, low: Array, high: Array, colour: Colour) -> None:
         shown = np.isfinite(low) & np.isfinite(high) & (np.concatenate(([0], x[:-1])) < self.longest)
         if shown.sum() > 1:
             edge = np.vstack((self._points(x[shown], high[shown]), self._points(x[shown], low[shown])[::-1]))
+            edge[:, 1] = edge[:, 1].clip(self.frame.top * self.canvas.scale, self.frame.bottom * self.canvas.scale)
             pygame.draw.polygon(self.canvas.surface, colour, edge.tolist())
 
     def dashes(self, value: float, colour: Colour) -> None:

@@ -20,7 +20,7 @@ SHOVE = 0.7  # Radians a second.
 
 def draw_scene(canvas: Canvas, area: FRect, panel: Panel) -> None:
     canvas.box(area, canvas.theme.well, 10)
-    active, last = panel.learner.active, panel.learner.active.last
+    active, last = panel.learner.active, panel.learner.last
     ended = last is not None and (last.terminated or last.truncated)
     so_far = active.recent_episodes(1)["return"][0] if ended else active.log.progress["episode_return"][0]
     if isinstance(panel.world, CartPole):
@@ -45,14 +45,14 @@ def _draw_readings(canvas: Canvas, area: FRect, panel: Panel) -> None:
 
 
 def _pose_on_screen(panel: Panel) -> Pose:
-    last, travel = panel.learner.active.last, panel.motion.travel
+    last, travel = panel.learner.last, panel.motion.travel
     if last is None or travel == 1:
         return Pose(*panel.learner.present)
     return Pose(*(a + (b - a) * travel for a, b in zip(last.state, last.next_state, strict=True)))
 
 
 def _draw_cartpole(canvas: Canvas, area: FRect, panel: Panel) -> None:
-    theme, pose, last = canvas.theme, _pose_on_screen(panel), panel.learner.active.last
+    theme, pose, last = canvas.theme, _pose_on_screen(panel), panel.learner.last
     unit = min(area.h / 125, 2.0)
     floor, per_metre = area.bottom - 19, (area.w / 2 - 34 * unit) / TRACK_LIMIT
     canvas.fill(FRect(area.centerx - TRACK_LIMIT * per_metre, floor, 2 * TRACK_LIMIT * per_metre, 1.5), theme.faint)

@@ -57,7 +57,7 @@ def read_sheet(panel: Panel) -> Sheet:
     letter = "V" if panel.settings.predicts else "Q"
     q, best, visited = on_map(survey.q), on_map(survey.best), on_map(survey.visited)
     sheet = Sheet(
-        title=f"{letter}-value",
+        title="Value V" if panel.settings.predicts else "Q-value",
         values=q,
         summary=best,
         preferences=on_map(audit.preferences) if audit else None if panel.settings.predicts else q,

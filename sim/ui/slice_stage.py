@@ -74,7 +74,8 @@ def draw_slice_stage(canvas: Canvas, area: FRect, panel: Panel, lingering: bool)
         drag=lambda point, pressed: ("point", found[:2]) if pressed and (found := lattice.locate(point)) else None,
     )
 
-    if pointed or panel.pinned or panel.iteration:
+    plain_table = panel.settings.agent == "tabular" and panel.world.shape is not None
+    if pointed or panel.pinned or panel.iteration or plain_table:
         subject = inspector.subject(panel, pointed)
         inspector.draw_outcomes(canvas, inspector.draw_values(canvas, side, panel, subject), panel, subject)
     else:
@@ -178,8 +179,8 @@ def _draw_axes(canvas: Canvas, lattice: Lattice, footing: FRect, panel: Panel) -
             canvas.text(_name(variables[up]), area.x - 5, area.centery, TINY + 0.5, soft, RIGHT, room=AXIS_WIDTH - 4)
         )
     if len(labels) == 2:
-        for which, label in enumerate(labels):
-            canvas.hotspot(label.inflate(12, 12), ("next_axis", which), tip="Click to show another variable")
+        for which, name in enumerate(labels):
+            canvas.hotspot(name.inflate(12, 12), ("next_axis", which), tip="Click to show another variable")
 
 
 def _name(variable: Variable) -> str:
@@ -202,7 +203,7 @@ def _draw_key(canvas: Canvas, area: FRect, panel: Panel, sheet: Sheet) -> None:
 
 def _draw_marks(canvas: Canvas, lattice: Lattice, panel: Panel, lingering: bool) -> None:
     learner, stage = panel.learner, panel.motion.stage
-    survey, last = learner.survey, learner.active.last
+    survey, last = learner.survey, learner.last
     if learner.greedy is None:
         if lingering and panel.motion.reached("after"):
             footprints.draw_changes(canvas, panel, lattice.square)

@@ -7,27 +7,11 @@ from collections.abc import Callable
 import pygame
 from pygame import Surface
 
-from assets import ASSETS
+from sim.ui import lettering
 from sim.ui.theme import Colour
 
-FONTS = {"regular": "Inter-Regular.otf", "bold": "Inter-SemiBold.otf", "mono": "JetBrainsMono-Regular.ttf"}
 OVERSAMPLING = 4
 Point = tuple[float, float]
-
-
-@functools.lru_cache(maxsize=128)
-def font(face: str, pixels: int) -> pygame.font.Font:
-    pygame.font.init()
-    return pygame.font.Font(ASSETS / "fonts" / FONTS[face], max(pixels, 1))
-
-
-@functools.lru_cache(maxsize=3000)
-def lettering(text: str, face: str, pixels: int, colour: Colour) -> Surface:
-    if not text.isprintable():
-        text = "".join(letter if letter.isprintable() else " " for letter in text)
-    chosen = font(face, pixels)
-    # SDL refuses to draw text that has no width, such as a lone accent.
-    return chosen.render(text, True, colour) if chosen.size(text)[0] else Surface((0, chosen.get_height()))
 
 
 def smooth(size: tuple[int, int], colour: Colour, draw: Callable[[Surface, int], object]) -> Surface:
@@ -48,6 +32,15 @@ def _corners(radius: int, colour: Colour, stroke: int) -> Surface:
     )
 
 
+def fill(target: Surface, box: pygame.Rect, colour: Colour) -> None:
+    box = box.clip(target.get_rect())
+    if box.h > 60 and box.w > 4:  # SDL's fill writes past the processor's cache, which is slow for tall areas.
+        pixel = target.map_rgb(colour) & 0xFFFFFFFF
+        pygame.surfarray.pixels2d(target)[box.left : box.right, box.top : box.bottom] = pixel
+    else:
+        target.fill(colour, box)
+
+
 def draw_box(target: Surface, box: pygame.Rect, radius: int, colour: Colour, stroke: int = 0) -> None:
     """A rounded rectangle, filled or outlined. Only its corners need smoothing."""
     r = max(min(radius, box.w // 2, box.h // 2), 0)
@@ -58,7 +51,7 @@ def draw_box(target: Surface, box: pygame.Rect, radius: int, colour: Colour, str
     else:
         strips = [(x + r, y, w - 2 * r, r), (x, y + r, w, h - 2 * r), (x + r, y + h - r, w - 2 * r, r)]
     for strip in strips:
-        pygame.draw.rect(target, colour, strip)
+        fill(target, pygame.Rect(strip), colour)
     if r:
         corners = _corners(r, colour, min(stroke, r))
         for left, top in ((0, 0), (r, 0), (0, r), (r, r)):
@@ -127,7 +120,7 @@ ICONS: dict[str, tuple[tuple[Point, ...], ...]] = {
 @functools.lru_cache(maxsize=1500)
 def badge(text: str, pixels: int, colour: Colour, ground: Colour) -> Surface:
     """Text on a pill."""
-    letters, height = lettering(text, "bold", pixels, colour), round(pixels * 1.5)
+    letters, height = lettering.render(text, "bold", pixels, colour), round(pixels * 1.5)
     sprite = pill(max(letters.get_width() + round(pixels * 0.7), height), height, height // 2, ground).copy()
     sprite.blit(letters, letters.get_rect(center=sprite.get_rect().center))
     return sprite

@@ -89,5 +89,5 @@ THEMES = {
 
 
 def mix(start: Colour, end: Colour, share: float) -> Colour:
-    red, green, blue = (round(a + (b - a) * share) for a, b in zip(start, end, strict=True))
-    return red, green, blue
+    (r, g, b), (red, green, blue) = start, end
+    return int(r + (red - r) * share + 0.5), int(g + (green - g) * share + 0.5), int(b + (blue - b) * share + 0.5)

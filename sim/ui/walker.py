@@ -2,6 +2,8 @@
 
 import math
 
+from pygame import FRect
+
 from sim.app.panel import Panel
 from sim.learning.run import Update
 from sim.ui import sprites
@@ -18,7 +20,7 @@ BUMP = 0.22  # How far, in cells, the agent gets towards a wall.
 
 def draw_walker(canvas: Canvas, grid: Grid, panel: Panel, lingering: bool) -> None:
     learner, motion = panel.learner, panel.motion
-    last, here = learner.active.last, grid.centre(*learner.survey.place(learner.present))
+    last, here = learner.last, grid.centre(*learner.survey.place(learner.present))
     facing: Point = (0, 0)
     if last is not None:
         if lingering or motion.duration:
@@ -59,23 +61,18 @@ def _draw_update(canvas: Canvas, grid: Grid, panel: Panel, last: Update) -> None
     if grid.cell >= ARROWS and not panel.learner.greedy:
         colour = theme.sign(last.td_error) if panel.motion.reached("error") else stage_colour(canvas, "before")
         if grid.cell >= WEDGES and not panel.settings.predicts:
-            canvas.outline(grid.wedge(row, column, last.action), colour, 2 if grid.cell >= ONE_NUMBER else 1)
+            canvas.path(grid.wedge(row, column, last.action), colour, 2 if grid.cell >= ONE_NUMBER else 1)
         else:
             canvas.box(grid.square(row, column).inflate(-2, -2), colour, grid.cell / 14, stroke=2)
     if last.move != last.action and panel.motion.reached("move"):
-        size = min(max(grid.cell * 0.3, 12), 30)
+        size = min(max(grid.cell * 0.25, 12), 30)
         for action, colour in ((last.action, theme.text), (last.move, theme.slip)):
             dx, dy = DIRECTIONS[action]
             aside = 0.27 * grid.cell * (grid.cell >= ONE_NUMBER)
             reach = max(grid.cell * 0.5, 11)
-            _draw_badge(
-                canvas,
-                (x + dx * reach + abs(dy) * aside, y + dy * reach - abs(dx) * aside),
-                size,
-                action,
-                colour,
-                action == last.move,
-            )
+            badge = FRect(0, 0, size * 0.9, size * 0.9)
+            badge.center = x + dx * reach + abs(dy) * aside, y + dy * reach - abs(dx) * aside
+            _draw_badge(canvas, badge.clamp(grid.area.inflate(8, 8)).center, size, action, colour, action == last.move)
     if stage in ("target", "error"):
         target = grid.square(*place(last.next_state))
         canvas.box(target.inflate(-2, -2), stage_colour(canvas, "target"), grid.cell / 14, stroke=2.5)
@@ -109,7 +106,7 @@ def _draw_callout(canvas: Canvas, grid: Grid, panel: Panel, last: Update, stage:
 def _draw_lookahead(canvas: Canvas, grid: Grid, panel: Panel) -> None:
     """Each action is tried in turn and undone. What it was worth stays written on that side."""
     learner, motion = panel.learner, panel.motion
-    last = learner.active.last
+    last = learner.last
     state = last.state if last and motion.stage == "before" else learner.present
     if learner.audit is None or learner.run.table is None or not learner.run.table.live[state]:
         return

@@ -1,0 +1,68 @@
+"""How long a frame takes to read and draw, with every overlay on, for each agent and size of maze.
+
+Both panels learn between frames, so nothing can be reused from one frame to the next.
+"""
+
+import argparse
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+
+sys.path.insert(0, str(Path(__file__).parents[1]))
+
+from sim.app.app import App
+from sim.app.commands import perform
+from sim.app.jobs import Jobs
+from sim.app.panel import Panel
+from sim.learning.run import Run
+from sim.ui.session import Session, blank_surface
+from sim.worlds.catalog import open_world
+from sim.worlds.maze_file import parse_maze
+from sim.worlds.world import World
+
+SIZES = {"720p": (1280, 720), "1080p": (1920, 1080)}
+AGENTS = ("tabular", "binned", "linear", "neural")
+
+
+def random_maze(side: int) -> World:
+    cells = np.random.default_rng(side).choice(list(".#X"), (side, side), p=(0.85, 0.13, 0.02))
+    cells[:2, :2], cells[-2:, -2:], cells[0, 0], cells[-1, -1] = ".", ".", "S", "G"
+    return parse_maze("gamma = 0.99\n" + "\n".join(map("".join, cells)), f"{side}x{side}")
+
+
+def frame_times(maze: World, agent: str, size: tuple[int, int], frames: int) -> np.ndarray:
+    jobs = Jobs(simulated=True)
+    app = App([Panel(Run(world, {"agent": agent}), jobs) for world in (maze, open_world("cartpole"))], jobs)
+    app.speed, app.greeting = 1000, False
+    for overlay in ("exact", "expected"):
+        perform(app, ("show", overlay))
+    app.panel.learner.advance(20_000 if agent == "neural" else 500_000)
+    app.panel.greedy_value.ask = lambda *_: None  # type: ignore[method-assign]  # The window does this off the frame.
+    session, times = Session(app, blank_surface(size)), []
+    for _ in range(frames + 10):
+        session.advance((), 1 / 60)
+        began = time.thread_time()
+        session.draw()
+        times.append(time.thread_time() - began)
+    session.close()
+    return 1000 * np.array(times[10:])
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--frames", type=int, default=200)
+    parser.add_argument("--agents", nargs="+", default=AGENTS)
+    parser.add_argument("--sides", nargs="+", type=int, default=(0, 8, 20, 30, 100, 300), help="0 is the classic maze")
+    args = parser.parse_args()
+    print(f"{'median / p99, ms':<20}" + "".join(f"{name:>16}" for name in SIZES))
+    for side in args.sides:
+        maze = random_maze(side) if side else open_world("classic")
+        for agent in args.agents:
+            rows = (np.percentile(frame_times(maze, agent, size, args.frames), (50, 99)) for size in SIZES.values())
+            print(f"{maze.name:<10}{agent:<10}" + "".join(f"{median:>9.1f} / {p99:4.1f}" for median, p99 in rows))
+
+
+if __name__ == "__main__":
+    main()
