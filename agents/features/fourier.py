@@ -43,7 +43,7 @@ class Fourier(NamedTuple):
             self.turns[i, COS], self.turns[i, SIN] = half_turn(fraction(observation[i], self.low[i], self.high[i]))
         features[0], self.sines[0] = 1.0, 0.0
         block = 1
-        for i in range(len(observation)):
+        for i in range(len(observation) - 1):
             cos, sin = self.turns[i, COS], self.turns[i, SIN]
             # Each wave is the one a block before it, with one more of this variable's angle.
             for wave in range(block * self.order):
@@ -51,6 +51,13 @@ class Fourier(NamedTuple):
                 features[unsigned(block + wave)] = old_cos * cos - old_sin * sin
                 self.sines[unsigned(block + wave)] = old_sin * cos + old_cos * sin
             block *= self.order + 1
+
+        # The last variable makes most of the waves, and those need no sines.
+        turn, cos, sin = self.turns[len(observation) - 1], 1.0, 0.0
+        for frequency in range(1, self.order + 1):
+            cos, sin = cos * turn[COS] - sin * turn[SIN], sin * turn[COS] + cos * turn[SIN]
+            for wave in range(block):
+                features[unsigned(frequency * block + wave)] = features[wave] * cos - self.sines[wave] * sin
 
 
 def build(plan: Blueprint) -> Linear:
