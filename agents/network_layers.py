@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from agents.compiling import inline, vectorised
-from agents.linear import add_scaled, dot
+from agents.compiling import inline
 from agents.model import Array
+from agents.vectors import add_scaled, aligned_zeros, dot
 
 
 class Layer(NamedTuple):
@@ -38,7 +38,7 @@ def forward(net: Perceptron, units: Array) -> None:
         outputs[action] = dot(net.output.weights[action], features) + net.output.biases[action]
 
 
-@vectorised
+@inline
 def layer_forward(layer: Layer, below: Array, above: Array) -> None:
     """h = max(0, Wᵀx + b)"""
     inputs, width = layer.weights.shape
@@ -71,7 +71,7 @@ def backward(net: Perceptron, units: Array, action: int, error: float, blame: Ar
                 blame[depth, unit] = dot(weights[unit], blame[depth + 1])
 
 
-@vectorised
+@inline
 def layer_backward(gradient: Layer, below: Array, above: Array, blame: Array) -> None:
     """A unit that was silent takes no blame. For the rest, a weight's gradient is its input times that blame."""
     inputs, width = gradient.weights.shape
@@ -88,7 +88,7 @@ def count_weights(sizes: Sequence[int]) -> int:
 
 
 def zero_perceptron(sizes: Sequence[int]) -> Perceptron:
-    rest = flat = np.zeros(count_weights(sizes))
+    rest = flat = aligned_zeros(count_weights(sizes))
 
     def take(*shape: int) -> Array:
         nonlocal rest

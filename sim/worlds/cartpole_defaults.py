@@ -1,4 +1,4 @@
-"""Settings that learn well on cart-pole, for each agent."""
+"""Settings that learn well on cart-pole, for each agent. docs/defaults.md gives the reasons and the figures."""
 
 from typing import Any
 
@@ -12,9 +12,11 @@ _SHARED = {
     "epsilon_decay": True,
     "epsilon_half_life": 23,
     "bins": (1, 3, 4, 6),
-    "batch": 8,
+    "batch": 4,
+    "replay_size": 500,
 }
 
+# Balancing for ever is worth 1 / (1 − γ) = 100. A model that starts near there has only the falls to learn.
 _BY_MODEL: dict[str, dict[str, Any]] = {
     "binned": {"alpha": 0.5, "epsilon": 0.0, "initial_q": 85},
     "fourier": {"alpha": 0.8},
@@ -24,18 +26,28 @@ _BY_MODEL: dict[str, dict[str, Any]] = {
     "neural": {"alpha": 0.01, "initial_q": 100, "replay": True, "batch": 16, "replay_size": 2000},
 }
 
+_REPLAY_ALPHA = {"binned": 0.2, "fourier": 0.2, "quadratic": 0.2, "tiles": 0.5}  # Each step is learned several times.
+_GIVEN_POLICY = {"alpha_half_life": 100, "initial_q": 0}  # Nothing is explored, so optimism has no use.
+_GIVEN_POLICY_ALPHA = 0.2
+
 _SPEED_RANGES = {"binned": (0.8, 1.0), "tiles": (3.0, 1.0), "quadratic": (3.0, 1.5), "neural": (2.0, 1.5)}
 
 
-def _model_name(agent: str, features: str) -> str:
-    return features if agent == "linear" else agent
-
-
 def cartpole_defaults(choices: Choices) -> Choices:
+    """What shapes a new agent must not depend on a setting that can change while it learns."""
     model = _model_name(choices.get("agent", "linear"), choices.get("features", "fourier"))
-    return _SHARED | _BY_MODEL.get(model, {})
+    defaults = _SHARED | _BY_MODEL.get(model, {})
+    if model in _REPLAY_ALPHA and choices.get("replay"):
+        defaults["alpha"] = _REPLAY_ALPHA[model]
+    if choices.get("rule") == "prediction" and choices.get("policy") != "lookahead":
+        defaults |= _GIVEN_POLICY | {"alpha": min(defaults.get("alpha", 1.0), _GIVEN_POLICY_ALPHA)}
+    return defaults
 
 
 def speed_ranges(settings: Settings) -> tuple[float, float]:
     """The cart's speed and the pole's spin have no limits, so each model covers the range it needs."""
     return _SPEED_RANGES.get(_model_name(settings.agent, settings.features), (3.0, 3.5))
+
+
+def _model_name(agent: str, features: str) -> str:
+    return features if agent == "linear" else agent

@@ -8,7 +8,7 @@ TINY = 16  # Cells. So few are all explored by chance alone.
 SURPRISE = 0.3  # As a share of the range of values.
 
 _ONE_STEP = {"alpha": 0.3, "alpha_half_life": 10, "epsilon": 0.1}
-_TINY_ONE_STEP = {"alpha": 0.5, "alpha_half_life": 3, "epsilon": 0.3}
+_TINY_ONE_STEP = {"alpha": 0.5, "alpha_half_life": 5, "epsilon": 0.3}
 _TRACES = {"alpha": 0.2, "alpha_half_life": 300}
 
 _BY_MODEL: dict[str, dict[str, Any]] = {
@@ -26,9 +26,10 @@ def maze_defaults(shape: tuple[int, ...], best_exit: float, choices: Choices) ->
     rows, columns = shape
     side = max(shape)
     model = choices.get("features", "fourier") if choices.get("agent") == "linear" else choices.get("agent", "tabular")
+    policy = choices.get("policy", "random") if choices.get("rule") == "prediction" else None
     defaults: dict[str, Any] = {
         # Starting at the best reward makes every untried move look worth a try.
-        "initial_q": 0.0 if choices.get("rule") == "prediction" else max(best_exit, 0.0),
+        "initial_q": max(best_exit, 0.0) if policy in (None, "lookahead") else 0.0,
         "step_limit": max(200, 20 * rows * columns),
         "surprise": SURPRISE * _value_range(rows + columns, best_exit, choices),
         "bins": ((rows + 1) // 2, (columns + 1) // 2),
@@ -40,6 +41,8 @@ def maze_defaults(shape: tuple[int, ...], best_exit: float, choices: Choices) ->
     defaults |= _BY_MODEL.get(model, {})
     if choices.get("lambda") and model not in ("quadratic", "raw"):
         defaults |= _TRACES
+    if policy == "random" and choices.get("gamma") == 1 and choices.get("living_reward"):
+        defaults["alpha_half_life"] = 10_000  # The values add up a whole aimless walk, and take as long to grow.
     return defaults
 
 
