@@ -1,10 +1,11 @@
 """The whole application's state: the open panels, the clock, and what is laid over them."""
 
+import sys
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING
 from weakref import WeakSet
 
 from sim.app import clockwork
@@ -13,6 +14,9 @@ from sim.app.panel import Panel
 from sim.errors import InputError
 from sim.worlds.maze import Maze
 from sim.worlds.world import World
+
+if TYPE_CHECKING:
+    from sim.app.lessons.player import Player
 
 NOTICE_SECONDS = 4.0
 
@@ -37,7 +41,7 @@ class App:
         self.highlighted = 0
         self.notice: Notice | None = None
         self.greeting = True  # Until the user first does something.
-        self.lesson: Any = None
+        self.lesson: Player | None = None
         self.unsaved: list[Maze] = []  # The latest version of each maze that has been edited.
         self.edited: WeakSet[World] = WeakSet()  # Every version that an edit has made.
         self.requests: list[str] = []  # What only the display can do: screenshot, record, fullscreen.
@@ -79,11 +83,10 @@ class App:
             self._pending.remove(job)
             with self.reporting():
                 self.say(job.result())
-        if self.lesson:
-            with self.reporting():
-                self.lesson.tick(seconds)
-        due = (clockwork.tick(panel, seconds, self.speed, self.paused) for panel in self.panels)
-        self._work = [work for work in due if work]
+        scripted = self.lesson.tick(seconds) if self.lesson else []
+        held = self.paused or (self.lesson is not None and self.lesson.moving)  # A lesson keeps its own time.
+        due = (clockwork.tick(panel, seconds, self.speed, held) for panel in self.panels)
+        self._work = scripted + [work for work in due if work]
 
     def inspect(self) -> None:
         for panel in self.visible:
@@ -107,10 +110,13 @@ class App:
             for panel in self.visible
         )
         playing = self.lesson is not None and not self.lesson.waiting
-        return self.jobs.busy() or moving or playing or not self.paused or self.notice is not None
+        telling = self.notice is not None or bool(self._pending)
+        return self.jobs.busy() or moving or playing or telling or not self.paused
 
     def close(self) -> None:
+        """Waits for files that are being written. It is too late for a notice, so the terminal is told."""
         self.finish_learning()
         self._workers.shutdown()
-        for job in self._pending:
-            job.exception()
+        while self._pending:
+            job = self._pending.pop(0)
+            print(job.exception() or job.result(), file=sys.stderr)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from sim.app.app import App
 from sim.app.jobs import Jobs
+from sim.app.lessons.catalog import find_lesson
 from sim.app.panel import Panel
 from sim.errors import InputError
 from sim.learning.custom import load_agent
@@ -46,6 +47,14 @@ def launch(
             own["agent"] = CUSTOM if custom else agent
         panels.append(Panel(Run(world, own, custom=custom), jobs, custom))
     return App(panels, jobs)
+
+
+def launch_lesson(name: str, simulated: bool = True, autoplay: bool = False) -> App:
+    from sim.app.lessons.player import start_lesson  # Most starts need no lesson, and need not wait for its format.
+
+    app = App([], Jobs(simulated))
+    start_lesson(app, find_lesson(name), autoplay)
+    return app
 
 
 def read_speed(typed: str | float) -> float:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from sim.app.app import App
+from sim.app.lessons import catalog
 from sim.files import fresh_path, replacing
 from sim.learning.run import Run
 from sim.learning.saved import SUFFIX, load_run, save_run
@@ -14,7 +15,7 @@ from sim.worlds.maze_file import format_maze
 from sim.worlds.world import World
 
 GYM_WORLDS = ("FrozenLake-v1", "Taxi-v4", "MountainCar-v0", "Acrobot-v1", "Pendulum-v1")
-OPENABLE = (SUFFIX, ".txt", ".csv", ".tsv", ".toml")
+OPENABLE = (SUFFIX, ".txt", ".csv", ".tsv", catalog.SUFFIX)
 MENU_LENGTH = 20
 
 
@@ -22,6 +23,8 @@ def menu(app: App, sheet: str | None) -> list[tuple[str, str]]:
     if sheet == "worlds":
         bundled = [(open_world(name).title, name) for name in bundled_worlds()]
         return bundled + [(f"Gymnasium's {name.partition('-')[0]}", f"gym:{name}") for name in GYM_WORLDS]
+    if sheet == "lessons":
+        return catalog.lesson_menu()
     if sheet == "files":
         found = [path for path in Path().iterdir() if path.suffix.lower() in OPENABLE and path.is_file()]
         newest = sorted(found, key=lambda path: -path.stat().st_mtime)[:MENU_LENGTH]
@@ -30,7 +33,12 @@ def menu(app: App, sheet: str | None) -> list[tuple[str, str]]:
 
 
 def open_anything(app: App, name: str) -> None:
-    """A world by name, a maze file or a saved run, into the focused panel."""
+    """A lesson, or into the focused panel a world by name, a maze file or a saved run."""
+    if name.lower().endswith(catalog.SUFFIX):
+        from sim.app.lessons.player import start_lesson  # Lessons give commands, and commands use this module.
+
+        start_lesson(app, catalog.find_lesson(name))
+        return
     if name.lower().endswith(SUFFIX):
         run = load_run(Path(name))
     else:

@@ -14,7 +14,7 @@ import numpy as np
 
 from sim.app import storage
 from sim.app.app import App
-from sim.app.launch import launch, read_speed
+from sim.app.launch import launch, launch_lesson, read_speed
 from sim.app.panel import Panel
 from sim.cli.output import print_json
 from sim.errors import InputError
@@ -28,7 +28,13 @@ from sim.ui.session import Session, blank_surface, save_picture
 LAST_KEYS = "state action move reward next_state terminated truncated q_before target td_error alpha q_after"
 
 
-def open_app(args: argparse.Namespace, simulated: bool) -> App:
+def open_app(args: argparse.Namespace, simulated: bool, autoplay: bool = False) -> App:
+    if args.lesson is not None:
+        if args.worlds or args.agents or args.choices or args.load or args.speed or args.paused:
+            raise InputError("a lesson sets its own worlds, agents, settings and speed; change them in its file")
+        app = launch_lesson(args.lesson, simulated, autoplay)
+        app.theme = args.theme
+        return app
     app = launch(args.worlds, args.agents, args.choices, args.load, simulated)
     app.paused, app.theme, app.greeting = args.paused, args.theme, not simulated
     app.speed = read_speed(args.speed or 1)
@@ -90,6 +96,7 @@ def _report(session: Session) -> dict[str, Any]:
         "focus": app.focus,
         "speed": app.speed if np.isfinite(app.speed) else "max",
         "frame_ms": {"median": np.median(times), "p99": np.percentile(times, 99)},
+        "lesson": app.lesson and {"scene": app.lesson.scene + 1, "caption": app.lesson.caption},
         "panels": [_panel_report(panel) for panel in app.panels],
     }
 

@@ -15,6 +15,7 @@ from sim.files import fresh_path, replacing
 from sim.ui import view
 from sim.ui.canvas import Canvas
 from sim.ui.events import Controls
+from sim.ui.recorder import Recorder
 from sim.ui.theme import THEMES
 
 FRAME_SECONDS = 1 / 60
@@ -38,6 +39,8 @@ class Session:
         self.app, self.controls = app, Controls(app)
         self.canvas, self.density = Canvas(surface, THEMES[app.theme]), 1.0
         self.frame_seconds = array("d")  # How long each of the latest frames took to read and draw.
+        self.recorder: Recorder | None = None
+        self._simulated_time = 0.0
         self._naming = threading.Lock()  # Two pictures saved at once must not be given one name.
 
     @property
@@ -55,6 +58,7 @@ class Session:
         for event in events:
             self.controls.handle(event, self.canvas, self.density)
         self.app.tick(seconds)
+        self._simulated_time += seconds
 
     def draw(self) -> None:
         app = self.app
@@ -65,14 +69,15 @@ class Session:
         x, y = self.controls.pointer
         self.canvas.pointer = x / self.canvas.scale, y / self.canvas.scale
         view.draw(self.canvas, app)
+        if self.take_request("screenshot"):
+            self._screenshot()
+        self._record()
         self.frame_seconds.append(time.perf_counter() - began - (app.jobs.waited - waited))
         if len(self.frame_seconds) > 2 * TIMED_FRAMES:
             del self.frame_seconds[:TIMED_FRAMES]
-        if self.take_request("screenshot"):
-            self._screenshot()
 
     def animating(self) -> bool:
-        return self.app.animating()
+        return self.app.animating() or self.recorder is not None
 
     def take_request(self, what: str) -> bool:
         asked = what in self.app.requests
@@ -90,5 +95,26 @@ class Session:
 
         self.app.announce(self.app.jobs.start(save))
 
+    def _now(self) -> float:
+        return self._simulated_time if self.app.jobs.simulated else time.perf_counter()
+
+    def _record(self) -> None:
+        asked, now = self.take_request("record"), self._now()
+        if self.recorder and (asked or self.recorder.message.done()):  # Done unasked, it has failed.
+            self._stop_recording()
+        elif asked:
+            with self.app.reporting():
+                self.recorder = Recorder(self.surface.size, now, self.app.jobs.simulated)
+        if self.recorder:
+            self.recorder.capture(self.surface, now)
+            view.draw_recording(self.canvas, self.app, self.recorder.length(now))
+
+    def _stop_recording(self) -> None:
+        if self.recorder:
+            self.recorder.stop(self._now())
+            self.app.announce(self.recorder.message)
+            self.recorder = None
+
     def close(self) -> None:
+        self._stop_recording()
         self.app.close()

@@ -3,14 +3,13 @@
 from pygame import FRect
 
 from sim.app.app import App
-from sim.ui import bars, layout, sheets
+from sim.ui import bars, caption_bar, layout, sheets
 from sim.ui.canvas import CENTRE, NOWHERE, Canvas
 from sim.ui.panel_view import draw_panel
 from sim.ui.theme import SMALL
 
 
-def draw(canvas: Canvas, app: App, recording: str | None = None) -> None:
-    """`recording` is the length so far of the video being recorded, if there is one."""
+def draw(canvas: Canvas, app: App) -> None:
     canvas.hotspots, pointer = [], canvas.pointer
     modal = app.sheet not in (None, "settings")
     if modal:
@@ -18,19 +17,38 @@ def draw(canvas: Canvas, app: App, recording: str | None = None) -> None:
     places = layout.screen(canvas.area, len(app.visible), captioned=app.lesson is not None)
 
     _clear_margins(canvas, places)
-    status = app.paused, app.speed, sorted(app.panel.shown), recording
-    canvas.region("header", places.header, status, lambda: bars.draw_header(canvas, places.header, app, recording))
+    _draw_header(canvas, places.header, app, None)
     for panel, area in zip(app.visible, places.panels, strict=True):
         canvas.panel = app.panels.index(panel)
         draw_panel(canvas, area, app, panel)
     canvas.panel = None
-    status = app.paused, app.notice and app.notice.text, app.greeting, app.lesson is None
-    canvas.region("footer", places.footer, status, lambda: bars.draw_footer(canvas, places.footer, app))
+    _draw_footer(canvas, places.footer, app)
 
     canvas.pointer = pointer
     if modal:
         sheets.draw_sheet(canvas, app)
     _draw_tip(canvas)
+
+
+def draw_recording(canvas: Canvas, app: App, length: str) -> None:
+    """Adds the tag that says so, to a frame that the video has already taken."""
+    _draw_header(canvas, layout.screen(canvas.area, 1, captioned=False).header, app, length)
+    _draw_tip(canvas)
+
+
+def _draw_header(canvas: Canvas, area: FRect, app: App, recording: str | None) -> None:
+    status = app.paused, app.speed, sorted(app.panel.shown), recording
+    name = "recording header" if recording else "header"
+    canvas.region(name, area, status, lambda: bars.draw_header(canvas, area, app, recording))
+
+
+def _draw_footer(canvas: Canvas, area: FRect, app: App) -> None:
+    if lesson := app.lesson:
+        state = caption_bar.appearance(app, lesson)
+        canvas.region("footer", area, state, lambda: caption_bar.draw_caption_bar(canvas, area, app, lesson))
+    else:
+        state = app.paused, app.notice and app.notice.text, app.greeting
+        canvas.region("footer", area, state, lambda: bars.draw_footer(canvas, area, app))
 
 
 def _clear_margins(canvas: Canvas, places: layout.Screen) -> None:

@@ -17,10 +17,10 @@ def close(app: App) -> None:
     panel = app.panel
     if app.sheet:
         app.sheet = None
+    elif app.lesson and not panel.brush:
+        app.lesson.leave()
     elif panel.brush or panel.iteration:
         panel.brush = panel.iteration = None
-    elif app.lesson:
-        app.lesson = None
     elif panel.pinned:
         panel.pinned = None
     else:
@@ -34,11 +34,31 @@ def dismiss(app: App) -> None:
 
 @command
 def confirm(app: App) -> None:
-    """Enter takes a dialog's highlighted choice."""
+    """Enter takes a dialog's highlighted choice, or moves a lesson on."""
     if app.sheet == "quit":
         quit_(app, "keep")
     elif app.sheet and app.menu:
         open_(app, app.menu[app.highlighted][1])
+    elif app.sheet in (None, "settings"):
+        next_scene(app)
+
+
+@command
+def next_scene(app: App) -> None:
+    if app.lesson:
+        app.lesson.go_on()
+
+
+@command
+def scene(app: App, index: int) -> None:
+    if app.lesson:
+        app.lesson.go_to(index)
+
+
+@command
+def leave_lesson(app: App) -> None:
+    if app.lesson:
+        app.lesson.leave()
 
 
 @command

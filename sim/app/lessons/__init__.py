@@ -1,0 +1,1 @@
+"""Lessons: captions and commands read from a file, and played in the window or into a video."""

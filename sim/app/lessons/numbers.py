@@ -1,0 +1,139 @@
+"""The numbers that a caption can quote from the run, such as {td_error} or {right_mean_return}."""
+
+import difflib
+import math
+import re
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from agents.growing_table import GrowingTable
+from agents.model import Array
+from sim.app.panel import Panel
+from sim.errors import InputError
+from sim.learning.truth import greedy_start_value
+
+PLACEHOLDER = re.compile(r"\{\{|\}\}|\{([^{}]*)\}|[{}]")
+SIDES = {"left": 0, "right": 1}
+RECENT = 100
+PASSES = 3  # A large maze is surveyed in bands, and each band's expected δ rests on the others.
+
+
+class Number(NamedTuple):
+    read: Callable[[Panel], float | None]
+    finite_only: bool = False
+
+
+def _of_last_update(name: str) -> Number:
+    return Number(lambda panel: getattr(panel.learner.active.last, name, None))
+
+
+def _of_recent(column: str, count: int) -> Number:
+    def read(panel: Panel) -> float | None:
+        episodes = panel.learner.active.recent_episodes(count)[column]
+        return float(episodes.mean()) if len(episodes) else None
+
+    return Number(read)
+
+
+def _of_audit(name: str) -> Number:
+    return Number(lambda panel: getattr(panel.learner.audit, name, None), finite_only=True)
+
+
+def _at_place(panel: Panel, q: Array) -> float:
+    """The best value in the cell pointed at, or else at the start."""
+    assert panel.run.table is not None
+    cells = [panel.learner.survey.grid[panel.pinned]] if panel.pinned else panel.run.table.starts
+    return float(q[cells].max(axis=1).mean())
+
+
+def _sampled_error(panel: Panel) -> float | None:
+    """Over the last twenty-fifth of the run, as on the chart."""
+    means = panel.run.log.errors.curve()[1]
+    return float(means[-max(len(means) // 25, 5) :].mean()) if len(means) else None
+
+
+def _greedy_value(panel: Panel) -> float | None:
+    table, audit = panel.run.table, panel.learner.audit
+    return greedy_start_value(table, panel.settings.gamma, audit.preferences) if table and audit else None
+
+
+def _size(panel: Panel) -> int:
+    model = panel.run.agent.model
+    return int(model.census["rows"][0]) if isinstance(model, GrowingTable) else int(np.size(model.parameters()))
+
+
+NUMBERS = {
+    "steps": Number(lambda panel: panel.learner.active.steps),
+    "episodes": Number(lambda panel: panel.learner.active.episodes),
+    "solved_at": Number(lambda panel: panel.run.solved_at),
+    "mean_return": _of_recent("return", RECENT),
+    "last_return": _of_recent("return", 1),
+    "last_length": _of_recent("steps", 1),
+    "gamma": Number(lambda panel: panel.settings.gamma),
+    "epsilon": Number(lambda panel: panel.run.epsilon),
+    "size": Number(_size),
+    "sampled_error": Number(_sampled_error),
+    **{
+        name: _of_last_update(name)
+        for name in ("reward", "q_before", "next_value", "target", "td_error", "alpha", "q_after")
+    },
+    "value": Number(lambda panel: _at_place(panel, (panel.iteration or panel.learner.survey).q), True),
+    "exact_value": Number(lambda panel: panel.learner.truth and _at_place(panel, panel.learner.truth.q), True),
+    "greedy_value": Number(_greedy_value, True),
+    "distance": _of_audit("distance"),
+    "expected_error": _of_audit("mean_expected"),
+    "sweeps": Number(lambda panel: panel.iteration.sweeps if panel.iteration else None, True),
+}
+
+
+def wanted(caption: str, panels: Sequence[Panel], default: Panel) -> dict[str, tuple[Panel, Number]]:
+    """Each placeholder in a caption, with the panel that it reads."""
+    found = {}
+    for match in PLACEHOLDER.finditer(caption):
+        if match[0] in ("{{", "}}"):
+            continue
+        if (written := match[1]) is None:
+            raise InputError("say has a brace on its own; double it to show one")
+        side, _, rest = written.partition("_")
+        name = rest if side in SIDES else written
+        if name not in NUMBERS:
+            close = difflib.get_close_matches(name, NUMBERS, n=1)
+            hint = f"did you mean {{{close[0]}}}?" if close else f"the numbers are {', '.join(NUMBERS)}"
+            raise InputError(f"there is no number called {{{written[:40]}}}; {hint}")
+        if side in SIDES and len(panels) < 2:
+            raise InputError(f"{{{written}}} needs two worlds; write {{{name}}}")
+        panel = panels[SIDES[side]] if side in SIDES else default
+        if NUMBERS[name].finite_only and panel.run.table is None:
+            raise InputError(f"{{{written}}} needs a list of states, and {panel.world.title} has none")
+        found[written] = panel, NUMBERS[name]
+    return found
+
+
+def surveying(panel: Panel) -> Iterator[None]:
+    """Brings the panel's exact answer and its survey up to date, yielding whenever that takes another frame."""
+    learner = panel.learner
+    panel.inspect()
+    while learner.truth is None and panel.exact.problem is None and not learner.problem:
+        yield
+        panel.inspect()
+    for _ in range(PASSES):
+        learner.changes += 1
+        panel.inspect()
+        while not (learner.survey.current or learner.problem):
+            yield
+            panel.inspect()
+
+
+def filled(caption: str, values: dict[str, float | None]) -> str:
+    return PLACEHOLDER.sub(lambda match: match[0][0] if match[1] is None else _written(values[match[1]]), caption)
+
+
+def _written(value: float | None) -> str:
+    """To three decimals at most, as in the equation, and without trailing zeros."""
+    if value is None or math.isnan(value):
+        return "none"
+    decimals = 3 if abs(value) < 10 else 1 if abs(value) < 100 else 0
+    text = f"{value:z,.{decimals}f}".replace("-", "−").replace("inf", "∞")
+    return text.rstrip("0").rstrip(".") if decimals else text

@@ -1,0 +1,193 @@
+"""Plays a lesson. If the user takes over, going on replays it from its seed, so that its numbers stay its own."""
+
+import bisect
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from sim.app.app import App
+from sim.app.clockwork import Work
+from sim.app.lessons import numbers
+from sim.app.lessons.course import Course
+from sim.app.lessons.script import Step
+from sim.app.lessons.staging import Lesson, cast, make_changes, read_lesson
+from sim.app.motion import LONGEST_STEP_SECONDS, SEQUENCE
+from sim.app.panel import Panel
+from sim.errors import InputError
+
+INSTANT = 1e-6  # Seconds. Sums of frame times are not exact.
+
+
+class Desk(NamedTuple):
+    """What the user had open before the lesson."""
+
+    panels: list[Panel]
+    focus: int
+    paused: bool
+    speed: float
+    enlarged: bool
+
+
+def start_lesson(app: App, path: Path, autoplay: bool = False) -> None:
+    lesson = read_lesson(path)
+    desk = app.lesson.desk if app.lesson else Desk(app.panels, app.focus, app.paused, app.speed, app.enlarged)
+    app.lesson, app.notice, app.greeting = Player(app, lesson, desk, autoplay), None, False
+
+
+class Player:
+    """With `autoplay`, as in a video, each scene lasts its seconds. Otherwise it waits for `go_on`."""
+
+    def __init__(self, app: App, lesson: Lesson, desk: Desk, autoplay: bool) -> None:
+        self.app, self.lesson, self.script, self.desk, self.autoplay = app, lesson, lesson.script, desk, autoplay
+        self._starts = self.script.scene_starts
+        self.scenes = len(self._starts)
+        self._restart(0)
+
+    def _restart(self, scene: int) -> None:
+        app = self.app
+        app.panels, app.focus, app.paused, app.speed, app.enlarged = self.lesson.panels(app.jobs), 0, True, 1, False
+        self.scene, self.caption = scene, ""
+        self.quoted: dict[str, float | None] = {}  # The caption's numbers.
+        self.waiting = self.taken_over = self.moving = self._scene_done = False
+        self._speed = 1.0  # As last shown. Any other is the user's.
+        self._clock = 0.0  # Seconds since the present step began.
+        self._held: list[tuple[Panel, str]] = []
+        self._work: list[tuple[Panel, Work]] = []
+        self._left = self._traces()
+        self._story = self._play()
+
+    # What the user can do
+
+    def go_on(self) -> None:
+        """To the next scene, or back to the one that the user broke into."""
+        self._notice_user()
+        self.go_to(self.scene + (not self.taken_over or self._scene_done))
+
+    def go_to(self, scene: int) -> None:
+        self._notice_user()
+        if scene >= self.scenes:
+            self.leave()
+        elif self.taken_over or scene <= self.scene:
+            self._restart(scene)
+        else:
+            self.scene, self.waiting = scene, False
+
+    def leave(self) -> None:
+        """Brings the user's panels back. If there were none, the lesson's stay."""
+        app = self.app
+        app.lesson = None
+        if self.desk.panels:
+            app.panels, app.focus, app.paused, app.speed, app.enlarged = self.desk
+        else:
+            app.paused, app.speed = True, 1
+
+    def _traces(self) -> dict[Panel, Any]:
+        return {panel: _trace(panel) for panel in self.app.panels}
+
+    def _notice_user(self) -> None:
+        steered = self.moving and self.app.speed != self._speed
+        if not self.taken_over and (steered or self._traces() != self._left):
+            self._scene_done = self.waiting
+            if self.moving and not steered:
+                self.app.paused, self.app.speed = True, 1
+            self.waiting, self.taken_over, self.moving, self._held = True, True, False, []
+
+    # Playing
+
+    def tick(self, seconds: float) -> list[Work]:
+        """Returns the learning that is too heavy to do on the spot."""
+        self._notice_user()
+        self._work = []
+        if not self.waiting:
+            self._clock += 0 if self.moving and self.app.paused else seconds
+            self._play_on()
+            self._left = self._traces()
+        for panel, term in self._held:
+            # The app's clock adds these seconds to the motion next.
+            end = LONGEST_STEP_SECONDS * (SEQUENCE.index(term) + 0.99) / len(SEQUENCE)
+            elapsed = min(panel.motion.elapsed + seconds, end)
+            panel.motion.duration, panel.motion.elapsed = LONGEST_STEP_SECONDS, elapsed - seconds
+        return [self._noted(panel, work) for panel, work in self._work]
+
+    def _play_on(self) -> None:
+        try:
+            next(self._story)
+        except InputError as error:  # What no rehearsal can find, such as a failure inside a Gymnasium world.
+            if self.autoplay:
+                raise
+            self.leave()
+            self.app.say(str(error), is_error=True)
+
+    def _noted(self, panel: Panel, work: Work) -> Work:
+        def do(seconds: float) -> None:
+            work(seconds)
+            self._left[panel] = _trace(panel)
+
+        return do
+
+    def _play(self) -> Iterator[None]:
+        """Yields at the end of each frame's share."""
+        steps = self.script.step
+        for index, step in enumerate(steps):
+            scene = bisect.bisect(self._starts, index) - 1
+            while scene > self.scene and not self.autoplay:
+                self.waiting, self._clock = True, 0.0
+                yield
+            self.scene = max(self.scene, scene)
+            make_changes(self.app, step)
+            yield from self._waiting_for(self._compiling())
+            if step.say and scene == self.scene:
+                yield from self._waiting_for(self._say(step.say))
+            closes_scene = index + 1 in (*self._starts, len(steps))
+            yield from self._run(step, scene, lingers=self.autoplay or not closes_scene)
+        while True:
+            self.waiting = True
+            yield
+
+    def _waiting_for(self, task: Iterator[None]) -> Iterator[None]:
+        """A video waits between frames. The window keeps drawing, and the step's time starts afterwards."""
+        for _ in task:
+            if not self.app.jobs.simulated:
+                yield
+                self._clock = 0.0
+
+    def _compiling(self) -> Iterator[None]:
+        while not all(panel.learner.ready for panel in self.app.panels):
+            yield
+
+    def _say(self, caption: str) -> Iterator[None]:
+        wanted = numbers.wanted(caption, self.app.panels, self.app.panel)
+        for panel in self.app.panels:
+            if any(number.finite_only for owner, number in wanted.values() if owner is panel):
+                yield from numbers.surveying(panel)
+        reading = self.app.jobs.start(lambda: {name: number.read(panel) for name, (panel, number) in wanted.items()})
+        while not reading.done():
+            yield
+        self.quoted = reading.result()
+        self.caption = numbers.filled(caption, self.quoted)
+
+    def _run(self, step: Step, scene: int, lingers: bool) -> Iterator[None]:
+        app, panels = self.app, cast(self.app, step)
+        courses = [Course(panel, step) for panel in panels] if step.moves else []
+        self._held = [(panel, step.term) for panel in panels] if step.term else []
+        seconds = step.duration if lingers or (courses and not step.term) else 0.0
+        self.moving, app.paused = bool(courses), not courses
+        while True:
+            over = scene < self.scene or self._clock >= seconds - INSTANT
+            if not app.paused or over:
+                due = ((course.panel, course.catch_up(1.0 if over else self._clock / seconds)) for course in courses)
+                self._work = [(panel, work) for panel, work in due if work]
+            if over and all(course.finished for course in courses):
+                break
+            if courses:
+                app.speed = self._speed = float(f"{courses[0].speed:.1g}")
+            yield
+        self._clock = max(self._clock - seconds, 0.0) if self.autoplay else 0.0
+        self.moving, app.paused, app.speed = False, True, 1
+
+
+def _trace(panel: Panel) -> Any:
+    """Changes whenever anything is done to a panel's learning, but not when it is only looked at."""
+    learner, iteration = panel.learner, panel.iteration
+    run, sweeps = learner.active, iteration and iteration.sweeps
+    return learner, run, run.steps, run.state, run.world, run.choices, iteration, sweeps, panel.motion.last_episode

@@ -1,0 +1,169 @@
+"""The lesson file's format. It is data: these are all the things that a lesson can ask for."""
+
+import difflib
+import tomllib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+
+from sim.app.editing import TOOLS
+from sim.app.motion import SEQUENCE
+from sim.app.panel import OVERLAYS
+from sim.errors import InputError
+from sim.worlds.maze import ARROWS, MAX_SIDE
+
+MAX_BYTES = 1_000_000
+MAX_STEPS = 500
+MAX_CAPTION = 260
+MAX_COUNT = 10**9
+WORDS_A_SECOND = 3.0
+MOVING_SECONDS = 4.0
+MOVES = dict(zip(("left", "down", "right", "up"), ARROWS, strict=True))
+
+
+def _words(value: Any) -> Any:
+    """Reads "up up", "up, up" and ["up", "up"] alike."""
+    return value.lower().replace(",", " ").split() if isinstance(value, str) else value
+
+
+def _one_line(value: Any) -> Any:
+    if not isinstance(value, str):
+        return value
+    return " ".join("".join(letter if letter.isprintable() else " " for letter in value).split())
+
+
+def _cells(value: Any) -> Any:
+    """Reads one cell as a list of one."""
+    return [value] if isinstance(value, list) and value and not isinstance(value[0], list) else value
+
+
+def _whole(value: Any) -> Any:
+    """TOML reads 1e6 as a float."""
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
+Words, OneLine = BeforeValidator(_words), BeforeValidator(_one_line)
+Count = Annotated[int, Field(ge=1, le=MAX_COUNT), BeforeValidator(_whole)]
+Place = Annotated[list[Annotated[int, Field(ge=1, le=MAX_SIDE)]], Field(min_length=2, max_length=2)]
+Overlays = Annotated[list[Literal[OVERLAYS]], Words]  # type: ignore[valid-type]
+
+
+class Table(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", strict=True, allow_inf_nan=False)
+
+
+class Stage(Table):
+    """A [[world]]. Its other keys are settings."""
+
+    model_config = ConfigDict(extra="allow")
+
+    name: str | None = None
+    maze: str | None = None
+    title: Annotated[str, OneLine] | None = None
+
+    @model_validator(mode="after")
+    def _one_source(self) -> Self:
+        if (self.name is None) == (self.maze is None):
+            raise ValueError('it needs either a name, such as name = "classic", or a maze')
+        return self
+
+
+class Step(Table):
+    """A [[step]]. Its changes are made in this order, then its caption appears, and then it moves."""
+
+    panel: Annotated[int, Field(ge=1)] | None = None
+    enlarge: bool | None = None
+    agent: str | None = None
+    set: dict[str, Any] = {}
+    edit: dict[Literal[tuple(TOOLS)], Annotated[list[Place], BeforeValidator(_cells)]] = {}  # type: ignore[valid-type]
+    reset: bool = False
+    greedy: bool | None = None
+    iterate: bool | None = None
+    show: Overlays = []
+    hide: Overlays = []
+    point: Annotated[list[int] | None, BeforeValidator(lambda value: [] if value is False else value)] = None
+    say: Annotated[str, Field(min_length=1, max_length=MAX_CAPTION), OneLine] | None = None
+    steps: Count | None = None
+    episodes: Count | None = None
+    speed: Annotated[float, Field(gt=0, le=1e6)] | None = None
+    drive: Annotated[list[Literal[tuple(MOVES)]], Field(max_length=1000), Words] = []  # type: ignore[valid-type]
+    term: Literal[SEQUENCE] | None = None  # type: ignore[valid-type]
+    seconds: Annotated[float, Field(ge=0, le=3600)] | None = None
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if sum(map(bool, (self.steps, self.episodes, self.speed, self.drive))) > 1:
+            raise ValueError("it can have only one of steps, episodes, speed and drive")
+        if self.term and (self.episodes or self.speed or (self.steps or len(self.drive)) > 1):
+            raise ValueError("term holds a single update, so it goes with one step or none")
+        if self.point and len(self.point) != 2:
+            raise ValueError("point is [row, column], or false to stop pointing")
+        return self
+
+    @property
+    def moves(self) -> bool:
+        return bool(self.steps or self.episodes or self.speed or self.drive)
+
+    @property
+    def duration(self) -> float:
+        """Unless it is given, long enough to read the caption and to see the move."""
+        if self.seconds is not None:
+            return self.seconds
+        reading = round(1.5 + len(self.say.split()) / WORDS_A_SECOND) if self.say else 0.0
+        return max(reading, MOVING_SECONDS if self.moves or self.term else 0.0)
+
+
+class Script(Table):
+    title: Annotated[str, Field(min_length=1, max_length=80), OneLine]
+    seed: Annotated[int, Field(ge=0, lt=2**63)] = 0
+    world: Annotated[list[Stage], Field(min_length=1, max_length=2)]
+    step: Annotated[list[Step], Field(min_length=1, max_length=MAX_STEPS)]
+
+    @property
+    def seconds(self) -> float:
+        return sum(step.duration for step in self.step)
+
+    @property
+    def scene_starts(self) -> list[int]:
+        """Each caption begins a scene. Steps before the first caption belong to the first scene."""
+        return [0, *[index for index, step in enumerate(self.step) if step.say][1:]]
+
+
+@contextmanager
+def within(place: str) -> Iterator[None]:
+    """Says where a mistake is."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from None
+
+
+def parse_script(text: str) -> Script:
+    try:
+        return Script.model_validate(tomllib.loads(text))
+    except ValidationError as error:
+        # A misspelt key also makes the right one missing, and is the more useful to hear of.
+        raise InputError(_explain(min(error.errors(), key=lambda each: each["type"] != "extra_forbidden"))) from None
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"this is not valid TOML: {error}") from None
+
+
+def _explain(problem: Any) -> str:
+    place, path = "", problem["loc"]
+    if len(path) > 1 and isinstance(path[1], int):
+        place, path = f"{path[0]} {path[1] + 1}: ", path[2:]
+    if not path:
+        return place + problem["msg"].removeprefix("Value error, ")
+    key, reason = str(path[0]), problem["msg"].replace("Input should", "it should")
+    if problem["type"] == "extra_forbidden":
+        known = list((Step if place else Script).model_fields)
+        close = difflib.get_close_matches(key.lower(), known, n=1)
+        hint = f"did you mean {close[0]}?" if close else f"the keys are {', '.join(known)}"
+        return f"{place}unknown key {key[:40]!r}; {hint}"
+    if key in ("world", "step") and problem["type"] in ("missing", "list_type"):
+        return f"a lesson needs at least one [[{key}]], in double brackets"
+    if problem["type"] == "missing":
+        return f"{place}{key} is missing"
+    return f"{place}{key} cannot be {repr(problem['input'])[:40]}: {reason[:1].lower()}{reason[1:]}"

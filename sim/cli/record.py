@@ -1,0 +1,115 @@
+"""Renders a video of the window, on a simulated clock and with no display."""
+
+import argparse
+import math
+import signal
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+
+from sim.app import storage
+from sim.app.app import App
+from sim.cli.output import printable
+from sim.cli.preparing import check_outputs, progress_bar
+from sim.cli.window import open_app, scripted_events
+from sim.errors import InputError
+from sim.files import replacing
+from sim.learning.interrupts import deferring_interrupts, handling_interrupts
+from sim.ui.display import DEFAULT_SIZE
+from sim.ui.keys import key_names
+from sim.ui.session import Session, blank_surface
+from sim.ui.subtitles import Subtitles
+from sim.ui.video import Video, check_name
+
+SECONDS = 20
+MAX_SECONDS = 24 * 3600
+FPS, GIF_FPS, MAX_GIF_FPS = 30, 20, 50  # Browsers slow down a GIF that asks for more.
+
+# With no --speed, these shares of the video pass in real time, ever faster, and in real time again.
+OPENING, CLIMB = 0.15, 0.65
+CLIMB_SECONDS = 5000  # Of the worlds' own time, at least: enough for the default agents to learn.
+SECONDS_PER_STATE = 300
+
+
+def run(args: argparse.Namespace) -> None:
+    keys, fps = key_names(args.keys), _frame_rate(args)
+    captions = args.file.with_suffix(".srt") if args.lesson else None
+    check_outputs([args.file, captions], [args.load, args.lesson, *args.worlds])
+    with handling_interrupts(signal.SIG_DFL):  # The compiler may swallow Ctrl+C, and nothing can be lost yet.
+        app = open_app(args, simulated=True, autoplay=True)
+    seconds = args.seconds or (app.lesson.script.seconds if app.lesson else SECONDS)
+    if seconds > MAX_SECONDS:
+        raise InputError(f"a video can last at most {MAX_SECONDS:,} seconds")
+    frames = max(round(seconds * fps), 1)
+    if len(keys) > frames:
+        raise InputError(f"--keys has {len(keys)} keys, one for each frame, but the video has only {frames} frames")
+
+    session, subtitles = Session(app, blank_surface(args.size or DEFAULT_SIZE)), Subtitles(fps)
+    steer = _speed_ramp(app, seconds) if not (args.speed or app.lesson) else None
+    with ExitStack() as stack:
+        stop = stack.enter_context(_stoppable())
+        stack.callback(storage.keep_edits, app)
+        stack.callback(session.close)
+        captions_draft = captions and stack.enter_context(replacing(captions))
+        with _video(args, session, fps) as video, progress_bar(frames, "frames") as bar:
+            for number, events in enumerate(scripted_events(keys, frames)):
+                if steer:
+                    steer(number / frames)
+                session.frame(events, 1 / fps if number else 0.0)
+                video.add(session.surface)
+                subtitles.add_frame(app.lesson.caption if app.lesson else "")
+                bar.update()
+                if stop.is_set() or app.finished or video.done.done():
+                    break
+            if captions_draft:
+                captions_draft.write_text(subtitles.text(), encoding="utf-8")
+        print(printable(f"Saved {args.file} ({video.frames / fps:.1f} s){f' and {captions}' if captions else ''}"))
+
+
+def _frame_rate(args: argparse.Namespace) -> int:
+    check_name(args.file)
+    if args.file.suffix.lower() != ".gif":
+        return args.fps or FPS
+    if args.fps and args.fps > MAX_GIF_FPS:
+        raise InputError(f"a GIF plays at most {MAX_GIF_FPS} frames a second")
+    return args.fps or GIF_FPS
+
+
+@contextmanager
+def _stoppable() -> Iterator[threading.Event]:
+    """Ctrl+C, or being asked to terminate, ends the video early. A second Ctrl+C gives it up."""
+    with deferring_interrupts() as stop:
+        before = signal.signal(signal.SIGTERM, lambda *_: stop.set())
+        try:
+            yield stop
+        finally:
+            signal.signal(signal.SIGTERM, before)
+
+
+@contextmanager
+def _video(args: argparse.Namespace, session: Session, fps: int) -> Iterator[Video]:
+    video = Video(args.file, session.surface.size, fps)
+    try:
+        yield video
+        video.finish()
+        video.done.result()
+    except BaseException:
+        video.abandon()
+        video.done.exception()
+        raise
+
+
+def _speed_ramp(app: App, seconds: float) -> Callable[[float], None]:
+    """Sets the speed for each share of the video, until a key sets another."""
+    states = max(math.prod(panel.world.shape or (1,)) for panel in app.panels)
+    mean = max(CLIMB_SECONDS, SECONDS_PER_STATE * states) / (CLIMB * seconds)
+    peak = max(mean * math.log(1 + mean), 1.0)  # A steady climb to this has about that mean.
+    chosen = app.speed
+
+    def steer(share: float) -> None:
+        nonlocal chosen
+        climbed = (share - OPENING) / CLIMB
+        if app.speed == chosen:
+            app.speed = chosen = float(f"{peak**climbed:.1g}") if 0 < climbed < 1 else 1
+
+    return steer

@@ -1,0 +1,35 @@
+"""A lesson's captions as a SubRip (.srt) file."""
+
+import re
+import textwrap
+
+LINE = 80
+JOINER = "\u2060"
+
+
+class Subtitles:
+    def __init__(self, fps: int) -> None:
+        self._fps, self._frames = fps, 0
+        self._starts: list[tuple[int, str]] = []
+
+    def add_frame(self, caption: str) -> None:
+        if not self._starts or self._starts[-1][1] != caption:
+            self._starts.append((self._frames, caption))
+        self._frames += 1
+
+    def text(self) -> str:
+        ends = [*(start for start, _ in self._starts[1:]), self._frames]
+        cues = [(start, end, words) for (start, words), end in zip(self._starts, ends, strict=True) if words]
+        return "".join(
+            f"{number}\n{self._clock(start)} --> {self._clock(end)}\n{_literal(words)}\n\n"
+            for number, (start, end, words) in enumerate(cues, 1)
+        )
+
+    def _clock(self, frame: int) -> str:
+        seconds, thousandths = divmod(round(1000 * frame / self._fps), 1000)
+        return f"{seconds // 3600:02}:{seconds // 60 % 60:02}:{seconds % 60:02},{thousandths:03}"
+
+
+def _literal(words: str) -> str:
+    """SubRip has no escapes. An invisible character keeps players from reading text as a tag or a time."""
+    return re.sub(r"(<(?=\S)|\{|\\|--(?=>))", rf"\1{JOINER}", textwrap.fill(words, LINE, break_on_hyphens=False))
