@@ -45,7 +45,8 @@ def layer_forward(layer: Layer, below: Array, above: Array) -> None:
     for unit in range(width):
         above[unit] = layer.biases[unit]
     for i in range(inputs):
-        add_scaled(above[:width], below[i], layer.weights[i])
+        if below[i] != 0:  # About half of a hidden layer is silent, and passes nothing on.
+            add_scaled(above[:width], below[i], layer.weights[i])
     for unit in range(width):
         above[unit] = above[unit] if above[unit] > 0 else 0.0
 
@@ -68,7 +69,7 @@ def backward(net: Perceptron, units: Array, action: int, error: float, blame: Ar
         if depth > 0:  # A unit is to blame for those it feeds, in proportion to its weights.
             weights = net.hidden[depth].weights
             for unit in range(len(weights)):
-                blame[depth, unit] = dot(weights[unit], blame[depth + 1])
+                blame[depth, unit] = dot(weights[unit], blame[depth + 1]) if units[depth, unit] > 0 else 0.0
 
 
 @inline
@@ -79,7 +80,8 @@ def layer_backward(gradient: Layer, below: Array, above: Array, blame: Array) ->
         blame[unit] = blame[unit] if above[unit] > 0 else 0.0
     add_scaled(gradient.biases, 1.0, blame)
     for i in range(inputs):
-        add_scaled(gradient.weights[i], below[i], blame)
+        if below[i] != 0:
+            add_scaled(gradient.weights[i], below[i], blame)
 
 
 def count_weights(sizes: Sequence[int]) -> int:

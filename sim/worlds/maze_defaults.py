@@ -17,7 +17,7 @@ _BY_MODEL: dict[str, dict[str, Any]] = {
     # These two share every weight between all cells, so an α for each cell would bend the fit.
     "quadratic": {"alpha": 0.03, "alpha_decay": False, "epsilon": 0.1},
     "raw": {"alpha": 0.03, "alpha_decay": False, "epsilon": 0.1},
-    "neural": {"alpha": 0.05, "alpha_half_life": 300, "replay": True, "batch": 16},
+    "neural": {"alpha": 0.05, "alpha_half_life": 1000, "replay": True, "batch": 16},
 }
 
 
