@@ -62,7 +62,7 @@ def test_predictions_are_ranked_by_their_error():
 
 
 def test_stopping_keeps_what_has_finished():
-    sweep, stop = Sweep(open_world("classic"), {"alpha": ["0.1", "0.2"]}, 5000, Length(99, "steps")), threading.Event()
+    sweep, stop = Sweep(open_world("classic"), {"alpha": ["0.1", "0.2"]}, 1000, Length(99, "steps")), threading.Event()
     sweep.prepare()
     sweep.run(2, stop, on_trial=stop.set)
     assert 1 <= sum(standing.runs for standing in rank(sweep)) < 100

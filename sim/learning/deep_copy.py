@@ -8,7 +8,7 @@ import io
 import pickle
 from contextlib import suppress
 from types import CellType, FunctionType, ModuleType
-from typing import Any
+from typing import Any, cast
 
 
 class Frozen:
@@ -59,7 +59,7 @@ class _Freezer(pickle.Pickler):
         if not _is_closure(obj):
             return reference
         contents = {}
-        for index, cell in enumerate(obj.__closure__):
+        for index, cell in enumerate(cast(FunctionType, obj).__closure__ or ()):
             with suppress(ValueError):  # A variable that has no value yet.
                 contents[index] = cell.cell_contents
         return *reference, contents, None, None, _fill_cells  # Filled afterwards, as they may lead back to it.
