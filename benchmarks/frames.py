@@ -4,13 +4,9 @@ Both panels learn between frames, so nothing can be reused from one frame to the
 """
 
 import argparse
-import sys
 import time
-from pathlib import Path
 
 import numpy as np
-
-sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from sim.app.app import App
 from sim.app.commands import perform

@@ -38,6 +38,10 @@ class Jobs:
             threading.Thread(target=finish, daemon=True).start()
         return future
 
+    @property
+    def running(self) -> bool:
+        return not all(future.done() for future in self._open)
+
     def busy(self) -> bool:
         """Whether any job is running, or has finished since this was last asked."""
         was_busy = bool(self._open)

@@ -33,7 +33,7 @@ class Learner:
         self.run = run
         self.timeline = Timeline(run)
         self.greedy: Run | None = None
-        self.greedy_returns: deque[tuple[int, float, int]] = deque(maxlen=GREEDY_POINTS)  # Episode, mean, count.
+        self.greedy_returns: deque[dict[str, float]] = deque(maxlen=GREEDY_POINTS)  # One for each greedy run.
         self.problem: str | None = None  # Why it has stopped, if its own code or its world's has failed.
         self.changes = 0  # Counts what a new step count alone would not reveal.
         self.truth: Truth | None = None
@@ -82,10 +82,11 @@ class Learner:
                 self._note_greedy(self.greedy, first=before == 0)
 
     def _note_greedy(self, greedy: Run, first: bool) -> None:
-        returns = greedy.recent_episodes(100)["return"]
+        recent = greedy.recent_episodes(100)
         if not first:
             self.greedy_returns.pop()
-        self.greedy_returns.append((self.run.episodes, float(returns.mean()), len(returns)))
+        means = {name: float(recent[name].mean()) for name in ("return", "steps")}
+        self.greedy_returns.append({"episode": self.run.episodes, **means})
 
     def toggle_greedy(self) -> None:
         self.greedy = None if self.greedy else self.run.greedy(seed=self.run.steps)

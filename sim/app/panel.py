@@ -212,4 +212,5 @@ def _carry_over(old: Run, new: Run) -> None:
     common = tuple(slice(min(sides)) for sides in zip(old.world.shape, new.world.shape, strict=True))
     for source, target in ((before.q, after.q), (old.log.ledger, new.log.ledger)):
         target.reshape(*new.world.shape, -1)[common] = source.reshape(*old.world.shape, -1)[common]
+    new.log.ledger["step"] = 0
     new.log.restart_alpha(new.tuning)

@@ -20,7 +20,7 @@ from sim.settings import CUSTOM, Settings
 from sim.worlds.solver import solve
 from sim.worlds.world import World, coordinates
 
-MAP_BINS = (8, 6)  # Across and up, on the value map of an agent that has no bins of its own.
+MAP_BINS = (6, 6)  # Across and up, on the value map of an agent that has no bins of its own.
 SLICE_BINS = 3  # For each variable that the map does not show.
 MAX_MAP_CELLS = 50_000
 TIE = 1e-9  # Exact values this close are equally good.
@@ -72,7 +72,8 @@ def build_cells(world: World, settings: Settings, plan: Blueprint, model: Model)
     for variable, count in zip(world.map_axes, MAP_BINS, strict=True):
         if variable < len(variables):
             counts[variable] = variables[variable].levels or count
-    return OwnRows(equal_bins(plan.low, plan.high, counts))
+    margins = np.array([1 - variable.usual for variable in variables]) * (plan.high - plan.low) / 2
+    return OwnRows(equal_bins(plan.low + margins, plan.high - margins, counts))
 
 
 def check_lookahead(world: World) -> None:

@@ -10,15 +10,16 @@ from sim.learning.truth import Truth, across, given_preferences, greedy_policy
 from sim.worlds import solver
 
 POINTS = 256
+RARE = 50  # A move that is hardly ever made may be this many times further off than the mean.
 RECENT = 0.04  # The share of a run that counts as recent.
 
 
 def tolerance(gamma: float) -> float:
-    """The largest expected δ that counts as converged, as a share of the largest value.
+    """The largest mean expected δ that counts as converged, as a share of the largest value.
 
     An expected δ of e can hide an error of e / (1 − γ), so the test tightens as γ nears 1.
     """
-    return min(0.02, max(0.002, 0.2 * (1 - gamma)))
+    return min(0.004, max(0.0004, 0.04 * (1 - gamma)))
 
 
 class Audit:
@@ -59,7 +60,7 @@ class Audit:
 
         size, recent = np.abs(self.expected[band]), self._recent_visits(band)
         self._weight[band], self._weighted[band] = across(np.add, recent), across(np.add, recent * size)
-        self._been[band] = across(np.logical_or, run.log.ledger["age"][band] > 0)
+        self._been[band] = across(np.logical_or, run.log.ledger["step"][band] > run.log.progress["restarted_at"][0])
         self._worst[band] = across(np.maximum, size)
         if truth is not None:
             self._compare(band, truth.q[band], table.live[band])
@@ -103,7 +104,8 @@ class Audit:
         """Expected δ is near zero wherever the agent has been, and it has been everywhere that it can go."""
         run, been = self.survey.run, self._been
         assert run.table is not None
-        if self._worst[been].max() > tolerance(run.settings.gamma) * np.abs(self.survey.best[been]).max():
+        allowed = tolerance(run.settings.gamma) * np.abs(self.survey.best[been]).max()
+        if self.mean_expected is None or self.mean_expected > allowed or self._worst[been].max() > RARE * allowed:
             return False
         outcomes = run.table.outcomes[been]
         possible = (outcomes["chance"] > 0) & ~outcomes["terminated"]

@@ -24,7 +24,7 @@ def _record(**groups: str) -> np.dtype:
 
 
 PROGRESS = _record(
-    int64="steps episodes episode_steps planned_action solved_at decay_episodes trail_length",
+    int64="steps episodes episode_steps planned_action solved_at decay_episodes restarted_at trail_length",
     float64="episode_return window_sum alpha epsilon",
     bool="diverged",
 )
@@ -33,9 +33,9 @@ LAST = _record(
     float64="reward q_before next_value target td_error alpha gamma q_after",
     bool="terminated truncated explored by_hand",
 )
-# `age` counts visits since α's decay last restarted, and `wear` counts each by the size of its δ.
-# `written` is Q + α δ at the latest visit.
-ENTRY = _record(int64="visits age", float64="wear td_error written")
+# `wear` counts visits since α's decay last restarted, each by the size of its δ.
+# The rest are of the latest visit: its `step`, its δ, and what was `written`, Q + α δ.
+ENTRY = _record(int64="visits step", float64="wear td_error written")
 EPISODE = _record(int64="steps", float64="return")
 MARK = _record(int64="cell column", float64="td_error")
 
@@ -90,6 +90,7 @@ class Log(NamedTuple):
     trail: Array  # A ring of the steps that hold a trace.
     replayed: Array  # The latest step's replayed updates.
     returns: History  # By episode.
+    lengths: History  # Steps, by episode.
     errors: History  # |δ|, by step.
 
     def step_size(self, tuning: Tuning, cell: int, column: int) -> float:
@@ -105,10 +106,9 @@ class Log(NamedTuple):
         now["episode_steps"] += 1
         now["episode_return"] += reward
         entry["visits"] += 1
-        entry["age"] += 1
         # A noisy entry needs a small α to average its targets; a quiet one needs a large α to keep moving.
         entry["wear"] += min(abs(td_error) * tuning.wear_per_error, 1.0) if tuning.wear_per_error else 1.0
-        entry["td_error"], entry["written"] = td_error, written
+        entry["step"], entry["td_error"], entry["written"] = now["steps"], td_error, written
         self.errors.append(abs(td_error))
 
     def count_episode(self, tuning: Tuning) -> None:
@@ -116,6 +116,7 @@ class Log(NamedTuple):
         episode = self.recent[now["episodes"] % RECENT_EPISODES]
         episode["steps"], episode["return"] = now["episode_steps"], now["episode_return"]
         self.returns.append(now["episode_return"])
+        self.lengths.append(float(now["episode_steps"]))
 
         leaving = self.recent[(now["episodes"] - SOLVED_WINDOW) % RECENT_EPISODES]["return"]
         now["window_sum"] += now["episode_return"] - leaving
@@ -155,14 +156,14 @@ class Log(NamedTuple):
 
     def restart_alpha(self, tuning: Tuning) -> None:
         self.progress["alpha"], self.progress["decay_episodes"] = tuning.alpha, 0
-        self.ledger["age"] = self.ledger["wear"] = 0
+        self.progress["restarted_at"], self.ledger["wear"] = self.progress["steps"], 0
 
     def restart_epsilon(self, tuning: Tuning) -> None:
         self.progress["epsilon"] = tuning.epsilon
 
     def memory(self) -> dict[str, Array]:
         arrays = {name: part for name, part in self._asdict().items() if isinstance(part, np.ndarray)}
-        for name, history in (("returns", self.returns), ("errors", self.errors)):
+        for name, history in (("returns", self.returns), ("lengths", self.lengths), ("errors", self.errors)):
             arrays |= {f"{name}_{part}": array for part, array in history.memory().items()}
         return arrays
 
@@ -178,6 +179,7 @@ def empty_log(cells: ModelRows | OwnRows, columns: int, state_width: int, tuning
         trail=np.zeros(TRAIL, MARK),
         replayed=np.zeros(MAX_REPLAYS, MARK),
         returns=empty_history(),
+        lengths=empty_history(),
         errors=empty_history(),
     )
     log.progress["planned_action"] = UNDECIDED

@@ -34,7 +34,7 @@ def unsound(run: Run) -> str | None:
         active = np.sort(columns["traces.active"][: columns["traces.used"][0]])
         if not np.array_equal(active, np.flatnonzero(columns["traces.listed"])):
             return "traces.active"
-    for history in ("log.returns_cursor", "log.errors_cursor"):
+    for history in ("log.returns_cursor", "log.lengths_cursor", "log.errors_cursor"):
         if columns[f"{history}.filled"][0] >= columns[f"{history}.width"][0]:
             return history
     return None
@@ -65,6 +65,7 @@ def _limits(run: Run) -> Limits:
         "log.replayed.cell": (0, cells - 1),
         "log.replayed.column": (0, outputs - 1),
         "log.returns_cursor.bucket": (0, BUCKETS - 1),
+        "log.lengths_cursor.bucket": (0, BUCKETS - 1),
         "log.errors_cursor.bucket": (0, BUCKETS - 1),
         "model.keys": (0, math.inf),
         "replay.steps.action": (0, outputs - 1),

@@ -98,7 +98,7 @@ class Survey:
         self.best[band] = across(np.maximum, self.q[band])
         self.tried[band] = entries["visits"] > 0
         self.visited[band] = across(np.logical_or, self.tried[band])
-        self.latest[band] = latest = entries["visits"].argmax(axis=1)
+        self.latest[band] = latest = entries["step"].argmax(axis=1)
         self.td_error[band] = entries["td_error"][np.arange(len(latest)), latest]
         self._owed -= band.stop - band.start
         self._next = band.stop % size

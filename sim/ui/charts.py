@@ -14,6 +14,7 @@ from sim.ui.canvas import RIGHT, Canvas
 from sim.ui.numerals import fixed, precise
 from sim.ui.plot import Curve, Plot, extent, smoothed
 from sim.ui.theme import SMALL, TINY, Colour, Theme, mix
+from sim.worlds.maze import Cell, Maze
 
 COMPARED = 3  # Other agents' curves kept on the chart.
 Label = tuple[str, Colour]
@@ -61,28 +62,43 @@ def draw_progress(canvas: Canvas, area: FRect, panel: Panel) -> None:
         canvas.region("progress", area, state, lambda: _draw_returns(canvas, area, panel), hover=False)
 
 
-def _returns(learner: Learner, colour: Colour, bold: bool) -> Curve:
-    episodes, means = learner.run.log.returns.curve()
+def _only_speed_tells(panel: Panel) -> bool:
+    """Where every way out pays the same, return is flat however well the agent does."""
+    maze = panel.world
+    if not isinstance(maze, Maze) or panel.settings.living_reward or "band" in panel.shown:
+        return False
+    return len(np.unique(maze.rewards[maze.cells == Cell.EXIT])) == 1 and not (maze.cells == Cell.CLIFF).any()
+
+
+def _episodes(learner: Learner, by_length: bool, colour: Colour, bold: bool) -> Curve:
+    log = learner.run.log
+    episodes, means = (log.lengths if by_length else log.returns).curve()
     return Curve(episodes, smoothed(means), colour, bold)
 
 
 def _draw_returns(canvas: Canvas, area: FRect, panel: Panel) -> None:
     theme, learner, run = canvas.theme, panel.learner, panel.run
-    colour, recent = agent_colour(theme, learner), run.recent_episodes(100)["return"]
+    by_length = _only_speed_tells(panel)
+    measure = "steps" if by_length else "return"
+    colour, recent = agent_colour(theme, learner), run.recent_episodes(100)[measure]
     others = [other for other in panel.others if other.run.episodes > 1][:COMPARED]
     shades = [theme.soft if agent_colour(theme, other) == colour else agent_colour(theme, other) for other in others]
     curves = [
-        _returns(other, mix(theme.panel, shade, 0.75), False) for other, shade in zip(others, shades, strict=True)
+        _episodes(other, by_length, mix(theme.panel, shade, 0.75), False)
+        for other, shade in zip(others, shades, strict=True)
     ]
-    curves.append(_returns(learner, colour, True))
+    curves.append(_episodes(learner, by_length, colour, True))
     labels = [(variant(other.run.settings)[-1], shade) for other, shade in zip(others, shades, strict=True)]
 
-    greedy = [(episode, mean) for episode, mean, _ in learner.greedy_returns if episode <= run.episodes]
+    greedy = [
+        (point["episode"], point[measure]) for point in learner.greedy_returns if point["episode"] <= run.episodes
+    ]
     figures = [(f"greedy {_mean(greedy[-1][1])}", theme.good)] if greedy else []
     if len(recent):
         figures.append((_mean(recent.mean()) if greedy else f"last {len(recent)}: {_mean(recent.mean())}", colour))
     title = f"Solved at episode {run.solved_at:,}" if run.solved_at else run.world.return_label
-    solved, band = run.world.solved_return, panel.band
+    title = "Steps per episode" if by_length else title
+    solved, band = None if by_length else run.world.solved_return, panel.band
     marks = [mean for _, mean in greedy] + ([] if solved is None else [solved])
     edges = (
         []

@@ -80,7 +80,7 @@ def _draw_story(canvas: Canvas, area: FRect, panel: Panel, last: Update) -> None
             canvas, right, area.centery, status, theme.soft if panel.motion.stage else theme.good, theme.card
         )
         if status == "converged":
-            canvas.hotspot(spot, tip="Expected δ is near zero for every move that the agent can reach")
+            canvas.hotspot(spot, tip="It has been everywhere that it can go, and expected δ is near zero")
     lit = {label: colour for label, colour in tags.items() if colour}
     room = right - area.x - sum(canvas.measure(label, SMALL) + 22 for label in lit) - 10
     x = canvas.text(story, area.x, area.centery, room=room).right + 10

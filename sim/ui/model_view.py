@@ -83,7 +83,7 @@ def _draw_growth(canvas: Canvas, area: FRect, model: GrowingTable) -> None:
     canvas.box(FRect(area.x, area.y + 2, area.w, 6), theme.rule, 3)
     canvas.box(FRect(area.x, area.y + 2, max(area.w * rows / CAPACITY, 3), 6), theme.slip, 3)
     full = " It is full, and forgets old rows." if new > rows > 0.9 * CAPACITY else ""
-    words = f"Of {count(new + repeated)} states met, {count(repeated)} had been met before.{full}"
+    words = f"Of {count(new + repeated)} updates, {count(repeated)} found a row already there.{full}"
     words += " Each cell shows its newest row."
     canvas.paragraph(words, layout.take_top(area, 13)[1], SMALL - 0.5, theme.soft)
 

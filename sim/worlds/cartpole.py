@@ -124,7 +124,7 @@ class CartPole(World):
             Variable("position", "x", -TRACK_LIMIT, TRACK_LIMIT, " m"),
             Variable("speed", "v", -speed, speed, " m/s"),
             Variable("angle", "θ", -ANGLE_LIMIT, ANGLE_LIMIT, "°", degrees),
-            Variable("spin", "ω", -spin, spin, "°/s", degrees),
+            Variable("spin", "ω", -spin, spin, "°/s", degrees, usual=min(math.radians(75) / spin, 1.0)),
         )
 
     def defaults(self, choices: Choices) -> Choices:

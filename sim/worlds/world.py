@@ -25,6 +25,7 @@ class Variable:
     unit: str = ""
     shown_scale: float = 1.0  # From the world's units to those shown, such as radians to degrees.
     levels: int = 0  # How many values it takes, if it is discrete.
+    usual: float = 1.0  # The middle share of the range that states mostly keep to, and that maps show.
 
 
 class Simulator(Protocol):

@@ -38,7 +38,7 @@ def alpha_in_force(learner: Learner) -> float:
     run, last = learner.run, learner.run.last
     if last is None or not run.tuning.alpha_per_visit:
         return float(run.log.progress["alpha"][0])
-    fresh = run.log.ledger[last.state, 0 if run.settings.predicts else last.action]["age"] == 0
+    fresh = run.log.ledger[last.state, 0 if run.settings.predicts else last.action]["wear"] == 0
     return run.settings.alpha if fresh else last.alpha
 
 

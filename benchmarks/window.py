@@ -1,0 +1,106 @@
+"""The real window: start-up, frame rate and learning rate flat out, key latency, and cost while paused.
+
+It needs a display; on Linux, `xvfb-run -s "-screen 0 1920x1080x24"` gives one.
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+ROOT = Path(__file__).parents[1]
+SECONDS = 5.0
+
+
+def play(worlds: tuple[str, ...], script: Any) -> None:
+    from sim.app.launch import launch
+    from sim.ui import display
+    from sim.ui.session import Session, blank_surface
+
+    app = launch(worlds, simulated=False)
+    session = Session(app, blank_surface((1, 1)))
+    display.show(display.open_window((1280, 720)), session, script(app))
+    session.close()
+
+
+def start_up(app: Any) -> Iterator[list[Any]]:
+    yield []
+    print(time.time())
+    while not app.panels[0].run.steps:
+        yield []
+    print(time.time(), flush=True)
+    os._exit(0)
+
+
+def time_start(label: str, cache: str) -> None:
+    began = time.time()
+    command = [sys.executable, "-m", "benchmarks.window", "start"]
+    output = subprocess.check_output(command, cwd=ROOT, env=os.environ | {"NUMBA_CACHE_DIR": cache}, text=True)
+    first_frame, first_step = (float(line) - began for line in output.split())
+    print(f"{label}: first frame {first_frame:.2f} s, first step {first_step:.2f} s")
+
+
+def flat_out(app: Any) -> Iterator[list[Any]]:
+    import numpy as np
+    import pygame
+
+    from sim.learning.pacing import advance_for
+    from sim.ui.events import key_events
+
+    while not all(panel.learner.ready for panel in app.panels):
+        yield []
+    alone = []
+    for panel in app.panels:
+        run = panel.run.copy()
+        run.prepare()
+        advance_for(run, 1.0)
+        alone.append(run.steps)
+
+    app.speed, times, waits, pressed = float("inf"), [time.perf_counter()], [], None
+    while times[-1] < times[0] + SECONDS:
+        yield []
+        times.append(time.perf_counter())
+        if pressed:  # The frame that shows the key's effect is now on screen.
+            waits.append(times[-1] - pressed)
+        pressed = None
+        if len(times) % 10 == 0:  # The worst moment for a key: just after the events were read.
+            pressed = times[-2]
+            for event in key_events("a"):
+                pygame.event.post(event)
+    app.finish_learning()
+    gaps = np.diff(times)
+    print(f"  {1 / gaps.mean():.1f} frames/s, p99 gap {1000 * np.percentile(gaps, 99):.1f} ms, ", end="")
+    print(f"worst key wait {1000 * max(waits):.0f} ms")
+    for panel, rate in zip(app.panels, alone, strict=True):
+        shown = panel.run.steps / (times[-1] - times[0])
+        print(f"  {panel.world.name}: {shown / 1e6:.1f} M steps/s, {shown / rate:.0%} of its rate with no window")
+
+    app.paused, settled = True, time.perf_counter() + 1
+    while time.perf_counter() < settled:
+        yield []
+    cpu = time.process_time()
+    while time.perf_counter() < settled + SECONDS:
+        yield []
+    print(f"  paused: {(time.process_time() - cpu) / SECONDS:.1%} of a core")
+
+
+def main() -> None:
+    if sys.argv[1:] == ["start"]:
+        play((), start_up)
+    began = time.perf_counter()
+    subprocess.run([sys.executable, ROOT / "main.py", "--help"], check=True, capture_output=True)
+    print(f"--help: {time.perf_counter() - began:.2f} s")
+    with tempfile.TemporaryDirectory() as cache:
+        time_start("first start", cache)
+        time_start("later start", cache)
+    for worlds in (("classic", "cartpole"), ("labyrinth",)):
+        print("flat out:", " and ".join(worlds))
+        play(worlds, flat_out)
+
+
+if __name__ == "__main__":
+    main()
