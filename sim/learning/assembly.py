@@ -17,13 +17,12 @@ from sim.learning.agent import Actor, AsItIs, ByCoordinates, ByGivenPolicy, ByLo
 from sim.learning.custom_model import Host
 from sim.learning.log import ModelRows, OwnRows
 from sim.settings import CUSTOM, Settings
-from sim.worlds.solver import solve
+from sim.worlds.solver import best_actions, best_policy, solve
 from sim.worlds.world import World, coordinates
 
 MAP_BINS = (6, 6)  # Across and up, on the value map of an agent that has no bins of its own.
 SLICE_BINS = 3  # For each variable that the map does not show.
 MAX_MAP_CELLS = 50_000
-TIE = 1e-9  # Exact values this close are equally good.
 
 
 def blueprint(world: World, settings: Settings, rng: Generator) -> Blueprint:
@@ -107,5 +106,7 @@ def _finite_policy(world: World, settings: Settings, states: int) -> Array:
     table = world.table(settings)
     if settings.policy == "random" or table is None:
         return np.tile(world.random_actions(settings), (states, 1))
-    q = solve(table, settings.gamma).q
-    return q >= q.max(axis=1, keepdims=True) - TIE
+    solution = solve(table, settings.gamma)
+    if settings.gamma < 1:
+        return best_actions(solution.q)
+    return np.eye(solution.q.shape[1], dtype=bool)[best_policy(table, solution)]  # At γ 1, dawdling ties with the best.

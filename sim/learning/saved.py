@@ -1,6 +1,7 @@
 """Saved runs: one zip file of JSON and NumPy arrays. It holds data only, and names no code to load."""
 
 import os
+import tokenize
 import zipfile
 import zlib
 from pathlib import Path
@@ -31,7 +32,17 @@ MAX_HEAD = 16_000_000  # Room for two mazes of the largest size.
 Word = Annotated[int, Field(ge=0, lt=2**64)]
 Bound = Annotated[float, Field(ge=-LARGEST, le=LARGEST)]
 # What zipfile, NumPy and pydantic raise when a file is not what it should be.
-DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, RuntimeError, SyntaxError, OverflowError)
+DAMAGE: tuple[type[Exception], ...] = (
+    zipfile.BadZipFile,
+    zlib.error,
+    EOFError,
+    KeyError,
+    ValueError,
+    RuntimeError,
+    SyntaxError,
+    OverflowError,
+)
+DAMAGE += (tokenize.TokenError,)
 
 
 class _Stamp(BaseModel):
