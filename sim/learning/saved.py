@@ -1,5 +1,6 @@
 """Saved runs: one zip file of JSON and NumPy arrays. It holds data only, and names no code to load."""
 
+import io
 import os
 import tokenize
 import zipfile
@@ -26,6 +27,7 @@ VERSION = 1
 HEAD = "run.json"
 TEACHER = "teacher/"
 COMPRESSIBLE = 0.5  # The share of bytes that repeat those of the number before.
+MAX_ARRAY_HEADER = 4096
 MAX_FILE = 2_000_000_000
 MAX_HEAD = 16_000_000  # Room for two mazes of the largest size.
 
@@ -128,7 +130,7 @@ def load_run(path: Path | str) -> Run:
     except ValidationError as error:
         where = ".".join(map(str, error.errors()[0]["loc"]))[:60]
         raise InputError(f"cannot load {path}: the file is damaged ({where or HEAD})") from None
-    except DAMAGE:
+    except DAMAGE + BAD_HEADER:
         raise InputError(f"cannot load {path}: it is not a saved run, or it is damaged") from None
 
 
@@ -174,7 +176,8 @@ def _rebuild(record: _RunRecord, archive: zipfile.ZipFile, prefix: str, teacher:
 
 
 def _fill(array: Array, entry: IO[bytes]) -> None:
-    if npy.read_magic(entry) != (1, 0) or npy.read_array_header_1_0(entry) != (array.shape, False, array.dtype):
+    whole = entry.read(array.nbytes + MAX_ARRAY_HEADER)  # Reading to the end checks the checksum, before any parsing.
+    header = io.BytesIO(whole[:MAX_ARRAY_HEADER])
+    if npy.read_magic(header) != (1, 0) or npy.read_array_header_1_0(header) != (array.shape, False, array.dtype):
         raise ValueError("an array has another shape or type")
-    data = entry.read(array.nbytes + 1)  # Reading to the end checks the checksum.
-    array.reshape(-1).view(np.uint8)[:] = np.frombuffer(data, np.uint8).reshape(array.nbytes)
+    array.reshape(-1).view(np.uint8)[:] = np.frombuffer(whole, np.uint8, offset=header.tell()).reshape(array.nbytes)
