@@ -42,6 +42,8 @@ DAMAGE: tuple[type[Exception], ...] = (
     ValueError,
     RuntimeError,
     SyntaxError,
+    TypeError,
+    tokenize.TokenError,
     OverflowError,
 )
 DAMAGE += (tokenize.TokenError,)
@@ -130,7 +132,7 @@ def load_run(path: Path | str) -> Run:
     except ValidationError as error:
         where = ".".join(map(str, error.errors()[0]["loc"]))[:60]
         raise InputError(f"cannot load {path}: the file is damaged ({where or HEAD})") from None
-    except DAMAGE + BAD_HEADER:
+    except DAMAGE:
         raise InputError(f"cannot load {path}: it is not a saved run, or it is damaged") from None
 
 
