@@ -32,6 +32,8 @@ def open_window(size: tuple[int, int] | None) -> pygame.Window:
         raise InputError(NO_DISPLAY) from None
     if pygame.display.get_driver() in ("offscreen", "dummy", "evdev") and not asked_for:
         raise InputError(NO_DISPLAY)
+    if pygame.display.get_driver() == "x11":  # Going through OpenGL takes ten times as long without a graphics card.
+        os.environ.setdefault("SDL_FRAMEBUFFER_ACCELERATION", "0")
     window = pygame.Window("TD Lab", size or _fitting_size(), resizable=True, allow_high_dpi=True)
     window.minimum_size = tuple(map(min, SMALLEST, window.size))
     window.set_icon(_icon())
@@ -87,7 +89,8 @@ def show(window: pygame.Window, session: Session, scripted: Iterator[list[Event]
         if session.take_request("fullscreen"):
             fullscreen = not fullscreen
             window.set_fullscreen(desktop=True) if fullscreen else window.set_windowed()
-        time.sleep(max(due - time.perf_counter(), 0))
+        waiting = not events and not any(panel.learner.ready for panel in app.panels)  # Leave the compiler in peace.
+        time.sleep(max(due - time.perf_counter(), 2 * IDLE_SECONDS if waiting else 0))
 
 
 def _thinned(events: list[Event]) -> list[Event]:

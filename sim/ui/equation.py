@@ -143,7 +143,7 @@ def _draw_terms(canvas: Canvas, area: FRect, terms: Sequence[Term], stage: str |
     widths = [
         max(width, 6 * letter) if len(term.number) > 4 else width for term, width in zip(terms, widths, strict=True)
     ]
-    shrink = min(1.0, area.w / (sum(widths) + 3 * (len(terms) - 1)))
+    shrink = min(1.0, area.w / (sum(widths) + 7 * (len(terms) - 1)))
     gap = (area.w - shrink * sum(widths)) / len(terms)
     x, y = area.x + gap / 2, area.centery - 7
     for term, width in zip(terms, widths, strict=True):

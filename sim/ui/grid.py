@@ -139,6 +139,7 @@ def _frame(theme: Theme, size: int, scale: float, wedges: bool) -> Surface:
         pygame.draw.rect(large, (*theme.panel, 0), inner, border_radius=round(size * k * 0.05))
         if wedges:
             lines = Surface(whole.size, pygame.SRCALPHA)
+            lines.fill((*theme.panel, 0))
             width = round(k * max(scale * min(size / scale / 50, 1.6), 1))
             pygame.draw.line(lines, (*theme.panel, 170), whole.topleft, whole.bottomright, width)
             pygame.draw.line(lines, (*theme.panel, 170), whole.topright, whole.bottomleft, width)

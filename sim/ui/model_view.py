@@ -128,7 +128,8 @@ def _draw_block(canvas: Canvas, area: FRect, levels: Array) -> None:
     box = canvas.pixels(area)
     if box.w < 1 or box.h < 1:
         return
-    across = max(1, round(math.sqrt(len(levels) * box.w / box.h)))
+    square = max(1, round(math.sqrt(len(levels) * box.w / box.h)))
+    across = min(range(max(1, square * 3 // 4), square * 4 // 3 + 1), key=lambda width: -len(levels) % width)
     shades = np.full(across * -(-len(levels) // across), shading.UNTRIED * shading.LEVELS + shading.LEVELS // 2)
     shades[: len(levels)] = levels
     small = pygame.Surface((across, len(shades) // across), 0, 32)

@@ -52,7 +52,7 @@ def count(number: float) -> str:
     return f"{number:.0f}"
 
 
-def round_up(size: float) -> float:
-    """The next of 1, 2, 5, 10, 20, … that is at least `size`."""
+def round_up(size: float, factors: tuple[float, ...] = (1, 2, 5, 10)) -> float:
+    """The next round number that is at least `size`: one of the factors times a power of ten."""
     power = 10.0 ** math.floor(math.log10(max(size, 1e-9)))
-    return next(power * factor for factor in (1, 2, 5, 10) if power * factor >= size * (1 - 1e-9))
+    return next(power * factor for factor in factors if power * factor >= size * (1 - 1e-9))

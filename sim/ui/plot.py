@@ -14,6 +14,7 @@ from sim.ui.numerals import count, plain, round_up
 from sim.ui.theme import TINY, Colour, mix
 
 LOGARITHMIC_RATIO = 30  # Curves whose lengths differ this much would hide each other on an even axis.
+LENGTHS = (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10)  # An axis holds still at one of these while a curve grows along it.
 
 
 class Curve(NamedTuple):
@@ -43,21 +44,16 @@ def extent(curves: Sequence[Curve], *also: float) -> tuple[float, float]:
     return (min(low, 0.0), max(high, 0.0)) if low == high else (low, high)
 
 
-def _roomy(length: float) -> float:
-    """A round length a little beyond this one, so that the axis holds still while a curve grows along it."""
-    power = 10.0 ** math.floor(math.log10(length))
-    return next(power * factor for factor in (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10) if power * factor >= length)
-
-
 class Plot:
     def __init__(
         self, canvas: Canvas, area: FRect, lengths: Sequence[float], low: float, high: float, unit: str
     ) -> None:
         self.canvas = canvas
         self.frame = FRect(area.x + 32, area.y + 5, area.w - 34, area.h - 22)
-        self.longest = _roomy(max([*lengths, 10]))
+        self.longest = round_up(max([*lengths, 10]), LENGTHS)
         self.logarithmic = any(0 < length * LOGARITHMIC_RATIO < self.longest for length in lengths)
-        step = round_up((high - low if high - low > 1e-6 else max(abs(high), 1)) / max(2, min(self.frame.h // 22, 5)))
+        span = high - low if high - low > 1e-6 else max(abs(high), 1)
+        step = round_up(span / max(2, min(self.frame.h // 18, 5)), (1, 2, 2.5, 5, 10))
         self.low = math.floor(low / step + 1e-9) * step
         self.high = max(math.ceil(high / step - 1e-9) * step, self.low + step)
         axes = self.low, self.high, step, self.longest, self.logarithmic, unit

@@ -91,7 +91,7 @@ def _value_scale(panel: Panel, values: Array, tried: Array) -> Scale:
         return Scale(-reach, reach)
     seen = values[tried] if tried.any() else values
     low, high = float(seen.min()), float(seen.max())
-    step = round_up(max(high - low, abs(high) / 50, 0.1) / 4)
+    step = round_up(max(high - low, abs(high) / 50, 0.1) / 12)
     low = np.floor(low / step) * step
     return Scale(float(low), float(max(np.ceil(high / step) * step, low + step)))
 

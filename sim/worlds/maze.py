@@ -1,5 +1,6 @@
 """The slippery maze: a grid of cells, and the table of transitions that follows from it."""
 
+import functools
 from dataclasses import dataclass, field
 from enum import IntEnum
 
@@ -38,7 +39,6 @@ class Maze(World):
 
     def __post_init__(self) -> None:
         self.shape = self.cells.shape
-        self._latest: tuple[tuple[float, float], TransitionTable] | None = None
 
     def actions(self, settings: Settings) -> tuple[str, ...]:
         return ARROWS
@@ -59,12 +59,10 @@ class Maze(World):
         return simulate(self.table(settings))
 
     def table(self, settings: Settings) -> TransitionTable:
-        key, latest = (settings.slip, settings.living_reward), self._latest
-        if latest is None or latest[0] != key:
-            latest = self._latest = key, transitions(self, *key)
-        return latest[1]
+        return transitions(self, settings.slip, settings.living_reward)
 
 
+@functools.lru_cache(maxsize=4)  # Not kept on each maze: the editor remembers many, and a table can be 26 MB.
 def transitions(maze: Maze, slip: float, living_reward: float) -> TransitionTable:
     """The chosen move happens with chance 1 − slip, and each sideways move with slip / 2."""
     cells = maze.cells.ravel()
