@@ -5,7 +5,6 @@ import itertools
 import os
 import signal
 import sys
-import threading
 from collections.abc import Iterator
 from contextlib import ExitStack
 from typing import Any
@@ -20,7 +19,7 @@ from sim.cli.output import print_json
 from sim.errors import InputError
 from sim.files import replacing
 from sim.learning.saved import save_run
-from sim.ui import display
+from sim.ui import display, recorder
 from sim.ui.events import Event, key_events
 from sim.ui.keys import key_names
 from sim.ui.session import Session, blank_surface, save_picture
@@ -64,7 +63,7 @@ def run(args: argparse.Namespace) -> None:
             save_run(app.panel.run, saved)
     if args.json:
         print_json(_report(session))
-    if any(thread.daemon for thread in threading.enumerate()):
+    if app.jobs.running:
         # A job is still compiling or solving. Shutting Python down around it could crash, and waiting is slow.
         sys.stdout.flush()
         os._exit(0)
@@ -82,6 +81,7 @@ def _play(app: App, args: argparse.Namespace, events: Iterator[list[Event]]) -> 
         else:
             for ending in (signal.SIGINT, signal.SIGTERM):
                 signal.signal(ending, lambda *_: setattr(app, "finished", True))
+            recorder.preload()
             display.show(window, session, events)
     finally:
         session.close()

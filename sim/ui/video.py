@@ -47,7 +47,7 @@ class Video:
         """
         if not self.done.done() and self._room.acquire(blocking=wait):
             number = self.frames if number is None else number
-            self._latest = np.frombuffer(surface.get_buffer(), np.uint8).reshape(*surface.size[::-1], 4).copy()
+            self._latest = np.array(surface.get_view("0")).reshape(surface.height, surface.width, 4)
             self._queue.put((number, self._latest))
             self.frames = number + 1
 

@@ -1,4 +1,4 @@
-"""Turns timed pictures into MP4, WebM or GIF. Importing this loads FFmpeg, so only the encoder's thread does."""
+"""Turns timed pictures into MP4, WebM or GIF. Importing this loads FFmpeg, which takes a moment."""
 
 import tempfile
 from collections.abc import Iterable, Iterator
@@ -19,8 +19,9 @@ Timed = tuple[int, Array]  # A frame's number, and its pixels as [row, column, b
 BT709 = 1  # FFmpeg's number for it, as a matrix, as primaries and as a transfer curve.
 LIMITED_RANGE = 1
 KEYFRAME_SECONDS = 4
-H264 = {"preset": "veryfast", "crf": "18", "bf": "0", "rc-lookahead": "0"}
-H264_LIVE = {"preset": "ultrafast", "crf": "18"}  # The window needs the processor more.
+THREADS = 3  # Each holds frames of its own, so memory must not grow with the number of cores.
+H264 = {"preset": "superfast", "crf": "20", "bf": "0"}
+H264_LIVE = {"preset": "ultrafast", "crf": "20"}  # The window needs the processor more.
 VP9 = {"crf": "24", "b": "0", "deadline": "realtime", "cpu-used": "7", "row-mt": "1", "tune-content": "screen"}
 
 
@@ -77,7 +78,7 @@ def _movie(file: Any, codec: str, options: dict[str, str], pictures: Iterable[Ti
     with file:
         stream = _stream(file, codec, "yuv420p", size, fps, options)
         context = stream.codec_context
-        context.gop_size, context.thread_type = KEYFRAME_SECONDS * fps, "FRAME"
+        context.gop_size, context.thread_type, context.thread_count = KEYFRAME_SECONDS * fps, "FRAME", THREADS
         # The tags only describe the pixels, so the conversion below has to match them.
         context.colorspace = context.color_primaries = context.color_trc = BT709
         context.color_range = LIMITED_RANGE

@@ -1,4 +1,4 @@
-"""Spreads one panel's steps or episodes over a length of time. The frame rate changes when they come, not where they end."""
+"""Spreads a panel's steps or episodes over a length of time. Where they end does not depend on the frame rate."""
 
 import math
 import time

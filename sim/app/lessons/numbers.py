@@ -6,8 +6,6 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-import numpy as np
-
 from agents.growing_table import GrowingTable
 from agents.model import Array
 from sim.app.panel import Panel
@@ -49,9 +47,9 @@ def _at_place(panel: Panel, q: Array) -> float:
 
 
 def _sampled_error(panel: Panel) -> float | None:
-    """Over the last twenty-fifth of the run, as on the chart."""
+    """Over the last sixteenth of the run, as on the chart."""
     means = panel.run.log.errors.curve()[1]
-    return float(means[-max(len(means) // 25, 5) :].mean()) if len(means) else None
+    return float(means[-max(len(means) // 16, 5) :].mean()) if len(means) else None
 
 
 def _greedy_value(panel: Panel) -> float | None:
@@ -60,8 +58,11 @@ def _greedy_value(panel: Panel) -> float | None:
 
 
 def _size(panel: Panel) -> int:
+    """A table's rows, a linear model's weights for each action, or all of a network's weights."""
     model = panel.run.agent.model
-    return int(model.census["rows"][0]) if isinstance(model, GrowingTable) else int(np.size(model.parameters()))
+    if isinstance(model, GrowingTable):
+        return int(model.census["rows"][0])
+    return model.parameters().size // (1 if panel.settings.agent == "neural" else panel.run.log.ledger.shape[1])
 
 
 NUMBERS = {

@@ -47,6 +47,7 @@ def _whole(value: Any) -> Any:
 Words, OneLine = BeforeValidator(_words), BeforeValidator(_one_line)
 Count = Annotated[int, Field(ge=1, le=MAX_COUNT), BeforeValidator(_whole)]
 Place = Annotated[list[Annotated[int, Field(ge=1, le=MAX_SIDE)]], Field(min_length=2, max_length=2)]
+Places = Annotated[list[Place], Field(max_length=1000), BeforeValidator(_cells)]
 Overlays = Annotated[list[Literal[OVERLAYS]], Words]  # type: ignore[valid-type]
 
 
@@ -77,7 +78,7 @@ class Step(Table):
     enlarge: bool | None = None
     agent: str | None = None
     set: dict[str, Any] = {}
-    edit: dict[Literal[tuple(TOOLS)], Annotated[list[Place], BeforeValidator(_cells)]] = {}  # type: ignore[valid-type]
+    edit: dict[Literal[tuple(TOOLS)], Places] = {}  # type: ignore[valid-type]
     reset: bool = False
     greedy: bool | None = None
     iterate: bool | None = None

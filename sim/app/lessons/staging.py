@@ -19,7 +19,7 @@ from sim.app.panel import Panel
 from sim.errors import InputError
 from sim.files import read_text
 from sim.learning.run import Run, inapplicable
-from sim.settings import CUSTOM, Choices, check_choices
+from sim.settings import CUSTOM, Choices, check_choices, setting_name
 from sim.worlds.catalog import GYM_PREFIX, bundled_worlds, open_world
 from sim.worlds.maze_file import parse_maze, read_maze
 from sim.worlds.world import World
@@ -69,8 +69,8 @@ def _world(stage: Stage, folder: Path) -> World:
 
 
 def _choices(given: Choices) -> dict[str, Any]:
-    agent = str(given.get("agent", "")).lower()
-    if agent == CUSTOM or agent.endswith(".py"):
+    agents = (str(value).lower() for name, value in given.items() if setting_name(name) == "agent")
+    if any(agent == CUSTOM or agent.endswith(".py") for agent in agents):
         raise InputError("a lesson cannot run code, so its agents are the built-in ones")
     return check_choices(given)
 
@@ -107,9 +107,12 @@ def _change_learning(panel: Panel, step: Step) -> None:
     if changes:
         panel.change(changes)
         _refuse_idle(panel.run, changes)
-    for tool, cells in step.edit.items():
-        for row, column in cells:
-            panel.edit(editing.painted(editing.editable(panel.world), row - 1, column - 1, tool), undoable=False)
+    if step.edit:
+        maze = editing.editable(panel.world)
+        for tool, cells in step.edit.items():
+            for row, column in cells:
+                maze = editing.painted(maze, row - 1, column - 1, tool)
+        panel.edit(maze, undoable=False)
     if step.reset:
         panel.reset()
     if step.greedy is not None and step.greedy != (panel.learner.greedy is not None):
