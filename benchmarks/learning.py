@@ -17,7 +17,7 @@ from sim.worlds.catalog import open_world
 from sim.worlds.solver import policy_values
 from sim.worlds.world import World
 
-FIRST_SEED = 1000  # Tuning used those below.
+FIRST_SEED = 2000  # Tuning used those below.
 NEAR = 0.95  # The share of the optimal start value that counts as finding the best policy.
 MODELS: dict[str, Choices] = {
     "tabular": {"agent": "tabular"},
@@ -73,22 +73,24 @@ def balance(choices: Choices, seeds: int, within: int, until: int) -> tuple[str,
 
 
 def unseen(kind: str, gamma: float) -> str:
-    shares = []
+    shares, optima = [], []
     for side, seed in itertools.product((10, 15, 20), range(FIRST_SEED, FIRST_SEED + 6)):
         maze = random_maze(kind, side, gamma, seed)
-        shares += [greedy_value(run) / best_value(maze) for run in runs(maze, {}, 1, steps=5_000_000)]
-    return f"{tally(np.array(shares) >= NEAR)}; median {np.median(shares):.1%}, worst {min(shares):.1%}"
+        optima.append(best_value(maze))
+        shares += [greedy_value(run) / optima[-1] for run in runs(maze, {}, 1, steps=5_000_000)]
+    worst = f"worst {min(shares):.1%} of {optima[np.argmin(shares)]:.3f}"
+    return f"{tally(np.array(shares) >= NEAR)}; median {np.median(shares):.1%}, {worst}"
 
 
 def recovery(maze: Any) -> str:
     edited, before, after = blocked(maze), [], []
-    floor = NEAR * best_value(edited)
+    optimum = best_value(edited)
     for run in runs(maze, {}, 30, steps=1_000_000):
         run.retune(run.choices, edited)
-        before.append(greedy_value(run) >= floor)
+        before.append(greedy_value(run) / optimum)
         run.advance(200_000)
-        after.append(greedy_value(run) >= floor)
-    return f"{tally(after)}, from {sum(before)} just after the edit"
+        after.append(greedy_value(run) / optimum)
+    return f"{tally(np.array(after) >= NEAR)}; median {np.median(before):.0%} → {np.median(after):.0%} of {optimum:.3f}"
 
 
 def targets() -> Rows:

@@ -7,7 +7,7 @@ from sim.settings import Choices, Settings
 TINY = 16  # Cells. So few are all explored by chance alone.
 SURPRISE = 0.3  # As a share of the range of values.
 
-_ONE_STEP = {"alpha": 0.3, "alpha_half_life": 10, "epsilon": 0.1}
+_ONE_STEP = {"alpha": 0.2, "alpha_half_life": 20, "epsilon": 0.1}
 _TINY_ONE_STEP = {"alpha": 0.5, "alpha_half_life": 5, "epsilon": 0.3}
 _TRACES = {"alpha": 0.2, "alpha_half_life": 300}
 
