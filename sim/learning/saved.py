@@ -34,7 +34,7 @@ MAX_HEAD = 16_000_000  # Room for two mazes of the largest size.
 Word = Annotated[int, Field(ge=0, lt=2**64)]
 Bound = Annotated[float, Field(ge=-LARGEST, le=LARGEST)]
 # What zipfile, NumPy and pydantic raise when a file is not what it should be.
-DAMAGE: tuple[type[Exception], ...] = (
+DAMAGE = (
     zipfile.BadZipFile,
     zlib.error,
     EOFError,
@@ -46,7 +46,6 @@ DAMAGE: tuple[type[Exception], ...] = (
     tokenize.TokenError,
     OverflowError,
 )
-DAMAGE += (tokenize.TokenError,)
 
 
 class _Stamp(BaseModel):
