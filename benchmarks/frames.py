@@ -35,7 +35,7 @@ def frame_times(maze: World, agent: str, size: tuple[int, int], frames: int) -> 
     for overlay in ("exact", "expected"):
         perform(app, ("show", overlay))
     app.panel.learner.advance(20_000 if agent == "neural" else 500_000)
-    app.panel.greedy_value.ask = lambda *_: None  # type: ignore[method-assign]  # The window does this off the frame.
+    app.panel.answers.judge_greedy_policy = lambda *_: None  # type: ignore[method-assign]  # The window does this off the frame.
     session, times = Session(app, blank_surface(size)), []
     for _ in range(frames + 10):
         session.advance((), 1 / 60)

@@ -11,9 +11,11 @@ from command_line import ROOT, refusal, report, tdlab
 from scipy import stats
 
 from sim import api
+from sim.learning.band import seed_band
+from sim.learning.history import smoothed
 from sim.learning.ranking import rank
 from sim.learning.run import Run
-from sim.learning.sweep import Sweep, seed_band
+from sim.learning.sweep import Sweep
 from sim.learning.trial import Length
 from sim.worlds.catalog import open_world
 
@@ -99,7 +101,7 @@ def test_the_band_holds_about_95_percent_of_other_seeds():
         run.advance(episodes=1000)
         episodes, curve = run.log.returns.curve()
         assert np.array_equal(episodes, band.episodes)
-        inside.append((band.low <= curve) & (curve <= band.high))
+        inside.append((band.low <= smoothed(curve)) & (smoothed(curve) <= band.high))
     assert 0.91 < np.mean(inside) < 0.97
 
 

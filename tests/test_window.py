@@ -10,6 +10,7 @@ from command_line import refusal, report, start
 from pygame.event import Event
 from user import User, same_memory
 
+from sim.app.commands import perform
 from sim.learning.run import Run
 from sim.ui.keys import BINDINGS, GROUPS
 from sim.worlds.catalog import open_world
@@ -119,7 +120,8 @@ def test_the_equation_on_screen_adds_up():
         pass
     words = [text.replace("−", "-") for text, _ in user.texts()]
     reward, gamma, future, before, error = (
-        float(words[words.index(label) - 1].strip("()")) for label in ("reward", "γ", "max Q(s′,·)", "Q before", "TD error δ")
+        float(words[words.index(label) - 1].strip("()"))
+        for label in ("reward", "γ", "max Q(s′,·)", "Q before", "TD error δ")
     )
     assert error == pytest.approx(reward + gamma * future - before, abs=0.0015)
     assert error == pytest.approx(user.run.last.td_error, abs=0.0005)
@@ -235,6 +237,13 @@ def test_an_edit_changes_the_exact_answer_and_one_undo_takes_back_the_stroke():
     assert user.press("ctrl+q").app.finished
 
 
+def test_a_richer_goal_does_not_cost_the_agent_its_learning():
+    user = User("rooms").learn(1000)
+    perform(user.app, ("paint", 0, 1, "goal", 10.0))
+    assert (user.run.world.rewards.max(), user.run.steps) == (10, 1000)
+    assert user.press("r").run.settings.initial_q == 10
+
+
 def test_growing_the_maze_keeps_the_table():
     user = User("classic").learn(1000).press("m")
     before = user.run.q.reshape(3, 4, 4)
@@ -288,7 +297,7 @@ def test_a_diverging_agent_stops_and_says_so():
 
 def test_the_band_of_fresh_seeds_holds_a_typical_run():
     user = User("classic").learn(2000).press("s")
-    band, typical = user.panel.band, user.run.recent_episodes(100)["return"].mean()
+    band, typical = user.panel.answers.band, user.run.recent_episodes(100)["return"].mean()
     assert "95% of 30 seeds" in user.reads()
     assert band.low[-20:].mean() < typical < band.high[-20:].mean()
 

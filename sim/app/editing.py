@@ -42,10 +42,13 @@ def painted(maze: Maze, row: int, column: int, tool: str, size: float = 1.0) -> 
     kind, sign = TOOLS[tool]
     if (maze.cells[row, column], maze.rewards[row, column]) == (kind, sign * size):
         return maze
-    cells, rewards = maze.cells.copy(), maze.rewards.copy()
+    cells, rewards = maze.cells.copy(), maze.rewards
+    if rewards[row, column] != sign * size:  # Otherwise shared: every version is kept, for stepping back.
+        rewards = rewards.copy()
+        rewards[row, column] = sign * size
     if kind == Cell.START:
         cells[cells == Cell.START] = Cell.OPEN
-    cells[row, column], rewards[row, column] = kind, sign * size
+    cells[row, column] = kind
     return _checked(replace(maze, cells=cells, rewards=rewards))
 
 

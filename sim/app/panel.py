@@ -5,17 +5,15 @@ from collections.abc import Callable
 from typing import Any
 
 from agents.table import Table
+from sim.app.answers import Answers
 from sim.app.editing import Brush
 from sim.app.iteration import Iteration
-from sim.app.jobs import Jobs, Latest
+from sim.app.jobs import Jobs
 from sim.app.learner import Learner, variant
 from sim.app.motion import Motion
 from sim.errors import InputError
-from sim.learning.band import Band, seed_band
 from sim.learning.run import Run, needs_new_agent
-from sim.learning.truth import Truth, find_truth, given_preferences, greedy_start_value
 from sim.settings import CUSTOM, Choices, Settings, check_choices
-from sim.worlds import solver
 from sim.worlds.world import World
 
 OVERLAYS = ("q", "td", "policy", "exact", "expected", "band")
@@ -36,13 +34,7 @@ class Panel:
         self.pinned: tuple[int, int] | None = None
         self.brush: Brush | None = None
         self.iteration: Iteration | None = None
-        self.exact: Latest[Truth] = Latest(jobs)
-        self.warning: Latest[str | None] = Latest(jobs)
-        self.greedy_value: Latest[float] = Latest(jobs)
-        self._bands: Latest[Band] = Latest(jobs)
-        self._band_question: Any = None
-        self._band_for: Any = None
-        self.band: Band | None = None
+        self.answers = Answers(jobs)
         self._undo: deque[tuple[str, Callable[[], None], bool]] = deque(maxlen=UNDO_DEPTH)
 
     @property
@@ -94,7 +86,7 @@ class Panel:
         if (
             same
             and same.run.world.shape == world.shape
-            and not needs_new_agent(same.run.settings, settings)
+            and not needs_new_agent(same.run.settings, same.run.resolve(choices, world))
             and not refreeze
         ):
             same.retune(choices, world)
@@ -163,44 +155,15 @@ class Panel:
         action()
         return what
 
-    # Answers that take time
-
     def inspect(self) -> None:
         """Brings everything that drawing reads up to date."""
-        run, learner = self.run, self.learner
-        table, settings, truth = run.table, run.settings, None
-        if table is not None and learner.ready:
-            moves = run.world, settings.slip, settings.living_reward
-            task = (*moves, settings.gamma, learner if settings.predicts else None)
-            given = given_preferences(run)
-            truth = self.exact.ask(task, lambda: find_truth(table, settings.gamma, settings.predicts, given))
-            self.warning.ask((*moves, settings.gamma), lambda: solver.goal_warning(table, settings.gamma))
-            if self.iteration and (self.iteration.table is not table or self.iteration.gamma != settings.gamma):
-                self.iteration = Iteration(table, settings.gamma)
-        learner.inspect(truth)
-        if table is not None and learner.audit and learner.survey.passes and "exact" in self.shown:
-            question, preferences = (learner, learner.survey.passes), learner.audit.preferences
-            self.greedy_value.ask(question, lambda: greedy_start_value(table, settings.gamma, preferences.copy()))
-        self._find_band()
-
-    def _find_band(self) -> None:
-        run = self.run
-        if "band" not in self.shown:
-            self.band = self._band_question = None
-            return
-        world, choices = run.world, run.choices
-        episodes = 256 * 4 ** max(0, (run.episodes.bit_length() - 7) // 2)  # Always ahead of the live curve.
-        question = self._band_question = world, choices, episodes
-        if self.band is not None and self._band_for != (world, choices):
-            self.band = None
-        found = self._bands.ask(
-            question, lambda: seed_band(world, choices, episodes, cancelled=lambda: self._band_stale(world, choices))
-        )
-        if found is not None:
-            self.band, self._band_for = found, (world, choices)
-
-    def _band_stale(self, world: World, choices: Choices) -> bool:
-        return self._band_question is None or self._band_question[:2] != (world, choices)
+        table, gamma = self.run.table, self.settings.gamma
+        if self.iteration and table and (self.iteration.table is not table or self.iteration.gamma != gamma):
+            self.iteration = Iteration(table, gamma)
+        self.learner.inspect(self.answers.find_truth(self.learner))
+        if "exact" in self.shown:
+            self.answers.judge_greedy_policy(self.learner)
+        self.answers.find_band(self.learner if "band" in self.shown else None)
 
 
 def _carry_over(old: Run, new: Run) -> None:

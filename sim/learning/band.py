@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from agents.model import Array
-from sim.learning.history import BUCKETS
+from sim.learning.history import BUCKETS, smoothed
 from sim.learning.pacing import spells
 from sim.learning.run import Run
 from sim.settings import Choices
@@ -65,7 +65,7 @@ def _band(histories: list[tuple[Array, Array]], episodes: int) -> Band:
     width = max(int(ends[0]) for ends, _ in histories)
     count = min(episodes // width, BUCKETS)
     merged = [(width // int(ends[0]), means) for ends, means in histories]
-    curves = np.array([means[: count * each].reshape(count, each).mean(axis=1) for each, means in merged])
+    curves = np.array([smoothed(means[: count * each].reshape(count, each).mean(axis=1)) for each, means in merged])
     # This estimator is the one whose range holds a further seed with the stated chance.
     low, high = np.percentile(curves, (2.5, 97.5), axis=0, method="weibull") if count else np.zeros((2, 0))
     return Band(width * np.arange(1, count + 1), curves.mean(axis=0), low, high)

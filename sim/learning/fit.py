@@ -77,11 +77,10 @@ class Resolver:
         today = world.resolve(choices).as_choices()
         then = origin.settings if origin else {}
         self._changed = {name: (today[name], value) for name, value in then.items() if value != today[name]}
+        self._initial_q = then.get("initial_q", today["initial_q"])
 
     def resolve(self, world: World, choices: Choices) -> Settings:
-        settings = world.resolve(choices)
-        if not self._changed:
-            return settings
-        now = settings.as_choices()
+        now = world.resolve(choices).as_choices()
         kept = {name: then for name, (today, then) in self._changed.items() if now[name] == today}
+        kept["initial_q"] = self._initial_q  # Its default follows a maze's best exit, which an edit can change.
         return Settings.model_validate(now | {name: then for name, then in kept.items() if name not in choices})

@@ -46,3 +46,11 @@ def empty_history() -> History:
     cursor = np.zeros(1, CURSOR)
     cursor["width"] = 1
     return History(np.zeros(BUCKETS), cursor)
+
+
+def smoothed(values: Array) -> Array:
+    """A trailing mean over a sixteenth of the curve, or over five points of a short one."""
+    window, sums = max(5, len(values) // 16), np.concatenate(([0.0], np.cumsum(values)))
+    ends = np.arange(1, len(values) + 1)
+    starts = np.maximum(ends - window, 0)
+    return (sums[ends] - sums[starts]) / (ends - starts)

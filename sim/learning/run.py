@@ -33,7 +33,7 @@ from sim.learning.fit import (
 from sim.learning.log import RECENT_EPISODES, empty_log
 from sim.learning.records import Snapshot, Update
 from sim.learning.tuning import tuning_for
-from sim.settings import CUSTOM, Choices, check_choices
+from sim.settings import CUSTOM, Choices, Settings, check_choices
 from sim.worlds.callback import Guest, guest_of
 from sim.worlds.world import State, World
 
@@ -88,6 +88,10 @@ class Run:
         self.world, self.choices, self.settings = world, choices, settings
         self.table = world.table(settings)
         self.tuning = tuning_for(world, settings, self.learning)
+
+    def resolve(self, choices: Choices, world: World) -> Settings:
+        """The settings that this run would have after `retune`."""
+        return self._resolver.resolve(world, choices)
 
     def _start(self, cells: Any) -> None:
         self._dice = dice_of(self.rng)

@@ -18,7 +18,6 @@ from typing import Any
 
 from agents.model import Array
 from sim.errors import InputError
-from sim.learning.band import Band, seed_band
 from sim.learning.custom import load_agent
 from sim.learning.interrupts import handling_interrupts
 from sim.learning.pacing import SPELL
@@ -28,8 +27,6 @@ from sim.learning.trial import POINTS, Length, Trial, run_trial
 from sim.settings import CUSTOM, Choices, check_choices
 from sim.worlds.catalog import GYM_PREFIX, open_world
 from sim.worlds.world import World
-
-__all__ = ["Band", "Combination", "Sweep", "seed_band"]
 
 MAX_COMBINATIONS = 500
 MAX_RUNS = 50_000

@@ -9,10 +9,11 @@ from agents.catalog import AGENTS
 from agents.model import Array
 from sim.app.learner import Learner, variant
 from sim.app.panel import Panel
+from sim.learning.history import smoothed
 from sim.ui import layout
 from sim.ui.canvas import RIGHT, Canvas
 from sim.ui.numerals import fixed, precise
-from sim.ui.plot import Curve, Plot, extent, smoothed
+from sim.ui.plot import Curve, Plot, extent
 from sim.ui.theme import SMALL, TINY, Colour, Theme, mix
 from sim.worlds.maze import Cell, Maze
 
@@ -55,7 +56,7 @@ def draw_progress(canvas: Canvas, area: FRect, panel: Panel) -> None:
             learner.run.episodes,
             learner.changes,
             greedy,
-            id(panel.band),
+            id(panel.answers.band),
             "band" in panel.shown,
             len(panel.others),
         )
@@ -98,7 +99,7 @@ def _draw_returns(canvas: Canvas, area: FRect, panel: Panel) -> None:
         figures.append((_mean(recent.mean()) if greedy else f"last {len(recent)}: {_mean(recent.mean())}", colour))
     title = f"Solved at episode {run.solved_at:,}" if run.solved_at else run.world.return_label
     title = "Steps per episode" if by_length else title
-    solved, band = None if by_length else run.world.solved_return, panel.band
+    solved, band = None if by_length else run.world.solved_return, panel.answers.band
     marks = [mean for _, mean in greedy] + ([] if solved is None else [solved])
     edges = (
         []

@@ -56,13 +56,6 @@ def _range(panel: Panel, name: str) -> Range:
     return Range(-1 if name == "living_reward" else 0, 1, 2)
 
 
-def _why_not(panel: Panel) -> dict[str, str]:
-    reasons = inapplicable(panel.world, panel.settings)
-    if not isinstance(panel.world, Maze):
-        reasons |= dict.fromkeys(("slip", "living_reward"), "Only mazes have this setting")
-    return reasons
-
-
 def _state(panel: Panel, name: str, reasons: dict[str, str]) -> widgets.Slider:
     scale = _range(panel, name)
     first = bins_across(panel.learner) if name == "bins" else getattr(panel.settings, name.replace("lambda", "lambda_"))
@@ -92,7 +85,7 @@ def _draw_slider(canvas: Canvas, area: FRect, panel: Panel, name: str, reasons: 
 
 
 def draw_sliders(canvas: Canvas, area: FRect, panel: Panel) -> None:
-    reasons = _why_not(panel)
+    reasons = inapplicable(panel.world, panel.settings)
     fourth = next((name for name in ("bins", "slip") if name not in reasons), "lambda")
     more, area = layout.take_right(area, 26, 12)
     for place, name in zip(layout.columns(area, 4, 14), ("alpha", "gamma", "epsilon", fourth), strict=True):
@@ -103,7 +96,7 @@ def draw_sliders(canvas: Canvas, area: FRect, panel: Panel) -> None:
 
 
 def draw_drawer(canvas: Canvas, area: FRect, panel: Panel) -> None:
-    settings, reasons = panel.settings, _why_not(panel)
+    settings, reasons = panel.settings, inapplicable(panel.world, panel.settings)
     canvas.box(area, canvas.theme.card, 10)
     canvas.hotspot(area)
     rule, variety, upper, lower, switches = layout.rows(area.inflate(-24, -12), 5, 2)

@@ -27,7 +27,7 @@ def draw_maze_stage(canvas: Canvas, area: FRect, panel: Panel, lingering: bool) 
     maze = panel.world
     assert isinstance(maze, Maze)
     side, room = _divide(area, panel, maze)
-    trouble = panel.warning.value or panel.exact.problem
+    trouble = panel.answers.warning.value or panel.answers.exact.problem
     if trouble:
         note, room = layout.take_bottom(room, 34, 2)
         canvas.paragraph(trouble[:1].upper() + trouble[1:], note, SMALL, canvas.theme.slip)
@@ -141,7 +141,7 @@ def _draw_details(
 
 
 def _draw_verdict(canvas: Canvas, area: FRect, panel: Panel, sheet: Sheet) -> None:
-    theme, truth, greedy = canvas.theme, panel.learner.truth, panel.greedy_value.value
+    theme, truth, greedy = canvas.theme, panel.learner.truth, panel.answers.greedy_value
     assert truth is not None and sheet.wrong is not None
     given = panel.settings.predicts and panel.settings.policy != "lookahead"
     lines = [("this policy" if given else "best policy", precise(truth.start_value), theme.text)]

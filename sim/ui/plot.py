@@ -24,14 +24,6 @@ class Curve(NamedTuple):
     bold: bool = True
 
 
-def smoothed(values: Array) -> Array:
-    """A trailing mean over a sixteenth of the curve, or over five points of a short one."""
-    window, sums = max(5, len(values) // 16), np.concatenate(([0.0], np.cumsum(values)))
-    ends = np.arange(1, len(values) + 1)
-    starts = np.maximum(ends - window, 0)
-    return (sums[ends] - sums[starts]) / (ends - starts)
-
-
 def extent(curves: Sequence[Curve], *also: float) -> tuple[float, float]:
     """The range to show. A first plunge far below the rest of a curve is left off the chart."""
     lows, highs = list(also), list(also)

@@ -6,7 +6,6 @@ from sim.app.panel import OVERLAYS
 from sim.errors import InputError
 from sim.learning.audit import Audit
 from sim.learning.survey import Survey
-from sim.settings import CUSTOM
 
 
 @command
@@ -16,8 +15,6 @@ def show(app: App, overlay: str, on: bool | None = None) -> None:
         raise InputError(f"there is no overlay called {overlay}")
     if overlay in ("exact", "expected") and panel.run.table is None:
         raise InputError(f"{panel.world.title} has no exact answer: its states cannot be listed")
-    if overlay == "band" and overlay not in panel.shown and (panel.settings.agent == CUSTOM or panel.run.teacher):
-        raise InputError("Fresh seeds need a built-in agent that starts from nothing")
     wanted = overlay not in panel.shown if on is None else on
     panel.shown = panel.shown | {overlay} if wanted else panel.shown - {overlay}
 

@@ -116,7 +116,7 @@ def surveying(panel: Panel) -> Iterator[None]:
     """Brings the panel's exact answer and its survey up to date, yielding whenever that takes another frame."""
     learner = panel.learner
     panel.inspect()
-    while learner.truth is None and panel.exact.problem is None and not learner.problem:
+    while learner.truth is None and panel.answers.exact.problem is None and not learner.problem:
         yield
         panel.inspect()
     for _ in range(PASSES):
