@@ -93,16 +93,17 @@ def test_a_bad_sweep_is_refused_before_it_runs(flags, cause):
     assert cause in refusal(f"sweep --world classic --steps 1e15 {flags}")
 
 
-def test_the_band_holds_about_95_percent_of_other_seeds():
-    world, choices = open_world("classic"), {"living_reward": -0.037}
-    band, inside = seed_band(world, choices, 1000), []
-    for seed in range(100, 140):
-        run = Run(world, choices | {"seed": seed})
-        run.advance(episodes=1000)
-        episodes, curve = run.log.returns.curve()
-        assert np.array_equal(episodes, band.episodes)
-        inside.append((band.low <= smoothed(curve)) & (smoothed(curve) <= band.high))
-    assert 0.91 < np.mean(inside) < 0.97
+def test_the_band_holds_a_further_seed_as_often_as_the_range_of_thirty_should():
+    world, inside = open_world("classic"), []
+    for first in range(0, 1000, 100):
+        band = seed_band(world, {"seed": first}, 1000)
+        for seed in range(first + 50, first + 70):
+            run = Run(world, {"seed": seed})
+            run.advance(episodes=1000)
+            episodes, means = run.log.returns.curve()
+            assert np.array_equal(episodes, band.episodes)
+            inside.append((band.low <= smoothed(means)) & (smoothed(means) <= band.high))
+    assert np.mean(inside) == pytest.approx(29 / 31, abs=0.025)
 
 
 def test_the_band_ends_where_its_budget_does():

@@ -113,7 +113,7 @@ def _draw_returns(canvas: Canvas, area: FRect, panel: Panel) -> None:
     if band is not None:
         plot.shade(band.episodes, band.low, band.high, mix(theme.panel, colour, 0.22))
     if "band" in panel.shown:
-        labels.append(("running 30 seeds…" if band is None else "95% of 30 seeds", mix(theme.soft, colour, 0.5)))
+        labels.append(("running 30 seeds…" if band is None else "range of 30 seeds", mix(theme.soft, colour, 0.5)))
     if solved is not None:
         plot.dashes(solved, theme.faint)
     for curve in curves:
