@@ -3,6 +3,7 @@
 import argparse
 import math
 import signal
+import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -47,6 +48,8 @@ def run(args: argparse.Namespace) -> None:
     session, subtitles = Session(app, blank_surface(args.size or DEFAULT_SIZE)), Subtitles(fps)
     steer = _speed_ramp(app, seconds) if not (args.speed or app.lesson) else None
     with ExitStack() as stack:
+        stack.callback(sys.setswitchinterval, sys.getswitchinterval())
+        sys.setswitchinterval(0.0002)  # The encoder needs the interpreter only briefly, but several times a frame.
         stop = stack.enter_context(_stoppable())
         stack.callback(storage.keep_edits, app)
         stack.callback(session.close)

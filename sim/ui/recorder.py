@@ -27,7 +27,7 @@ class Recorder:
             path.touch(exist_ok=False)  # The next recording may start before this one has been written.
         except OSError as error:
             raise InputError(f"cannot write {path}: {error.strerror}") from None
-        self._video, self._began, self._simulated = Video(path, size, FPS, live=True), now, simulated
+        self._video, self._began, self._simulated = Video(path, size, FPS), now, simulated
         self.message: Future[str] = Future()
         self._video.done.add_done_callback(self._conclude)
 

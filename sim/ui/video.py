@@ -14,7 +14,7 @@ from sim.errors import InputError
 from sim.files import replacing
 
 SUFFIXES = (".mp4", ".gif", ".webm")
-QUEUE_BYTES = 48e6
+QUEUE_BYTES = 24e6
 LEAST_QUEUED = 2
 
 
@@ -30,8 +30,8 @@ def check_name(path: Path) -> None:
 class Video:
     """`done` gives the path once the file is complete. Until then, and if it fails, an earlier file stays as it was."""
 
-    def __init__(self, path: Path, size: tuple[int, int], fps: int, live: bool = False) -> None:
-        self.path, self.size, self.fps, self.live = path, size, fps, live
+    def __init__(self, path: Path, size: tuple[int, int], fps: int) -> None:
+        self.path, self.size, self.fps = path, size, fps
         self.frames = 0  # The number that the next frame may have, at least.
         self.done: Future[Path] = Future()
         self._room = threading.Semaphore(max(LEAST_QUEUED, int(QUEUE_BYTES / (4 * size[0] * size[1]))))
@@ -73,7 +73,7 @@ class Video:
             with replacing(self.path) as draft:
                 from sim.ui.video_formats import encode
 
-                encode(draft, self._pictures(), self.size, self.fps, self.live)
+                encode(draft, self._pictures(), self.size, self.fps)
             self.done.set_result(self.path)
         except Exception as error:
             self.done.set_exception(error)

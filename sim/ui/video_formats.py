@@ -19,13 +19,12 @@ Timed = tuple[int, Array]  # A frame's number, and its pixels as [row, column, b
 BT709 = 1  # FFmpeg's number for it, as a matrix, as primaries and as a transfer curve.
 LIMITED_RANGE = 1
 KEYFRAME_SECONDS = 4
-THREADS = 3  # Each holds frames of its own, so memory must not grow with the number of cores.
-H264 = {"preset": "superfast", "crf": "20", "bf": "0"}
-H264_LIVE = {"preset": "ultrafast", "crf": "20"}  # The window needs the processor more.
+THREADS = 2  # Each holds frames of its own, so memory must not grow with the number of cores.
+H264 = {"preset": "ultrafast", "qp": "22"}  # On flat colours and text, slower presets save little.
 VP9 = {"crf": "24", "b": "0", "deadline": "realtime", "cpu-used": "7", "row-mt": "1", "tune-content": "screen"}
 
 
-def encode(path: Path, pictures: Iterable[Timed], size: Size, fps: int, live: bool) -> None:
+def encode(path: Path, pictures: Iterable[Timed], size: Size, fps: int) -> None:
     """The path's suffix chooses the format. Failures are raised as OSError."""
     kind = path.suffix.lower()
     try:
@@ -36,7 +35,7 @@ def encode(path: Path, pictures: Iterable[Timed], size: Size, fps: int, live: bo
         else:
             file = av.open(str(path), "w", "mp4", options={"movflags": "+faststart"})
             even = size[0] + size[0] % 2, size[1] + size[1] % 2  # H.264 keeps one colour for each 2×2 block.
-            _movie(file, "libx264", H264_LIVE if live else H264, pictures, even, fps)
+            _movie(file, "libx264", H264, pictures, even, fps)
     except av.FFmpegError as error:
         raise OSError(error.errno, error.strerror) from None
 

@@ -2,6 +2,7 @@
 
 import difflib
 import tomllib
+import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Annotated, Any, Literal, Self
@@ -31,7 +32,7 @@ def _words(value: Any) -> Any:
 def _one_line(value: Any) -> Any:
     if not isinstance(value, str):
         return value
-    return " ".join("".join(letter if letter.isprintable() else " " for letter in value).split())
+    return " ".join("".join(" " if unicodedata.category(letter) == "Cc" else letter for letter in value).split())
 
 
 def _cells(value: Any) -> Any:
