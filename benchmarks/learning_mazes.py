@@ -7,6 +7,7 @@ import numpy as np
 from sim.learning.run import Run
 from sim.worlds.maze import Cell, Maze
 from sim.worlds.solver import policy_values, solve, start_value
+from sim.worlds.world import World
 
 # The share of cells that are walls, and that are fire pits.
 KINDS = {"sparse": (0.05, 0.02), "walled": (0.28, 0.02), "pits": (0.08, 0.15)}
@@ -14,9 +15,10 @@ KINDS = {"sparse": (0.05, 0.02), "walled": (0.28, 0.02), "pits": (0.08, 0.15)}
 WORTHWHILE = 0.005
 
 
-def best_value(maze: Maze) -> float:
-    settings = maze.resolve({})
-    table = maze.table(settings)
+def best_value(world: World) -> float:
+    settings = world.resolve({})
+    table = world.table(settings)
+    assert table is not None
     return start_value(table, solve(table, settings.gamma).values)
 
 
@@ -51,6 +53,6 @@ def with_wall(maze: Maze, state: int) -> Maze:
 
 def blocked(maze: Maze) -> Maze:
     """The maze with one more wall: the one that costs the most, yet leaves the goal worth reaching."""
-    edits = [with_wall(maze, state) for state in np.flatnonzero(maze.cells == Cell.OPEN)]
+    edits = [with_wall(maze, int(state)) for state in np.flatnonzero(maze.cells == Cell.OPEN)]
     values = np.array([best_value(edit) for edit in edits])
     return edits[np.where(values >= WORTHWHILE, values, np.inf).argmin()]

@@ -4,7 +4,7 @@ from typing import Any
 
 from sim.settings import Choices, Settings
 
-_SHARED = {
+_SHARED: dict[str, Any] = {
     "agent": "linear",
     "gamma": 0.99,
     "step_limit": 500,
