@@ -12,7 +12,7 @@ import agents
 
 PROGRAM = """
 from numba.core import event
-from agents.compiling import kernel
+from agents.kernels import kernel
 from agents.rules import td_target
 
 def probe(reward):
@@ -83,3 +83,12 @@ def test_it_runs_where_no_cache_can_be_written(tmp_path):
     homes = dict.fromkeys(["HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR"], str(blocked))
     assert output(launch(tree, **homes)) == "6.0 compiled"
     assert not list(tree.rglob("*.nb[ic]"))
+
+
+def test_a_background_thread_has_another_process_compile(tree):
+    program = PROGRAM.replace(
+        "kernel(probe, 1.0)(1.0)", "background(kernel, best_value, (1.0, 2.0)).result()((1.0, 6.0))"
+    )
+    imports = "from concurrent.futures import ThreadPoolExecutor\nfrom agents.exploration import best_value\n"
+    (tree / "program.py").write_text(f"{imports}background = ThreadPoolExecutor().submit\n{program}")
+    assert output(launch(tree)) == "6.0 cached"

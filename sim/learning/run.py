@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 
 from agents.catalog import RULES
-from agents.compiling import kernel
 from agents.dice import dice_of
 from agents.exploration import UNDECIDED
+from agents.kernels import kernel
 from agents.model import Array, Model
 from agents.replay import empty_replay
 from agents.table import fixed_table

@@ -60,7 +60,7 @@ def _icon() -> pygame.Surface:
 def show(window: pygame.Window, session: Session, scripted: Iterator[list[Event]]) -> None:
     """Runs until the user quits or `scripted`, which gives extra events for each frame, runs out."""
     app, fullscreen = session.app, False
-    sys.setswitchinterval(0.0002)  # A compiler in another thread must hand back the interpreter promptly.
+    sys.setswitchinterval(0.0002)  # Work in another thread must hand back the interpreter promptly.
     gc.freeze()  # Collecting among the libraries' objects would cost several frames.
     before = due = time.perf_counter()
     lively = 2
@@ -89,7 +89,7 @@ def show(window: pygame.Window, session: Session, scripted: Iterator[list[Event]
         if session.take_request("fullscreen"):
             fullscreen = not fullscreen
             window.set_fullscreen(desktop=True) if fullscreen else window.set_windowed()
-        waiting = not events and not any(panel.learner.ready for panel in app.panels)  # Leave the compiler in peace.
+        waiting = not events and not any(panel.learner.ready for panel in app.panels)  # Nothing moves yet.
         time.sleep(max(due - time.perf_counter(), 2 * IDLE_SECONDS if waiting else 0))
 
 

@@ -65,10 +65,12 @@ def draw_values(canvas: Canvas, area: FRect, panel: Panel, about: Subject) -> FR
         below = canvas.paragraph(_describe(panel, about), layout.take_top(area, 22)[1], SMALL, theme.soft)
         return FRect(area.x, below, area.w, 0)
 
+    if not learner.ready:
+        return FRect(area.x, area.y + 20, area.w, 0)
     predicts = run.settings.predicts and not panel.iteration
     entries, names = run.log.ledger[cell], [""] if predicts else run.world.actions(run.settings)
     values = panel.iteration.q[cell] if panel.iteration else survey.q[at]
-    if not survey.current and learner.ready and learner.problem is None and survey.is_grid and not panel.iteration:
+    if not survey.current and learner.problem is None and survey.is_grid and not panel.iteration:
         values = run.values([cell])[0]  # A large maze's survey lags a few frames behind.
     tried = np.ones(len(names), bool) if panel.iteration else entries["visits"] > 0
     unknown = ~tried if isinstance(run.agent.model, GrowingTable) else np.zeros(len(names), bool)

@@ -66,7 +66,7 @@ def _sheet(panel: Panel) -> Sheet:
 
 
 def _draw_cells(canvas: Canvas, grid: Grid, panel: Panel, maze: Maze, sheet: Sheet) -> None:
-    shown = panel.shown | {"q"} if sheet.signed else panel.shown
+    shown = shading.overlays(panel, sheet)
     paint(canvas, grid, maze, sheet, "q" in shown)
     model = panel.run.agent.model
     if panel.settings.agent == "binned" and isinstance(model, Table) and panel.iteration is None:

@@ -18,7 +18,7 @@ from sim.worlds.cartpole import ANGLE_LIMIT, TRACK_LIMIT, CartPole, Pose, has_fa
 SHOVE = 0.7  # Radians a second.
 
 
-def draw_scene(canvas: Canvas, area: FRect, panel: Panel) -> None:
+def draw_scene(canvas: Canvas, area: FRect, panel: Panel, lingering: bool) -> None:
     canvas.box(area, canvas.theme.well, 10)
     active, last = panel.learner.active, panel.learner.last
     ended = last is not None and (last.terminated or last.truncated)
@@ -26,7 +26,7 @@ def draw_scene(canvas: Canvas, area: FRect, panel: Panel) -> None:
     if isinstance(panel.world, CartPole):
         _draw_cartpole(canvas, area, panel)
     else:
-        _draw_picture(canvas, area, panel)
+        _draw_picture(canvas, area, panel, lingering)
     canvas.text(fixed(so_far, 0), area.right - 12, area.y + 19, 20, align=RIGHT, face="bold")
     canvas.text(panel.world.return_label.lower(), area.right - 12, area.y + 37, TINY + 0.5, canvas.theme.soft, RIGHT)
     if active.world.shape is None:
@@ -109,8 +109,11 @@ def _draw_lookahead(canvas: Canvas, panel: Panel, cart: FRect, unit: float) -> N
         draw_pill(canvas, cart.centerx + way * 56 * unit, cart.top - 8, value, TINY, colour)
 
 
-def _draw_picture(canvas: Canvas, area: FRect, panel: Panel) -> None:
+def _draw_picture(canvas: Canvas, area: FRect, panel: Panel, lingering: bool) -> None:
     learner, room = panel.learner, canvas.pixels(area.inflate(-min(200, area.w * 0.55), -8))
+
+    # Gymnasium draws slowly, and at speed one picture in every few frames is as good as all of them.
+    moment = learner.active.steps if lingering or panel.motion.duration else (learner.survey.readings // 6,)
 
     def render() -> pygame.Surface | None:
         pixels = panel.world.picture(learner.active.simulator)
@@ -120,7 +123,7 @@ def _draw_picture(canvas: Canvas, area: FRect, panel: Panel) -> None:
         return pygame.transform.smoothscale(picture, picture.get_rect().fit(room).size)
 
     picture = (
-        canvas.keep("picture", (learner.active, learner.active.steps, learner.changes, room.size), render)
+        canvas.keep("picture", (learner.active, moment, learner.changes, room.size), render)
         if learner.can_run
         else None
     )

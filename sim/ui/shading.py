@@ -83,6 +83,13 @@ def read_sheet(panel: Panel) -> Sheet:
     return sheet
 
 
+def overlays(panel: Panel, sheet: Sheet) -> set[str]:
+    """None until the agent has been read: before that, its values are not known."""
+    if not panel.learner.survey.passes:
+        return set()
+    return panel.shown | {"q"} if sheet.signed else panel.shown
+
+
 def _value_scale(panel: Panel, values: Array, tried: Array) -> Scale:
     """Centred on zero where a maze has a prize. Elsewhere it stretches over the values in view."""
     world = panel.world
@@ -91,6 +98,8 @@ def _value_scale(panel: Panel, values: Array, tried: Array) -> Scale:
         return Scale(-reach, reach)
     seen = values[tried] if tried.any() else values
     low, high = float(seen.min()), float(seen.max())
+    if low == high:
+        return Scale(low - 1, low + 1)
     step = round_up(max(high - low, abs(high) / 50, 0.1) / 12)
     low = np.floor(low / step) * step
     return Scale(float(low), float(max(np.ceil(high / step) * step, low + step)))

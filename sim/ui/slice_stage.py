@@ -53,7 +53,7 @@ def draw_slice_stage(canvas: Canvas, area: FRect, panel: Panel, lingering: bool)
     sheet = shading.read_sheet(panel)
     top, below = layout.take_top(area, max(area.h * (0.42 if isinstance(panel.world, CartPole) else 0.46), 104), 8)
     side, scene = layout.take_right(top, 168 if area.w > 540 else 150, 12)
-    draw_scene(canvas, scene, panel)
+    draw_scene(canvas, scene, panel, lingering)
 
     footing, chart = layout.take_bottom(below, 30)
     lattice = Lattice(layout.take_right(chart, chart.w - AXIS_WIDTH)[0], *sheet.values.shape)
@@ -84,7 +84,7 @@ def draw_slice_stage(canvas: Canvas, area: FRect, panel: Panel, lingering: bool)
 
 def _draw_map(canvas: Canvas, lattice: Lattice, footing: FRect, panel: Panel, sheet: Sheet) -> None:
     theme, box = canvas.theme, canvas.pixels(lattice.area)
-    shown = panel.shown | {"q"} if sheet.signed else panel.shown
+    shown = shading.overlays(panel, sheet)
     blank = isinstance(panel.run.agent.model, GrowingTable)
     levels = sheet.scale.levels(sheet.values) if "q" in shown else np.full(sheet.values.shape, LEVELS // 2)
     shades = np.where(sheet.tried, levels, shading.UNTRIED * LEVELS + (LEVELS // 2 if blank else levels))
@@ -184,6 +184,8 @@ def _draw_axes(canvas: Canvas, lattice: Lattice, footing: FRect, panel: Panel) -
 
 
 def _name(variable: Variable) -> str:
+    if " " in variable.symbol:
+        return variable.symbol
     return variable.name if variable.symbol in variable.name else f"{variable.name} {variable.symbol}"
 
 

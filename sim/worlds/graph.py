@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from agents.compiling import kernel
+from agents.kernels import kernel
 from agents.model import Array
 from sim.worlds.transitions import TransitionTable
 

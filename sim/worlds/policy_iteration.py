@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from agents.compiling import kernel
+from agents.kernels import kernel
 from agents.model import Array
 from sim.worlds.chain import chain_of, chain_values, traps
 from sim.worlds.graph import NEVER, Graph, can_reach, keeping_to, steps_to
