@@ -95,10 +95,11 @@ def test_a_bad_sweep_is_refused_before_it_runs(flags, cause):
 
 def test_the_band_holds_a_further_seed_as_often_as_the_range_of_thirty_should():
     world, inside = open_world("classic"), []
+    untied = {"living_reward": -0.037}  # Whole-number returns would often sit exactly on the band's edge.
     for first in range(0, 1000, 100):
-        band = seed_band(world, {"seed": first}, 1000)
+        band = seed_band(world, untied | {"seed": first}, 1000)
         for seed in range(first + 50, first + 70):
-            run = Run(world, {"seed": seed})
+            run = Run(world, untied | {"seed": seed})
             run.advance(episodes=1000)
             episodes, means = run.log.returns.curve()
             assert np.array_equal(episodes, band.episodes)
