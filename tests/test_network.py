@@ -196,3 +196,12 @@ def test_cutting_reading_and_restoring_leave_the_numbers_alone(cuts, seed):
         cut.values(np.full((3, 4), 0.1))
         cut.greedy().advance(5)
     assert same_memory(straight.memory(), cut.memory())
+
+
+def test_the_first_step_without_a_target_network_already_bootstraps_from_the_live_one():
+    run = Run(open_world("cartpole"), {"agent": "neural"})
+    run.advance(150)
+    run.retune({**run.choices, "target_network": False})
+    before = run.copy()
+    last = run.step()
+    assert last.next_value == before.values([last.next_state]).max()

@@ -13,6 +13,7 @@ from agents.dice import dice_of
 from agents.exploration import UNDECIDED
 from agents.kernels import kernel
 from agents.model import Array, Model
+from agents.network import Network
 from agents.replay import empty_replay
 from agents.table import fixed_table
 from agents.traces import empty_traces
@@ -195,6 +196,8 @@ class Run:
         if outdated or now.trace_decay != before.trace_decay:
             self._clear_traces()
             self.log.progress["planned_action"] = UNDECIDED
+        if isinstance(self.agent.model, Network) and not now.target_period:
+            self.agent.model.target.flat[:] = self.agent.model.online.flat
         if moved or not now.replays:
             self.agent.replay.stored[0] = 0
         if self.table is not None and not self.table.live[self.state]:
