@@ -199,7 +199,7 @@ def test_cutting_reading_and_restoring_leave_the_numbers_alone(cuts, seed):
 
 
 def test_the_first_step_without_a_target_network_already_bootstraps_from_the_live_one():
-    run = Run(open_world("cartpole"), {"agent": "neural"})
+    run = neural()
     run.advance(150)
     run.retune({**run.choices, "target_network": False})
     before = run.copy()
