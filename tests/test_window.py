@@ -198,7 +198,7 @@ def test_sliders_reach_both_ends_and_then_hold_still():
 def test_the_drawer_changes_the_rule_and_explains_what_is_disabled():
     user = User("classic").learn(100).press("o").click("SARSA")
     assert (user.run.settings.rule, user.run.steps) == ("sarsa", 100)
-    assert "Only the neural agent" in user.click("target network").app.notice.text
+    assert "Only the neural agent" in user.click("target net").app.notice.text
     user.click("Predict V").click("Frozen")
     assert user.run.teacher.steps == 100
 

@@ -104,7 +104,7 @@ class App:
     def animating(self) -> bool:
         """Whether the next frame could differ from the last, even if the user does nothing."""
         moving = any(
-            panel.motion.elapsed <= panel.motion.duration + 0.1
+            panel.motion.pondering < 1
             or panel.motion.last_episode is not None
             or not (panel.learner.survey.current or panel.learner.problem)
             for panel in self.visible

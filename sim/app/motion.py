@@ -7,6 +7,7 @@ from agents.exploration import UNDECIDED
 SEQUENCE = ("before", "move", "target", "error", "after")
 SEQUENCE_SECONDS = 1.0  # A step that lasts this long is played term by term.
 LONGEST_STEP_SECONDS = 4.0
+PONDER_SECONDS = 1.2
 
 
 @dataclass
@@ -30,6 +31,11 @@ class Motion:
         if self.duration < SEQUENCE_SECONDS or self.progress == 1:
             return None
         return SEQUENCE[int(self.progress * len(SEQUENCE))]
+
+    @property
+    def pondering(self) -> float:
+        """After a step has played, how much of the look ahead to the next has."""
+        return min(max(self.elapsed - self.duration, 0.0) / PONDER_SECONDS, 1.0)
 
     def reached(self, stage: str) -> bool:
         return self.stage is None or SEQUENCE.index(self.stage) >= SEQUENCE.index(stage)

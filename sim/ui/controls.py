@@ -29,7 +29,7 @@ SWITCHES = {
     "alpha_decay": "α decays",
     "epsilon_decay": "ε decays",
     "replay": "replay",
-    "target_network": "target network",
+    "target_network": "target net",
 }
 TITLES = {"q-learning": "Q-learning", "sarsa": "SARSA", "expected-sarsa": "Expected SARSA", "prediction": "Predict V"}
 MOST_BINS = 24
@@ -60,7 +60,8 @@ def _state(panel: Panel, name: str, reasons: dict[str, str]) -> widgets.Slider:
     scale = _range(panel, name)
     first = bins_across(panel.learner) if name == "bins" else getattr(panel.settings, name.replace("lambda", "lambda_"))
     now = alpha_in_force(panel.learner) if name == "alpha" else panel.run.epsilon if name == "epsilon" else first
-    shown = fixed(now, scale.decimals) if round(now, scale.decimals) == now else _small(now)
+    decimals = min(scale.decimals, 2)
+    shown = fixed(now, decimals) if round(now, decimals) == now else _small(now)
     label = (
         LABELS[name].split()[0] + " decaying"
         if name not in reasons and now < first and getattr(panel.settings, f"{name}_decay")

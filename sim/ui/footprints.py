@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from pygame import FRect
 
+from agents.model import Array
 from sim.app.panel import Panel
 from sim.learning.log import TRAIL
 from sim.ui.canvas import Canvas
@@ -44,6 +45,18 @@ def draw_replays(canvas: Canvas, panel: Panel, spot: Spot, size: float) -> None:
             x, y = spot(*survey.place(cell), column)
             canvas.icon("diamond", x, y, max(size * 0.12, 5) + 3, canvas.theme.well)
             canvas.icon("diamond", x, y, max(size * 0.12, 5), canvas.theme.sign(td_error))
+
+
+def not_yet_shown(panel: Panel) -> Array | None:
+    """The last step's change to the survey's values, while a slow update has still to reach it."""
+    survey, last = panel.learner.survey, panel.learner.last
+    if last is None or panel.motion.reached("after") or panel.iteration or not survey.is_grid:
+        return None
+    if survey.change is not None:
+        return survey.change
+    change = np.zeros_like(survey.q)
+    change[last.state, 0 if panel.settings.predicts else last.action] = last.q_after - last.q_before
+    return change
 
 
 def changed_cells(panel: Panel) -> dict[tuple[int, int], float]:

@@ -10,6 +10,7 @@ from agents.growing_table import GrowingTable
 from sim.app.panel import Panel
 from sim.ui import layout
 from sim.ui.canvas import RIGHT, Canvas
+from sim.ui.footprints import not_yet_shown
 from sim.ui.numerals import count, fixed, plain, precise
 from sim.ui.shading import Sheet
 from sim.ui.theme import BODY, SMALL, TINY
@@ -72,6 +73,8 @@ def draw_values(canvas: Canvas, area: FRect, panel: Panel, about: Subject) -> FR
     values = panel.iteration.q[cell] if panel.iteration else survey.q[at]
     if not survey.current and learner.problem is None and survey.is_grid and not panel.iteration:
         values = run.values([cell])[0]  # A large maze's survey lags a few frames behind.
+    if (change := not_yet_shown(panel)) is not None:
+        values = values - change[at]
     tried = np.ones(len(names), bool) if panel.iteration else entries["visits"] > 0
     unknown = ~tried if isinstance(run.agent.model, GrowingTable) else np.zeros(len(names), bool)
     columns = {

@@ -1,11 +1,13 @@
 """The top of a maze's panel: the grid, and a sidebar of details beside it."""
 
+import numpy as np
 from pygame import FRect
 
 from agents.bins import Bins
 from agents.table import Table
 from sim.app.commands import Command
 from sim.app.panel import Panel
+from sim.learning.truth import across
 from sim.ui import cell_labels, footprints, inspector, layout, shading
 from sim.ui.canvas import Canvas
 from sim.ui.editor import draw_tools
@@ -54,14 +56,14 @@ def draw_maze_stage(canvas: Canvas, area: FRect, panel: Panel, lingering: bool) 
 def _sheet(panel: Panel) -> Sheet:
     """Until a slow update reaches its last stage, the cells keep the values that they had before it."""
     sheet, survey = shading.read_sheet(panel), panel.learner.survey
-    if survey.change is None or panel.motion.reached("after") or panel.iteration:
+    if (change := footprints.not_yet_shown(panel)) is None:
         return sheet
-    values = sheet.values - survey.on_map(survey.change)
+    values = sheet.values - survey.on_map(change)
     preferences = (
         values if sheet.preferences is not None and not (sheet.signed or panel.settings.predicts) else sheet.preferences
     )
     return sheet._replace(
-        values=values, summary=sheet.summary if sheet.signed else values.max(axis=2), preferences=preferences
+        values=values, summary=sheet.summary if sheet.signed else across(np.maximum, values), preferences=preferences
     )
 
 

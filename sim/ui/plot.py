@@ -25,7 +25,7 @@ class Curve(NamedTuple):
 
 
 def extent(curves: Sequence[Curve], *also: float) -> tuple[float, float]:
-    """The range to show. A first plunge far below the rest of a curve is left off the chart."""
+    """The range to show. A first plunge far below zero and the rest of a curve is left off the chart."""
     lows, highs = list(also), list(also)
     for curve in curves:
         if len(curve.y):
@@ -33,7 +33,7 @@ def extent(curves: Sequence[Curve], *also: float) -> tuple[float, float]:
             lows.append(max(float(curve.y.min()), later - (top - later)))
             highs.append(top)
     low, high = min(lows, default=0.0), max(highs, default=1.0)
-    return (min(low, 0.0), max(high, 0.0)) if low == high else (low, high)
+    return min(low, 0.0), max(high, 0.0) if low == high else high
 
 
 class Plot:
@@ -92,7 +92,9 @@ class Plot:
         return np.column_stack((self.x(x), self.y(y))) * self.canvas.scale
 
     def draw(self, curve: Curve) -> None:
-        if len(curve.x) > 1:
+        if len(curve.x) == 1:
+            self.canvas.dot(float(self.x(curve.x[0])), float(self.y(curve.y[0])), 2, curve.colour)
+        elif len(curve.x):
             points, surface = self._points(curve.x, curve.y), self.canvas.surface
             surface.set_clip(self.canvas.pixels(self.frame.inflate(4, 4)))
             pygame.draw.aalines(surface, curve.colour, False, points.tolist())

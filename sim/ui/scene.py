@@ -9,8 +9,7 @@ from agents.rules import td_target
 from sim.app.commands import Command
 from sim.app.panel import Panel
 from sim.ui.canvas import CENTRE, RIGHT, Canvas
-from sim.ui.cell_labels import draw_pill
-from sim.ui.numerals import fixed
+from sim.ui.numerals import fixed, precise
 from sim.ui.sprites import Point
 from sim.ui.theme import SMALL, TINY, Colour, mix
 from sim.worlds.cartpole import ANGLE_LIMIT, TRACK_LIMIT, CartPole, Pose, has_failed, push
@@ -53,7 +52,7 @@ def _pose_on_screen(panel: Panel) -> Pose:
 
 def _draw_cartpole(canvas: Canvas, area: FRect, panel: Panel) -> None:
     theme, pose, last = canvas.theme, _pose_on_screen(panel), panel.learner.last
-    unit = min(area.h / 125, 2.0)
+    unit = min(area.h / 125, area.w / 340, 2.0)
     floor, per_metre = area.bottom - 19, (area.w / 2 - 34 * unit) / TRACK_LIMIT
     canvas.fill(FRect(area.centerx - TRACK_LIMIT * per_metre, floor, 2 * TRACK_LIMIT * per_metre, 1.5), theme.faint)
     for metres in (-TRACK_LIMIT, 0, TRACK_LIMIT):
@@ -106,7 +105,7 @@ def _draw_lookahead(canvas: Canvas, panel: Panel, cart: FRect, unit: float) -> N
         colour = canvas.theme.good if value == max(worth) else canvas.theme.soft
         canvas.box(cart.move(way * 14 * unit, 0), mix(canvas.theme.well, colour, 0.35), 5 * unit)
         canvas.arrow(cart.centerx + way * 56 * unit, cart.centery, 18 * unit, (way, 0), colour)
-        draw_pill(canvas, cart.centerx + way * 56 * unit, cart.top - 8, value, TINY, colour)
+        canvas.text(precise(value), cart.centerx + way * 56 * unit, cart.top - 7, SMALL, colour, CENTRE, "bold")
 
 
 def _draw_picture(canvas: Canvas, area: FRect, panel: Panel, lingering: bool) -> None:

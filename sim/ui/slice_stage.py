@@ -117,7 +117,7 @@ def _draw_cell(
     canvas: Canvas, lattice: Lattice, panel: Panel, sheet: Sheet, row: int, column: int, mask: int, shown: set[str]
 ) -> None:
     theme, square = canvas.theme, lattice.square(row, column)
-    size, (x, y) = min(max(square.h * 0.42, 9.5), square.w / 5.4, 15), square.center
+    size, (x, y) = min(max(square.h * 0.42, 9.5), max(square.w / 7.4, 9.5), square.w / 5.4, 15), square.center
     values, tried = sheet.values[row, column].tolist(), sheet.tried[row, column].tolist()
     errors = sheet.expected if sheet.expected is not None else sheet.td_error
     has_error = errors is not None and sheet.visited[row, column]

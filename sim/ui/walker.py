@@ -8,7 +8,7 @@ from sim.app.panel import Panel
 from sim.learning.run import Update
 from sim.ui import sprites
 from sim.ui.canvas import Canvas
-from sim.ui.cell_labels import draw_pill
+from sim.ui.cell_labels import PILLS
 from sim.ui.equation import stage_colour
 from sim.ui.grid import ALL_NUMBERS, ARROWS, DIRECTIONS, ONE_NUMBER, WEDGES, Grid
 from sim.ui.numerals import brief
@@ -22,14 +22,14 @@ def draw_walker(canvas: Canvas, grid: Grid, panel: Panel, lingering: bool) -> No
     learner, motion = panel.learner, panel.motion
     last, here = learner.last, grid.centre(*learner.survey.place(learner.present))
     facing: Point = (0, 0)
+    if panel.settings.predicts and panel.settings.policy == "lookahead" and lingering:
+        _draw_lookahead(canvas, grid, panel)
     if last is not None:
         if lingering or motion.duration:
             _draw_update(canvas, grid, panel, last)
         facing = DIRECTIONS[last.action]
         if motion.travel < 1:
             here = _on_the_way(grid, panel, last, motion.travel)
-    if panel.settings.predicts and panel.settings.policy == "lookahead" and (lingering or motion.duration):
-        _draw_lookahead(canvas, grid, panel)
     draw_face(canvas, here, min(max(grid.cell * (0.16 if grid.cell >= ALL_NUMBERS else 0.26), 4), 24), facing)
 
 
@@ -104,20 +104,19 @@ def _draw_callout(canvas: Canvas, grid: Grid, panel: Panel, last: Update, stage:
 
 
 def _draw_lookahead(canvas: Canvas, grid: Grid, panel: Panel) -> None:
-    """Each action is tried in turn and undone. What it was worth stays written on that side."""
-    learner, motion = panel.learner, panel.motion
-    last = learner.last
-    state = last.state if last and motion.stage == "before" else learner.present
-    if learner.audit is None or learner.run.table is None or not learner.run.table.live[state]:
+    """Each action is tried in turn and undone. Its r + γ V(s′) stays written on that side of the cell."""
+    learner, motion, theme = panel.learner, panel.motion, canvas.theme
+    state, table = learner.present, learner.run.table
+    if learner.audit is None or table is None or not table.live[state] or grid.cell < PILLS or motion.progress < 1:
         return
-    (x, y), worth = grid.centre(*learner.survey.place(state)), learner.audit.preferences[state]
-    trying = motion.progress * 5 * len(DIRECTIONS) if motion.stage == "before" else len(DIRECTIONS)
+    place, worth = learner.survey.place(state), learner.audit.preferences[state]
+    (x, y), trying = grid.centre(*place), motion.pondering * len(DIRECTIONS)
+    canvas.box(grid.square(*place).inflate(-4, -4), theme.well, grid.cell / 16)
     for action, (dx, dy) in enumerate(DIRECTIONS):
-        reach = grid.cell * (0.8 * math.sin(math.pi * (trying % 1)) if int(trying) == action else 0.5)
-        if action < trying and grid.cell >= ONE_NUMBER:
-            best = canvas.theme.good if worth[action] == worth.max() else canvas.theme.soft
-            if int(trying) == action:
-                canvas.dot(x + dx * reach, y + dy * reach, grid.cell * 0.16, canvas.theme.text, 0.5)
-            else:
-                canvas.line((x, y), (x + dx * reach, y + dy * reach), best, 1.5)
-                draw_pill(canvas, x + dx * reach, y + dy * reach, worth[action], 11, best)
+        if int(trying) == action:
+            reach = 0.8 * grid.cell * math.sin(math.pi * (trying % 1))
+            canvas.dot(x + dx * reach, y + dy * reach, grid.cell * 0.16, theme.text, 0.5)
+        elif action < trying:
+            colour, size = theme.good if worth[action] == worth.max() else theme.soft, min(max(grid.cell * 0.13, 9), 17)
+            edge = x + dx * grid.cell * 0.46, y + dy * grid.cell * 0.36
+            canvas.text(brief(worth[action]), *edge, size, colour, (1 + dx) / 2, "bold")

@@ -101,8 +101,14 @@ def slider(canvas: Canvas, area: FRect, state: Slider, command_at: Callable[[flo
     value = canvas.text(
         state.shown, area.right, area.y + 9, SMALL, theme.faint if state.why_not else None, RIGHT, "mono"
     )
+    fits = canvas.measure(state.label, SMALL * 0.9) < value.x - area.x - 4
     canvas.text(
-        state.label, area.x, area.y + 9, SMALL, theme.faint if state.why_not else theme.soft, room=value.x - area.x - 4
+        state.label if fits else state.label.split()[0],
+        area.x,
+        area.y + 9,
+        SMALL,
+        theme.faint if state.why_not else theme.soft,
+        room=value.x - area.x - 6,
     )
     left, length = area.x + 6, area.w - 12
     canvas.box(FRect(area.x, y - 1.5, area.w, 3), theme.rule, 1.5)
