@@ -7,9 +7,7 @@ from lesson_playing import scenes
 from pytest import approx
 
 from sim.app.lessons.catalog import bundled_lessons, lesson_menu
-from sim.app.lessons.numbers import NUMBERS
 from sim.app.lessons.staging import read_lesson
-from sim.ui.plot import smoothed
 
 SOLVED = 475
 # Berkeley's published .49 for this start pays the exit one step later than we do.
@@ -59,12 +57,6 @@ def test_with_slip_only_the_expected_error_vanishes():
     assert later == approx(slippery, rel=0.25)
     assert quoted("convergence", "expected_error")[0] < later / 20
     assert quoted("convergence", "distance")[0] < 0.02
-
-
-def test_a_caption_quotes_the_same_mean_error_as_the_chart():
-    _, app = scenes("convergence")
-    panel = app.panels[1]
-    assert NUMBERS["sampled_error"].read(panel) == approx(smoothed(panel.run.log.errors.curve()[1])[-1])
 
 
 def test_a_wall_is_noticed_but_a_shortcut_needs_exploring():

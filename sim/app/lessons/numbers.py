@@ -10,6 +10,7 @@ from agents.growing_table import GrowingTable
 from agents.model import Array
 from sim.app.panel import Panel
 from sim.errors import InputError
+from sim.learning.history import smoothed
 from sim.learning.truth import greedy_start_value
 
 PLACEHOLDER = re.compile(r"\{\{|\}\}|\{([^{}]*)\}|[{}]")
@@ -47,9 +48,9 @@ def _at_place(panel: Panel, q: Array) -> float:
 
 
 def _sampled_error(panel: Panel) -> float | None:
-    """Over the last sixteenth of the run, as on the chart."""
+    """Where the chart's curve ends."""
     means = panel.run.log.errors.curve()[1]
-    return float(means[-max(len(means) // 16, 5) :].mean()) if len(means) else None
+    return float(smoothed(means)[-1]) if len(means) else None
 
 
 def _greedy_value(panel: Panel) -> float | None:
