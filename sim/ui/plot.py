@@ -96,6 +96,8 @@ class Plot:
             self.canvas.dot(float(self.x(curve.x[0])), float(self.y(curve.y[0])), 2, curve.colour)
         elif len(curve.x):
             points, surface = self._points(curve.x, curve.y), self.canvas.surface
+            if len(points) == 2:  # Given only two points, pygame's aalines draws an end differently from run to run.
+                points = np.linspace(points[0], points[1], 3)
             surface.set_clip(self.canvas.pixels(self.frame.inflate(4, 4)))
             pygame.draw.aalines(surface, curve.colour, False, points.tolist())
             if curve.bold:  # pygame smooths thin lines only, so a thick one is a plain core between two of them.
