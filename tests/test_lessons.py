@@ -56,6 +56,7 @@ def settle(app):
     [
         ("stepz = 3", "unknown key 'stepz'; did you mean steps?"),
         ("save = true", "unknown key 'save'"),
+        ('steps = 1\nterm = "target"\nsay = "{target}"', "the update before the one shown"),
         ("steps = 0", "steps cannot be 0"),
         ("steps = true", "steps cannot be True"),
         ("steps = 1e12", "less than or equal to 1000000000"),

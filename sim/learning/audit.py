@@ -1,9 +1,11 @@
 """Holds a survey of a finite world against the Bellman equation and the exact answer."""
 
 import math
+import pkgutil
 
 import numpy as np
 
+from agents.catalog import RULES
 from agents.model import Array
 from sim.learning.survey import Survey
 from sim.learning.truth import Truth, across, given_preferences, greedy_policy
@@ -48,8 +50,7 @@ class Audit:
         survey, run = self.survey, self.survey.run
         table, q = run.table, survey.q[band]
         assert table is not None
-        explores = run.epsilon if "sarsa" in run.settings.rule else 0.0
-        self._next_values[band] = (1 - explores) * survey.best[band] + explores * across(np.add, q) / q.shape[1]
+        self._next_values[band] = self._worth(q, survey.best[band])
         backed_up = solver.backup(table, self._next_values, run.settings.gamma, band)
         if run.settings.predicts:
             given = given_preferences(run)
@@ -66,6 +67,16 @@ class Audit:
             self._compare(band, truth.q[band], table.live[band])
         if band.stop == len(survey.q):
             self._sum_up(truth is not None)
+
+    def _worth(self, q: Array, best: Array) -> Array:
+        """What the run's rule takes each of these states to be worth, on average."""
+        rule, epsilon = self.survey.run.settings.rule, self.survey.run.epsilon
+        if rule in ("q-learning", "prediction"):
+            return best
+        if rule in ("sarsa", "expected-sarsa"):
+            return (1 - epsilon) * best + epsilon * across(np.add, q) / q.shape[1]
+        added_rule, rng = pkgutil.resolve_name(RULES[rule]), np.random.default_rng(0)
+        return np.array([added_rule(tuple(row), epsilon, rng)[0] for row in q.tolist()])
 
     def _recent_visits(self, band: slice) -> Array:
         """Visits, fading with age, so that expected δ is averaged over the same steps as sampled δ."""

@@ -83,13 +83,16 @@ def _draw_returns(canvas: Canvas, area: FRect, panel: Panel) -> None:
     measure = "steps" if by_length else "return"
     colour, recent = agent_colour(theme, learner), run.recent_episodes(100)[measure]
     others = [other for other in panel.others if other.run.episodes > 1][:COMPARED]
-    shades = [theme.soft if agent_colour(theme, other) == colour else agent_colour(theme, other) for other in others]
+    shades = [colour]
+    for other in others:  # Its agent's own colour, unless a curve has that already.
+        shades.append(next(each for each in (agent_colour(theme, other), *theme.series[::-1]) if each not in shades))
+    del shades[0]
     curves = [
         _episodes(other, by_length, mix(theme.panel, shade, 0.75), False)
         for other, shade in zip(others, shades, strict=True)
     ]
     curves.append(_episodes(learner, by_length, colour, True))
-    labels = [(variant(other.run.settings)[-1], shade) for other, shade in zip(others, shades, strict=True)]
+    labels = [(_name(other, learner), shade) for other, shade in zip(others, shades, strict=True)]
 
     greedy = [
         (point["episode"], point[measure]) for point in learner.greedy_returns if point["episode"] <= run.episodes
@@ -121,6 +124,12 @@ def _draw_returns(canvas: Canvas, area: FRect, panel: Panel) -> None:
     for episode, mean in greedy:
         canvas.dot(min(float(plot.x(episode)), area.right - 3), float(plot.y(mean)), 3, theme.good)
     _key(canvas, plot, labels)
+
+
+def _name(other: Learner, shown: Learner) -> str:
+    """What sets another agent apart from the one shown."""
+    differences = [part for part in variant(other.run.settings) if part not in variant(shown.run.settings)]
+    return differences[-1] if differences else other.run.settings.rule
 
 
 def _mean(value: float) -> str:

@@ -25,6 +25,8 @@ NO_DISPLAY = "there is no display to open a window on; use --headless, or the tr
 
 def open_window(size: tuple[int, int] | None) -> pygame.Window:
     os.environ.setdefault("SDL_WINDOWS_DPI_AWARENESS", "permonitorv2")
+    for desktop in ("X11", "WAYLAND"):
+        os.environ.setdefault(f"SDL_VIDEO_{desktop}_WMCLASS", "tdlab")
     asked_for = os.environ.get("SDL_VIDEODRIVER")
     try:
         pygame.display.init()

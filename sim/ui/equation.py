@@ -13,7 +13,7 @@ from sim.ui.canvas import CENTRE, Canvas
 from sim.ui.numerals import decimals_for, fixed, plain
 from sim.ui.theme import BODY, LARGE, SMALL, TINY, Colour, mix
 
-NEXT_VALUE = {"sarsa": "Q(s′,a′)", "expected-sarsa": "mean Q(s′,·)", "prediction": "V(s′)"}
+NEXT_VALUE = {"q-learning": "max Q(s′,·)", "sarsa": "Q(s′,a′)", "expected-sarsa": "mean Q(s′,·)", "prediction": "V(s′)"}
 STORY = {
     "before": "the value before",
     "move": "the move",
@@ -93,7 +93,7 @@ def _draw_update(canvas: Canvas, area: FRect, panel: Panel, last: Update) -> Non
     letter = "V" if settings.predicts else "Q"
     decimals = decimals_for(last.q_before, last.q_after, last.target, 0 if last.terminated else last.next_value)
     lagging = settings.agent == "neural" and settings.target_network
-    source = ("lagged " if lagging else "") + NEXT_VALUE.get(last.rule, "max Q(s′,·)")
+    source = ("lagged " if lagging else "") + NEXT_VALUE.get(last.rule, "value of s′")
     future = [
         Term(plain(last.gamma), "γ", "target"),
         Term("×"),
@@ -116,7 +116,7 @@ def _draw_update(canvas: Canvas, area: FRect, panel: Panel, last: Update) -> Non
     how = f"{letter} + α·δ"
     if settings.agent == "linear" and settings.features == "raw":
         how += "·|x|²"
-    how = {"neural": "Adam step", CUSTOM: "your learn()"}.get(settings.agent, how) + f", α = {last.alpha:.2g}"
+    how = {"neural": "Adam step", CUSTOM: "your learn()"}.get(settings.agent, how) + f", α {_rate(last.alpha)}"
     change = f"{fixed(last.q_before, decimals)} → {fixed(last.q_after, decimals)}"
     result, sum_area = layout.take_right(area, area.w * 0.28, 20)
     canvas.fill(FRect(result.x - 10, area.y + 5, 1, area.h - 10), theme.rule)
@@ -124,6 +124,10 @@ def _draw_update(canvas: Canvas, area: FRect, panel: Panel, last: Update) -> Non
     _draw_terms(
         canvas, result, [Term(change, "not learning" if panel.learner.greedy else how, "after")], panel.motion.stage
     )
+
+
+def _rate(alpha: float) -> str:
+    return "< 0.0001" if 0 < alpha < 1e-4 else f"= {alpha:.2g}"
 
 
 def _bracketed(number: str) -> str:

@@ -42,13 +42,13 @@ def subject(panel: Panel, pointed: tuple[int, int, int] | None) -> Subject:
 
 def _title(panel: Panel, row: int, column: int) -> str:
     survey = panel.learner.survey
-    if survey.bins is None:
+    if survey.is_grid:
         return f"Row {row + 1}, column {column + 1}"
     variables, state = panel.world.variables(panel.settings), survey.states[survey.grid[row, column]]
+    if survey.bins is None:
+        state = np.unravel_index(state, survey.counts)
     shown = [(variables[axis], state[axis]) for axis in survey.axes if axis < len(variables)]
-    return "At " + ", ".join(
-        f"{each.symbol} {plain(round(value * each.shown_scale, 3))}{each.unit}" for each, value in shown
-    )
+    return ", ".join(f"{each.symbol} {plain(round(value * each.shown_scale, 3))}{each.unit}" for each, value in shown)
 
 
 def _two_places(value: float, signed: bool = False) -> str:

@@ -63,7 +63,7 @@ GROUPS: dict[str, tuple[Binding, ...]] = {
         Binding(("s",), ("show", "band"), "Band of 30 fresh seeds"),
         Binding(("tab",), ("focus",), "Other panel", "Panel"),
         Binding(("f",), ("enlarge",), "Enlarge this panel", "Enlarge"),
-        Binding(("h",), ("theme",), "Lecture-hall theme"),
+        Binding(("h",), ("theme",), "Light theme, large type"),
     ),
     "Files and window": (
         Binding(("v",), ("request", "record"), "Record video, or stop", "Record"),

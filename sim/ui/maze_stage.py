@@ -37,14 +37,14 @@ def draw_maze_stage(canvas: Canvas, area: FRect, panel: Panel, lingering: bool) 
     state = maze, sheet.version, panel.motion.reached("after"), sheet.scale
     canvas.region("grid", grid.area, state, lambda: _draw_cells(canvas, grid, panel, maze, sheet), hover=False)
 
-    if panel.iteration is None:
-        _draw_footprints(canvas, grid, panel, lingering)
-        draw_walker(canvas, grid, panel, lingering)
     pointed = grid.locate(canvas.pointer)
     for place, colour in ((pointed and pointed[:2], canvas.theme.soft), (panel.pinned, canvas.theme.text)):
         if place:
             square = grid.square(*place)
             canvas.box(square.inflate(max(8 - grid.cell, 0), max(8 - grid.cell, 0)), colour, grid.cell / 14, stroke=2)
+    if panel.iteration is None:
+        _draw_footprints(canvas, grid, panel, lingering)
+        draw_walker(canvas, grid, panel, lingering)
     canvas.hotspot(grid.area, drag=lambda point, pressed: _on_click(grid, panel, point, pressed))
 
     if panel.brush:

@@ -3,7 +3,6 @@
 import math
 
 import numpy as np
-import pygame
 from pygame import FRect
 
 from agents.bins import Bins
@@ -132,9 +131,7 @@ def _draw_block(canvas: Canvas, area: FRect, levels: Array) -> None:
     across = min(range(max(1, square * 3 // 4), square * 4 // 3 + 1), key=lambda width: -len(levels) % width)
     shades = np.full(across * -(-len(levels) // across), shading.UNTRIED * shading.LEVELS + shading.LEVELS // 2)
     shades[: len(levels)] = levels
-    small = pygame.Surface((across, len(shades) // across), 0, 32)
-    pygame.surfarray.blit_array(small, shading.packed_colours(canvas.theme)[shades].reshape(-1, across).T)
-    canvas.surface.blit(pygame.transform.scale(small, box.size), box)
+    shading.draw_shades(canvas, area, shades.reshape(-1, across))
 
 
 def _draw_raw(canvas: Canvas, area: FRect, panel: Panel, model: Linear) -> None:

@@ -117,7 +117,7 @@ def colours(theme: Theme) -> list[Colour]:
     """For each tint and level, at `tint * LEVELS + level`."""
     shares = np.linspace(-1, 1, LEVELS).tolist()
     ramp = [mix(theme.neutral, theme.high if share > 0 else theme.low, abs(share)) for share in shares]
-    blank = mix(theme.panel, theme.backdrop, 0.25)
+    blank = mix(theme.panel, theme.neutral, 0.35)
     tints = ((blank, 0.0), (blank, 0.8), (theme.better, 0.7), (theme.worse, 0.7), (theme.bad, 0.9), (theme.wall, 1.0))
     return [mix(colour, tint, share) for tint, share in tints for colour in ramp]
 
@@ -129,14 +129,18 @@ def packed_colours(theme: Theme) -> Array:
     return np.array([surface.map_rgb(colour) for colour in colours(theme)]).astype(np.uint32)
 
 
-def draw_ramp(canvas: Canvas, area: FRect) -> None:
+def draw_shades(canvas: Canvas, area: FRect, shades: Array) -> None:
+    """Stretches a table of colour numbers over an area. One finer than the pixels is thinned."""
     box = canvas.pixels(area)
+    if box.w > 0 and box.h > 0:
+        shades = shades[:: max(shades.shape[0] // box.h, 1), :: max(shades.shape[1] // box.w, 1)]
+        small = pygame.Surface(shades.shape[::-1], 0, 32)
+        pygame.surfarray.blit_array(small, packed_colours(canvas.theme)[shades].T)
+        canvas.surface.blit(pygame.transform.scale(small, box.size), box)
 
-    def make() -> pygame.Surface:
-        strip = pygame.surfarray.make_surface(np.array(colours(canvas.theme)[:LEVELS])[:, None, :])
-        return pygame.transform.scale(pygame.Surface(strip.size, 0, 32) if box.w < 1 else strip, box.size)
 
-    canvas.surface.blit(canvas.keep("ramp", box.size, make), box)
+def draw_ramp(canvas: Canvas, area: FRect) -> None:
+    draw_shades(canvas, area, np.arange(LEVELS)[None, :])
 
 
 def draw_legend(canvas: Canvas, area: FRect, scale: Scale) -> None:

@@ -4,7 +4,6 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-import pygame
 from pygame import FRect
 
 from agents.growing_table import GrowingTable
@@ -83,14 +82,12 @@ def draw_slice_stage(canvas: Canvas, area: FRect, panel: Panel, lingering: bool)
 
 
 def _draw_map(canvas: Canvas, lattice: Lattice, footing: FRect, panel: Panel, sheet: Sheet) -> None:
-    theme, box = canvas.theme, canvas.pixels(lattice.area)
+    theme = canvas.theme
     shown = shading.overlays(panel, sheet)
     blank = isinstance(panel.run.agent.model, GrowingTable)
     levels = sheet.scale.levels(sheet.values) if "q" in shown else np.full(sheet.values.shape, LEVELS // 2)
     shades = np.where(sheet.tried, levels, shading.UNTRIED * LEVELS + (LEVELS // 2 if blank else levels))
-    small = pygame.Surface((lattice.columns * lattice.actions, lattice.rows), 0, 32)
-    pygame.surfarray.blit_array(small, shading.packed_colours(theme)[shades].reshape(lattice.rows, -1).T)
-    canvas.surface.blit(pygame.transform.scale(small, (max(box.w, 1), max(box.h, 1))), box)
+    shading.draw_shades(canvas, lattice.area, shades.reshape(lattice.rows, -1))
 
     first = lattice.square(0, 0)
     if first.w > 8:
@@ -175,9 +172,11 @@ def _draw_axes(canvas: Canvas, lattice: Lattice, footing: FRect, panel: Panel) -
         for share, y in ((1, area.top + 6), (0, area.bottom - 6)):
             label = _edge(variables[up], panel, up, share if survey.bins else 1 - share)
             canvas.text(label, area.x - 5, y, TINY, soft, RIGHT, room=AXIS_WIDTH - 4)
-        labels.append(
-            canvas.text(_name(variables[up]), area.x - 5, area.centery, TINY + 0.5, soft, RIGHT, room=AXIS_WIDTH - 4)
-        )
+        lines = canvas.wrap(_name(variables[up]), AXIS_WIDTH, TINY)[:3]
+        for index, line in enumerate(lines):
+            y = area.centery + 13 * (index - (len(lines) - 1) / 2)
+            canvas.text(line, area.x - 5, y, TINY + 0.5, soft, RIGHT, room=AXIS_WIDTH - 4)
+        labels.append(FRect(area.x - AXIS_WIDTH, area.centery - 12, AXIS_WIDTH - 12, 24))
     if len(labels) == 2:
         for which, name in enumerate(labels):
             canvas.hotspot(name.inflate(12, 12), ("next_axis", which), tip="Click to show another variable")

@@ -16,6 +16,7 @@ from sim.learning.truth import greedy_start_value
 PLACEHOLDER = re.compile(r"\{\{|\}\}|\{([^{}]*)\}|[{}]")
 SIDES = {"left": 0, "right": 1}
 RECENT = 100
+UPDATE_TERMS = ("reward", "q_before", "next_value", "target", "td_error", "alpha", "q_after")
 PASSES = 3  # A large maze is surveyed in bands, and each band's expected δ rests on the others.
 
 
@@ -77,10 +78,7 @@ NUMBERS = {
     "epsilon": Number(lambda panel: panel.run.epsilon),
     "size": Number(_size),
     "sampled_error": Number(_sampled_error),
-    **{
-        name: _of_last_update(name)
-        for name in ("reward", "q_before", "next_value", "target", "td_error", "alpha", "q_after")
-    },
+    **{name: _of_last_update(name) for name in UPDATE_TERMS},
     "value": Number(lambda panel: _at_place(panel, (panel.iteration or panel.learner.survey).q), True),
     "exact_value": Number(lambda panel: panel.learner.truth and _at_place(panel, panel.learner.truth.q), True),
     "greedy_value": Number(_greedy_value, True),

@@ -10,6 +10,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
 from sim.app.editing import TOOLS
+from sim.app.lessons.numbers import UPDATE_TERMS
 from sim.app.motion import SEQUENCE
 from sim.app.panel import OVERLAYS
 from sim.errors import InputError
@@ -100,6 +101,9 @@ class Step(Table):
             raise ValueError("it can have only one of steps, episodes, speed and drive")
         if self.term and (self.episodes or self.speed or (self.steps or len(self.drive)) > 1):
             raise ValueError("term holds a single update, so it goes with one step or none")
+        quotes_update = any(f"{name}}}" in (self.say or "") for name in UPDATE_TERMS)
+        if self.term and self.moves and quotes_update:
+            raise ValueError("its caption would quote the update before the one shown; move in the step before it")
         if self.point and len(self.point) != 2:
             raise ValueError("point is [row, column], or false to stop pointing")
         return self
