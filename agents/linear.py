@@ -6,7 +6,7 @@ from typing import NamedTuple, Protocol
 from agents.catalog import FEATURES
 from agents.compiling import compiled
 from agents.hints import assume, replaced, unsigned
-from agents.model import SLOTS, Array, Blueprint, Model, Observation, TooLargeError, Values
+from agents.model import SLOTS, Array, Blueprint, Model, Observation, Values, check_limit
 from agents.traces import Traces
 from agents.vectors import add_scaled, aligned_zeros, dot
 
@@ -79,9 +79,7 @@ class Linear(NamedTuple):
 
 
 def check_size(count: int, what: str) -> int:
-    if count > MAX_FEATURES:
-        raise TooLargeError(f"{what} makes {count:,} features; the limit is {MAX_FEATURES:,}")
-    return count
+    return check_limit(f"{what} makes", count, "features", MAX_FEATURES)
 
 
 def linear_model(features: Features, plan: Blueprint, normalised: bool = True) -> Linear:

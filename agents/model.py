@@ -15,10 +15,22 @@ Observation = Any  # A state's number, or a sequence of its variables.
 
 SLOTS = 4  # How many encoded states a model holds at once: two live ones and two spare.
 SPARE = 2
+MAX_VALUES = 8_000_000  # States, bins or tiles, times actions. Each takes up to 60 bytes with its visits and trace.
 
 
 class TooLargeError(ValueError):
     """A model would pass its size limit. Raised before any memory is taken."""
+
+
+def check_limit(cause: str, count: int, unit: str, limit: int) -> int:
+    if count > limit:
+        raise TooLargeError(f"{cause} {count:,} {unit}; the limit is {limit:,}")
+    return count
+
+
+def check_values(rows: int, unit: str, actions: int) -> None:
+    """Rows and actions that are each within their limit can still be too many together."""
+    check_limit(f"{rows:,} {unit} and {actions} actions make", rows * actions, "values", MAX_VALUES)
 
 
 @dataclass(frozen=True)

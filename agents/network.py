@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from agents.compiling import compiled, inline, row_of
-from agents.model import SLOTS, Array, Blueprint, Observation, TooLargeError, Values
+from agents.model import SLOTS, Array, Blueprint, Observation, Values, check_limit
 from agents.network_adam import Adam, fresh_adam
 from agents.network_layers import Perceptron, backward, count_weights, forward, zero_perceptron
 
@@ -83,9 +83,7 @@ class Network(NamedTuple):
 
 def build(plan: Blueprint) -> Network:
     sizes = (len(plan.low), *plan.hidden, plan.outputs)
-    count = count_weights(sizes)
-    if count > MAX_WEIGHTS:
-        raise TooLargeError(f"those hidden layers make {count:,} weights; the limit is {MAX_WEIGHTS:,}")
+    count = check_limit("those hidden layers make", count_weights(sizes), "weights", MAX_WEIGHTS)
     online, target, gradient = (zero_perceptron(sizes) for _ in range(3))
     # Random hidden units differ from each other. Output weights of zero start every value at `initial_q`.
     for weights, biases in online.hidden:

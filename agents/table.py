@@ -9,7 +9,7 @@ from agents import growing_table
 from agents.bins import Bins, Numbered, equal_bins
 from agents.compiling import compiled, row_of
 from agents.hints import assume, unsigned
-from agents.model import Array, Blueprint, Model, Observation, TooLargeError, Values
+from agents.model import Array, Blueprint, Model, Observation, Values, check_limit, check_values
 from agents.traces import Traces
 
 MAX_BINS = 250_000
@@ -61,7 +61,7 @@ def build_tabular(plan: Blueprint) -> Model:
 
 
 def build_binned(plan: Blueprint) -> Model:
-    if math.prod(plan.bins) > MAX_BINS:
-        raise TooLargeError(f"those bins make {math.prod(plan.bins):,} rows; the limit is {MAX_BINS:,}")
+    rows = check_limit("those bins make", math.prod(plan.bins), "rows", MAX_BINS)
+    check_values(rows, "bins", plan.outputs)
     bins = equal_bins(plan.low, plan.high, plan.bins)
     return Table(bins, np.full((bins.size, plan.outputs), plan.initial_q), plan.columns)

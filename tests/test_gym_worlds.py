@@ -149,6 +149,21 @@ def test_what_cannot_be_supported_says_why(toy, keywords, cause):
         toy(**keywords)
 
 
+@pytest.mark.parametrize(
+    ("observations", "choices"),
+    [
+        (spaces.Discrete(10**6), {"agent": "tabular"}),
+        (spaces.Discrete(10**6), {"agent": "neural"}),
+        (spaces.Box(-1, 1, (3,)), {"agent": "binned", "bins": 62}),
+        (spaces.Box(-1, 1, (2,)), {"features": "tiles", "tiles": 300}),
+    ],
+)
+def test_rows_and_actions_are_limited_together(toy, observations, choices):
+    world = toy(observation_space=observations, action_space=spaces.Discrete(64))
+    with pytest.raises(InputError, match=r"64 actions make .* the limit is 8,000,000"):
+        Run(world, choices)
+
+
 def test_an_unknown_id_is_named():
     assert "Nowhere" in refusal("train --world gym:Nowhere-v0 --steps 1")
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from agents.compiling import compiled
 from agents.hints import replaced, unsigned
-from agents.model import SLOTS, Array, Blueprint, Observation, TooLargeError, Values, fraction
+from agents.model import SLOTS, Array, Blueprint, Observation, Values, check_limit, check_values, fraction
 from agents.traces import Traces
 
 MAX_TILES = 2_000_000
@@ -75,9 +75,8 @@ class Tiles(NamedTuple):
 
 def build(plan: Blueprint) -> Tiles:
     variables = len(plan.low)
-    count = plan.tilings * (plan.tiles + 1) ** variables
-    if count > MAX_TILES:
-        raise TooLargeError(f"those tilings make {count:,} tiles; the limit is {MAX_TILES:,}")
+    count = check_limit("those tilings make", plan.tilings * (plan.tiles + 1) ** variables, "tiles", MAX_TILES)
+    check_values(count, "tiles", plan.outputs)
     # Shifting by odd multiples keeps the grids from lining up along the diagonal.
     shifts = np.outer(np.arange(plan.tilings), 2 * np.arange(variables) + 1) % plan.tilings / plan.tilings
     return Tiles(

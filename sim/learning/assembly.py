@@ -10,7 +10,7 @@ from numpy.random import Generator
 from agents.bins import Numbered, equal_bins
 from agents.catalog import AGENTS
 from agents.features import raw
-from agents.model import Array, Blueprint, Model, TooLargeError
+from agents.model import Array, Blueprint, Model, TooLargeError, check_values
 from agents.table import Table, fixed_table
 from sim.errors import InputError
 from sim.learning.agent import Actor, AsItIs, ByCoordinates, ByGivenPolicy, ByLookahead, ByOwnValues, Senses
@@ -43,14 +43,15 @@ def blueprint(world: World, settings: Settings, rng: Generator) -> Blueprint:
 
 
 def build_model(plan: Blueprint, settings: Settings, custom: type | None = None) -> Model:
-    if settings.agent == CUSTOM:
-        if custom is None:
-            raise InputError("the custom agent needs its code: give the file, as in --agent my_agent.py")
-        return Host(custom, plan, settings.seed).model
     try:
-        return pkgutil.resolve_name(AGENTS[settings.agent])(plan)
+        check_values(plan.states or 0, "states", plan.outputs)  # Whatever the model, the log has an entry for each.
+        if settings.agent != CUSTOM:
+            return pkgutil.resolve_name(AGENTS[settings.agent])(plan)
     except TooLargeError as error:
         raise InputError(str(error)) from None
+    if custom is None:
+        raise InputError("the custom agent needs its code: give the file, as in --agent my_agent.py")
+    return Host(custom, plan, settings.seed).model
 
 
 def build_senses(world: World, settings: Settings) -> Senses:
