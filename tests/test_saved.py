@@ -15,7 +15,8 @@ from sim.learning import loop, saved
 from sim.learning.run import Run
 from sim.learning.saved import load_run, save_run
 from sim.worlds import cartpole
-from sim.worlds.catalog import open_world
+from sim.worlds.catalog import WORLDS, open_world
+from sim.worlds.world import World
 
 WITH_MEMORY = {"lambda": 0.8, "replay": True, "batch": 3, "replay_size": 100}
 
@@ -97,6 +98,21 @@ def test_a_saved_maze_outlives_its_file(tmp_path, path):
     assert (run.world.title, run.settings.gamma, run.world.rewards.tolist()) == ("Mine", 0.5, [[0, 0, 0.125]])
 
 
+class Moon(World):
+    name, title, header = "moon", "Moon", {}
+    actions, variables = cartpole.CartPole.actions, cartpole.CartPole.variables
+    defaults, simulator = cartpole.CartPole.defaults, cartpole.CartPole.simulator
+
+
+def test_registering_a_world_is_enough_to_save_its_runs(path, monkeypatch):
+    monkeypatch.setitem(WORLDS, "moon", f"{__name__}:Moon")
+    run = Run(open_world("moon"))
+    save_run(run, path)
+    loaded = load_run(path)
+    assert isinstance(loaded.world, Moon)
+    assert_same(loaded, run)
+
+
 def test_new_defaults_do_not_alter_a_saved_run(path, monkeypatch):
     original = Run(open_world("cartpole"), {"seed": 5})
     original.advance(500)
@@ -149,6 +165,7 @@ def test_a_failed_save_leaves_the_earlier_file(path, monkeypatch):
         (lambda head: head["run"].pop("random_state"), "damaged"),
         (lambda head: head["run"].update(ranges=[[0, 0], [0, 1]]), "damaged"),
         (lambda head: head["run"]["world"].update(kind="gym", name="gym:this:X-v0"), "names a module"),
+        (lambda head: head["run"]["world"].update(kind="bundled", name="gym:this:X-v0"), "no bundled world"),
         (lambda head: head["run"]["world"].update(text="S . . G"), "damaged"),
         (lambda head: head["run"]["settings"].update(agent="custom"), "own agent"),
         (lambda head: head["run"]["settings"].update(replay_size=10**12), "replay_size"),
