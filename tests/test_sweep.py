@@ -1,6 +1,7 @@
 """Sweeps, and the band of fresh seeds."""
 
 import csv
+import re
 import shutil
 import threading
 from pathlib import Path
@@ -76,6 +77,12 @@ def test_plots_are_written_with_the_title_as_text(suffix, mark):
     Path("maze.txt").write_text("title = $x^{ and $\nS . G\n")
     assert tdlab(f"sweep --world maze.txt --seeds 2 --episodes 20 --plot plot.{suffix}").status == 0
     assert mark in Path(f"plot.{suffix}").read_bytes()
+
+
+def test_a_plot_lists_settings_as_they_were_typed():
+    for alphas in ("0.25", "0"), ("0", "0.25"):
+        tdlab(f"sweep --world classic --seeds 2 --episodes 50 --alpha {','.join(alphas)} --plot plot.svg")
+        assert tuple(re.findall(r"α = ([\d.]+)", Path("plot.svg").read_text("utf-8"))) == alphas
 
 
 @pytest.mark.parametrize(

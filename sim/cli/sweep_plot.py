@@ -36,8 +36,9 @@ STYLE = {
 
 
 def draw_curves(path: Path, sweep: Sweep, standings: list[Standing]) -> None:
-    """The best combinations, as many as there are kinds of line."""
-    shown, edges = standings[: len(LINES)], sweep.length.edges()
+    """The best combinations, as many as there are kinds of line, in the order in which they were typed."""
+    best, edges = standings[: len(LINES)], sweep.length.edges()
+    shown = [standing for each in sweep.combinations for standing in best if standing.combination is each]
     with matplotlib.rc_context(STYLE), warnings.catch_warnings(action="ignore"):  # type: ignore[arg-type]
         figure = Figure(figsize=(7.5, 4.2), layout="constrained")
         axes, lines = figure.subplots(), []

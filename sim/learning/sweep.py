@@ -30,6 +30,7 @@ from sim.worlds.world import World
 
 MAX_COMBINATIONS = 500
 MAX_RUNS = 50_000
+MAX_JOBS = 61  # Windows refuses a larger pool of processes.
 MANY_RUNS = 4000  # Each costs a millisecond of Python, or ten if its error is read at every point.
 
 
@@ -85,7 +86,7 @@ class Sweep:
         seeds = range(self._first_seed, self._first_seed + self.seeds)
         # Seed by seed, so that a sweep that is stopped early has tried every combination about equally.
         waiting = ((combination, seed) for seed in seeds for combination in self.combinations)
-        jobs = min(jobs or _cores(), self.seeds * len(self.combinations))
+        jobs = min(jobs or _cores(), self.seeds * len(self.combinations), MAX_JOBS)
         pool, halt, work = self._workers(jobs)
         running: dict[Future[Trial | None], Combination] = {}
         finished: SimpleQueue[Future[Trial | None]] = SimpleQueue()
