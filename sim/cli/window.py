@@ -6,7 +6,6 @@ import os
 import signal
 import sys
 from collections.abc import Iterator
-from contextlib import ExitStack
 from typing import Any
 
 import numpy as np
@@ -16,9 +15,9 @@ from sim.app.app import App
 from sim.app.launch import launch, launch_lesson, read_speed
 from sim.app.panel import Panel
 from sim.cli.output import print_json
+from sim.cli.preparing import check_outputs
 from sim.errors import InputError
-from sim.files import replacing
-from sim.learning.saved import save_run
+from sim.learning.saved import check_savable, save_run
 from sim.ui import display, recorder
 from sim.ui.events import Event, key_events
 from sim.ui.keys import key_names
@@ -53,14 +52,15 @@ def run(args: argparse.Namespace) -> None:
     if args.screenshot and args.screenshot.suffix.lower() not in (".png", ".jpg", ".jpeg", ".bmp"):
         raise InputError(f"cannot write {args.screenshot}: a screenshot is a .png, .jpg or .bmp file")
 
-    with ExitStack() as outputs:
-        picture, saved = (path and outputs.enter_context(replacing(path)) for path in (args.screenshot, args.save))
-        app = open_app(args, simulated=args.headless)
-        session = _play(app, args, scripted_events(keys, frames))
-        if picture:
-            save_picture(session.surface, picture)
-        if saved:
-            save_run(app.panel.run, saved)
+    check_outputs([args.screenshot, args.save], [args.lesson, *args.worlds, *args.agents])
+    app = open_app(args, simulated=args.headless)
+    if args.save:
+        check_savable(app.panel.run)
+    session = _play(app, args, scripted_events(keys, frames))
+    if args.save:
+        save_run(app.panel.run, args.save)
+    if args.screenshot:
+        save_picture(session.surface, args.screenshot)
     if args.json:
         print_json(_report(session))
     if app.jobs.running:

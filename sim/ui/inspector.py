@@ -48,7 +48,10 @@ def _title(panel: Panel, row: int, column: int) -> str:
     if survey.bins is None:
         state = np.unravel_index(state, survey.counts)
     shown = [(variables[axis], state[axis]) for axis in survey.axes if axis < len(variables)]
-    return ", ".join(f"{each.symbol} {plain(round(value * each.shown_scale, 3))}{each.unit}" for each, value in shown)
+    return ", ".join(
+        f"{each.symbol} {value if survey.bins is None else plain(round(value * each.shown_scale, 3))}{each.unit}"
+        for each, value in shown
+    )
 
 
 def _two_places(value: float, signed: bool = False) -> str:
@@ -71,8 +74,8 @@ def draw_values(canvas: Canvas, area: FRect, panel: Panel, about: Subject) -> FR
     predicts = run.settings.predicts and not panel.iteration
     entries, names = run.log.ledger[cell], [""] if predicts else run.world.actions(run.settings)
     values = panel.iteration.q[cell] if panel.iteration else survey.q[at]
-    if not survey.current and learner.problem is None and survey.is_grid and not panel.iteration:
-        values = run.values([cell])[0]  # A large maze's survey lags a few frames behind.
+    if not survey.current and learner.problem is None and survey.bins is None and not panel.iteration:
+        values = run.values([cell])[0]  # A large world's survey lags a few frames behind.
     if (change := not_yet_shown(panel)) is not None:
         values = values - change[at]
     tried = np.ones(len(names), bool) if panel.iteration else entries["visits"] > 0

@@ -88,9 +88,9 @@ def _movie(file: Any, codec: str, options: dict[str, str], pictures: Iterable[Ti
 
 def _gif(path: Path, pictures: Iterable[Timed], size: Size, fps: int) -> None:
     """One palette for the whole film lets each frame hold only what changed. Until it is known, frames wait on disk."""
-    with tempfile.TemporaryFile(dir=path.parent) as spool:
+    with tempfile.TemporaryDirectory(prefix=".tdlab-", dir=path.parent) as folder:
+        spool = str(Path(folder, "frames.mov"))
         palette = _spool(spool, pictures, size, fps)
-        spool.seek(0)
         with av.open(spool, "r", "mov") as source, av.open(str(path), "w", "gif") as file:
             stream, graph = _stream(file, "gif", "pal8", size, fps, {}), av.filter.Graph()
             frames_in, palette_in = _inlet(graph, size, "rgb24", fps), _inlet(graph, (16, 16), "bgra", fps)
@@ -112,7 +112,7 @@ def _gif(path: Path, pictures: Iterable[Timed], size: Size, fps: int) -> None:
             file.mux(stream.encode())
 
 
-def _spool(spool: Any, pictures: Iterable[Timed], size: Size, fps: int) -> Any:
+def _spool(spool: str, pictures: Iterable[Timed], size: Size, fps: int) -> Any:
     """Keeps the frames without loss, and returns the colours that suit them best."""
     graph = av.filter.Graph()
     graph.link_nodes(_inlet(graph, size, "rgb24", fps), graph.add("palettegen"), graph.add("buffersink")).configure()
