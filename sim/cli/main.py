@@ -26,8 +26,17 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return INTERRUPTED
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        _discard_output()
         return PIPE_CLOSED
+    except OSError as error:  # Such as stdout going to a full disk. On Windows, a closed pipe can come here too.
+        print(f"tdlab: {error}", file=sys.stderr)
+        _discard_output()
+        return BAD_INPUT
+
+
+def _discard_output() -> None:
+    """Python would otherwise try to write it again as it shuts down."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def _dispatch(argv: Sequence[str]) -> int:
