@@ -15,6 +15,7 @@ from sim.app.panel import Panel
 from sim.learning.run import Run
 from sim.ui.session import Session, blank_surface
 from sim.worlds.catalog import open_world
+from sim.worlds.maze import Maze
 from sim.worlds.maze_file import parse_maze
 from sim.worlds.world import World
 
@@ -22,7 +23,7 @@ SIZES = {"720p": (1280, 720), "1080p": (1920, 1080)}
 AGENTS = ("tabular", "binned", "linear", "neural")
 
 
-def random_maze(side: int) -> World:
+def random_maze(side: int) -> Maze:
     cells = np.random.default_rng(side).choice(list(".#X"), (side, side), p=(0.85, 0.13, 0.02))
     cells[:2, :2], cells[-2:, -2:], cells[0, 0], cells[-1, -1] = ".", ".", "S", "G"
     return parse_maze("gamma = 0.99\n" + "\n".join(map("".join, cells)), f"{side}x{side}")

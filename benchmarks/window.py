@@ -88,6 +88,35 @@ def flat_out(app: Any) -> Iterator[list[Any]]:
     print(f"  paused: {(time.process_time() - cpu) / SECONDS:.1%} of a core")
 
 
+def editing(app: Any) -> Iterator[list[Any]]:
+    """Paints a wall ten times a second while the agent learns, and then steps back after a stretch flat out."""
+    import numpy as np
+
+    from sim.app.commands import perform
+
+    while app.panel.learner.truth is None:
+        yield []
+    perform(app, ("show", "exact"))
+    app.speed, times = 1000, [time.perf_counter()]
+    for frame in range(300):
+        if frame % 6 == 0:
+            app.finish_learning()
+            perform(app, ("paint", 10, 10 + frame // 6, "wall"))
+        yield []
+        times.append(time.perf_counter())
+    gaps = 1000 * np.diff(times)
+    print(f"  editing: frames {np.median(gaps):.1f} ms apart, p99 {np.percentile(gaps, 99):.0f} ms")
+    app.speed = float("inf")
+    yield from ([] for _ in range(120))
+    app.finish_learning()
+    times = [time.perf_counter()]
+    for _ in range(1000):
+        perform(app, ("back",))
+        times.append(time.perf_counter())
+    gaps = 1000 * np.diff(times)
+    print(f"  1,000 steps back: the slowest {gaps.max():.0f} ms, the median {np.median(gaps):.2f} ms")
+
+
 def main() -> None:
     if sys.argv[1:] == ["start"]:
         play((), start_up)
@@ -100,6 +129,16 @@ def main() -> None:
     for worlds in (("classic", "cartpole"), ("labyrinth",)):
         print("flat out:", " and ".join(worlds))
         play(worlds, flat_out)
+
+    from benchmarks.frames import random_maze
+    from sim.worlds.maze_file import format_maze
+
+    with tempfile.TemporaryDirectory() as folder:
+        for side in (100, 300):
+            path = Path(folder, "maze.txt")
+            path.write_text(format_maze(random_maze(side)), encoding="utf-8")
+            print(f"{side}x{side} maze")
+            play((str(path),), editing)
 
 
 if __name__ == "__main__":

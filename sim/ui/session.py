@@ -1,5 +1,6 @@
 """An app, the controls that drive it and the picture of it: one frame at a time, with or without a display."""
 
+import io
 import threading
 import time
 from array import array
@@ -27,11 +28,10 @@ def blank_surface(size: tuple[int, int]) -> Surface:
 
 
 def save_picture(surface: Surface, path: Path) -> None:
-    with replacing(path) as draft, draft.open("wb") as file:
-        try:
-            pygame.image.save(surface, file, path.suffix.lower())
-        except pygame.error as error:
-            raise OSError(str(error)) from None
+    encoded = io.BytesIO()
+    pygame.image.save(surface, encoded, path.suffix.lower())
+    with replacing(path) as draft:
+        draft.write_bytes(encoded.getvalue())
 
 
 class Session:
