@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from obvious_agent import MODELS
 
 from agents.catalog import RULES
+from sim.errors import InputError
 from sim.learning import loop
 from sim.learning.history import BUCKETS, empty_history
 from sim.learning.run import UNLIMITED, Run
@@ -155,3 +156,13 @@ def test_a_value_that_is_not_a_number_stops_the_run_before_it_spreads():
     run.agent.model.q[run.state] = np.nan
     run.advance(100)
     assert (run.diverged, run.steps, np.isnan(run.agent.model.q).sum()) == (True, 0, 4)
+
+
+def test_choosing_a_policy_to_predict_keeps_an_agent_that_learns_q():
+    run = Run(open_world("classic"))
+    run.advance(500)
+    learned = run.q
+    run.retune({"policy": "lookahead"})
+    assert learned.any() and np.array_equal(run.q, learned)
+    with pytest.raises(InputError, match="new agent"):
+        Run(run.world, {"rule": "prediction"}).retune({"rule": "prediction", "policy": "lookahead"})

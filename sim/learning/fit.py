@@ -12,7 +12,8 @@ WORLD_SETTINGS = ("slip", "living_reward", "step_limit")
 
 def structural_changes(old: Settings, new: Settings) -> list[str]:
     """The settings whose change makes a new agent."""
-    changed = [name for name in sorted(STRUCTURAL) if getattr(old, name) != getattr(new, name)]
+    names = STRUCTURAL if new.predicts else STRUCTURAL - {"policy"}  # Only a prediction follows it.
+    changed = [name for name in sorted(names) if getattr(old, name) != getattr(new, name)]
     return changed + (["rule"] if old.predicts != new.predicts else [])
 
 
