@@ -58,16 +58,12 @@ def _draw_head(canvas: Canvas, area: FRect, panel: Panel) -> None:
     chooser = FRect(title.x, area.y, title.w + 20, 22)
     canvas.icon("open", title.right + 11, title.centery + 1, 9, theme.text if canvas.hovering(chooser) else theme.faint)
     canvas.hotspot(chooser, BINDINGS["w"].command, tip=BINDINGS["w"].help)
-    counts = f"episode {run.episodes + 1:,} · step {run.steps:,} · seed {run.settings.seed}"
     last = run.last
-    if last and (last.terminated or last.truncated):  # The step on screen belongs to the episode that it ended.
-        counts = counts.replace(f"{run.episodes + 1:,}", f"{run.episodes:,}", 1)
+    ended = last is not None and (last.terminated or last.truncated)  # That step belongs to the episode that it ended.
+    facts = [f"episode {run.episodes + (not ended):,}", f"step {run.steps:,}", f"seed {run.settings.seed}"]
+    if run.settings.rule != "q-learning":
+        facts.insert(2, controls.TITLES.get(run.settings.rule, run.settings.rule))
     room = tabs.x - area.x - 6
-    canvas.text(
-        counts if canvas.measure(counts, SMALL) < room else counts.rpartition(" · ")[0],
-        area.x,
-        area.y + 32,
-        SMALL,
-        theme.soft,
-        room=room,
-    )
+    while len(facts) > 2 and canvas.measure(" · ".join(facts), SMALL) > room:
+        facts.pop()
+    canvas.text(" · ".join(facts), area.x, area.y + 32, SMALL, theme.soft, room=room)

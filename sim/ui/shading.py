@@ -100,6 +100,8 @@ def _value_scale(panel: Panel, values: Array, tried: Array) -> Scale:
     low, high = float(seen.min()), float(seen.max())
     if low == high:
         return Scale(low - 1, low + 1)
+    if isinstance(world, Maze):  # These are each cell's best. Orange is left for the moves that are far worse.
+        low -= high - low
     step = round_up(max(high - low, abs(high) / 50, 0.1) / 12)
     low = np.floor(low / step) * step
     return Scale(float(low), float(max(np.ceil(high / step) * step, low + step)))
