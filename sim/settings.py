@@ -105,7 +105,7 @@ def check_choices(choices: Choices) -> dict[str, Any]:
     except ValidationError as error:
         first = error.errors()[0]
         name = str(first["loc"][0])
-        reason = first["msg"].replace("Input should", "it should")
+        reason = first["msg"].replace("Input should", "it should").replace(repr(CUSTOM), "a .py file given to --agent")
         raise InputError(f"{name} cannot be {str(named[name])[:40]}: {reason}") from None
 
 

@@ -62,6 +62,7 @@ def test_the_window_takes_an_agent_for_each_world():
         ("train --alpha", "--alpha"),
         ("train --alpha nan", "alpha cannot be nan"),
         ("train --living-reward -inf", "living_reward cannot be -inf"),
+        ("train --world classic --steps 1 --agent mine", "'neural' or a .py file"),
         ("train --world classic --steps 1 --agent custom", "my_agent.py"),
         ("train --world classic --steps 1 --policy frozen", "--policy-from"),
         ("train --world classic --steps 1e15 --save no/where", "cannot write"),
