@@ -51,9 +51,11 @@ def test_keys_give_the_numbers_that_a_headless_run_does(screen):
     assert (json.loads(out)["panels"], err) == (expected, b"")
 
 
-def test_a_maze_edited_flat_out_is_saved_when_the_window_is_interrupted(screen):
-    program = opened("--speed max")
+@pytest.mark.parametrize(("flags", "idle_seconds"), [("--speed max", 0), ("--paused", 7)])
+def test_an_edited_maze_is_saved_when_a_busy_or_idle_window_is_interrupted(screen, flags, idle_seconds):
+    program = opened(flags)
     xdotool("key", "m", "sleep", "0.5", "mousemove", "120", "260", "sleep", "0.2", "click", "1", "sleep", "0.5")
+    time.sleep(idle_seconds)  # Until the notice has gone, and the window has stopped drawing.
     program.send_signal(signal.SIGINT)
     _, err = program.communicate(timeout=30)
     (saved,) = Path().glob("*.txt")

@@ -71,7 +71,7 @@ def show(window: pygame.Window, session: Session, scripted: Iterator[list[Event]
         app.finish_learning()
         now = time.perf_counter()
         seconds, before = min(now - before, LONGEST_TICK), now
-        lively = 2 if events or session.animating() else max(lively - 1, 0)
+        lively = 2 if events or app.finished or session.animating() else max(lively - 1, 0)
         if not lively:
             time.sleep(IDLE_SECONDS)
             continue

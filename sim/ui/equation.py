@@ -42,11 +42,18 @@ def draw_equation(canvas: Canvas, area: FRect, panel: Panel) -> None:
         _explain(canvas, top, body, f"Diverged at step {learner.active.steps + 1:,}", words, theme.bad)
     elif not learner.ready:
         words = "This takes a few seconds the first time. Later starts reuse the result."
-        _explain(canvas, top, body, f"Compiling the {panel.settings.agent} agent…", words, theme.text)
+        _explain(
+            canvas,
+            top,
+            body,
+            f"Compiling the {panel.settings.agent} agent{' for prediction' * panel.settings.predicts}…",
+            words,
+            theme.text,
+        )
     elif panel.iteration:
         _draw_sweep(canvas, top, body, panel)
     elif last is None:
-        words = "N takes one step, Space runs, and the arrow keys let you choose the move."
+        words = "N takes one step now, and the arrow keys let you choose the move."
         _explain(canvas, top, body, "Greedy run, not learning" if learner.greedy else "No steps yet", words, theme.text)
     else:
         _draw_story(canvas, top, panel, last)

@@ -7,6 +7,7 @@ import numpy as np
 from pygame import FRect
 
 from agents.growing_table import GrowingTable
+from agents.model import Array
 from sim.app.panel import Panel
 from sim.ui import layout
 from sim.ui.canvas import RIGHT, Canvas
@@ -72,65 +73,58 @@ def draw_values(canvas: Canvas, area: FRect, panel: Panel, about: Subject) -> FR
     if not learner.ready:
         return FRect(area.x, area.y + 20, area.w, 0)
     predicts = run.settings.predicts and not panel.iteration
-    entries, names = run.log.ledger[cell], [""] if predicts else run.world.actions(run.settings)
-    values = panel.iteration.q[cell] if panel.iteration else survey.q[at]
-    if not survey.current and learner.problem is None and survey.bins is None and not panel.iteration:
-        values = run.values([cell])[0]  # A large world's survey lags a few frames behind.
-    if (change := not_yet_shown(panel)) is not None:
-        values = values - change[at]
+    names, entries = [""] if predicts else run.world.actions(run.settings), run.log.ledger[cell]
     tried = np.ones(len(names), bool) if panel.iteration else entries["visits"] > 0
-    unknown = ~tried if isinstance(run.agent.model, GrowingTable) else np.zeros(len(names), bool)
-    columns = {
-        "V" if predicts else "Q": [
-            "–" if gap else _two_places(value) for value, gap in zip(values, unknown, strict=True)
-        ]
-    }
-    if learner.truth is not None and learner.truth.q.shape[1] == len(names):
-        columns["exact"] = [_two_places(value) for value in learner.truth.q[cell]]
-    elif run.table is None:
-        columns["last δ"] = [
-            _two_places(error, True) if seen else "–" for error, seen in zip(entries["td_error"], tried, strict=True)
-        ]
-    if not panel.iteration:
-        columns["visits"] = [count(visits) for visits in entries["visits"]]
+    columns = _columns(panel, at, tried)
 
     line = min(LINE, max((area.h - 34) / (len(names) + 1) - 0.01, 12.5))
-    lines = min(len(names), int((area.h - 30) / line))
+    ys = [area.y + 26 + line * row for row in range(1, min(len(names), int((area.h - 30) / line)) + 1)]
     indent = min(max(canvas.measure(name, SMALL) for name in names) + 2, area.w * 0.3)
-    for place, (heading, numbers) in zip(
-        layout.columns(layout.take_right(area, area.w - indent)[0], len(columns), 0), columns.items(), strict=True
-    ):
+    for action, (name, y) in enumerate(zip(names, ys, strict=False)):
+        canvas.text(name, area.x, y, SMALL, theme.accent if action == about.action else None, room=indent)
+    places = layout.columns(layout.take_right(area, area.w - indent)[0], len(columns), 0)
+    for place, (heading, numbers) in zip(places, columns.items(), strict=True):
         canvas.text(heading, place.right, area.y + 26, TINY, theme.soft, RIGHT)
-        for index, number in enumerate(numbers[:lines]):
-            colour = theme.soft if len(heading) > 1 else theme.text if tried[index] else theme.faint
-            canvas.text(
-                number, place.right, area.y + 26 + line * (index + 1), SMALL, colour, RIGHT, "mono", place.w - 3
-            )
-    for index, name in enumerate(names[:lines]):
-        canvas.text(
-            name,
-            area.x,
-            area.y + 26 + line * (index + 1),
-            SMALL,
-            theme.accent if index == about.action else None,
-            room=indent,
-        )
-    y = area.y + 26 + line * (lines + 1)
+        for number, seen, y in zip(numbers, tried, ys, strict=False):
+            colour = theme.soft if place is not places[0] else theme.text if seen else theme.faint
+            canvas.text(number, place.right, y, SMALL, colour, RIGHT, "mono", place.w - 3)
 
-    column = 0 if predicts else about.action
+    y, column = area.y + 26 + line * (len(ys) + 1), 0 if predicts else about.action
     if learner.audit and not panel.iteration and y + 6 < area.bottom:
         sampled = entries["td_error"][column]
-        said = canvas.text(
-            f"δ {_two_places(sampled, True)}" if tried[column] else "untried",
-            area.x,
-            y + 1,
-            SMALL,
-            theme.sign(round(sampled, 2)),
-        )
+        words = f"δ {_two_places(sampled, True)}" if tried[column] else "untried"
+        said = canvas.text(words, area.x, y + 1, SMALL, theme.sign(round(sampled, 2)))
         expected = f"expected {_two_places(learner.audit.expected[cell, column], True)}"
         canvas.text(expected, area.right, y + 1, SMALL, theme.good, RIGHT, room=area.right - said.right - 6)
         y += line
     return FRect(area.x, y - line / 2, area.w, area.bottom - y + line / 2)
+
+
+def _columns(panel: Panel, at: int, tried: Array) -> dict[str, list[str]]:
+    """The table's numbers for one surveyed cell, under their headings."""
+    learner, run, settings = panel.learner, panel.run, panel.settings
+    survey, cell = learner.survey, int(learner.survey.ids[at])
+    entries, values = run.log.ledger[cell], panel.iteration.q[cell] if panel.iteration else survey.q[at]
+    if not survey.current and learner.problem is None and survey.bins is None and not panel.iteration:
+        values = run.values([cell])[0]  # A large world's survey lags a few frames behind.
+    if (change := not_yet_shown(panel)) is not None:
+        values = values - change[at]
+
+    def written(numbers: Array, known: Array, signed: bool = False) -> list[str]:
+        return [_two_places(number, signed) if seen else "–" for number, seen in zip(numbers, known, strict=True)]
+
+    always = np.ones_like(tried)
+    letter = "V" if settings.predicts and not panel.iteration else "Q"
+    columns = {letter: written(values, tried if isinstance(run.agent.model, GrowingTable) else always)}
+    if learner.truth is not None and learner.truth.q.shape[1] == len(tried):
+        # These learn the value of their own exploring policy, which stays short of the optimum.
+        on_policy = settings.policy == "lookahead" if settings.predicts else "sarsa" in settings.rule
+        columns["optimal" if on_policy else "exact"] = written(learner.truth.q[cell], always)
+    elif run.table is None:
+        columns["last δ"] = written(entries["td_error"], tried, signed=True)
+    if not panel.iteration:
+        columns["visits"] = [count(visits) for visits in entries["visits"]]
+    return columns
 
 
 def _describe(panel: Panel, about: Subject) -> str:
