@@ -65,7 +65,7 @@ class Canvas:
         face: str = "regular",
         room: float | None = None,
     ) -> FRect:
-        """One line, centred on `y`. Words too wide for `room` shrink a little and are cut short; numbers only shrink."""
+        """One line, centred on `y`. Words too wide for `room` shrink and are cut short; numbers only shrink."""
         k = self.scale
         sprite, width, height = lettering.fitted(
             text, face, size * k, colour or self.theme.text, room and int(room * k)
