@@ -17,7 +17,7 @@ from sim.worlds.cartpole import CartPole
 from sim.worlds.maze import Maze
 from sim.worlds.world import State
 
-BAND = (1000, 4000)  # Cells read at a time: this many for a costly model, and for a cheap one.
+BAND = (1000, 2500)  # Cells read at a time: this many for a costly model, and for a cheap one.
 PYTHON_EFFORT = 200
 
 

@@ -152,8 +152,14 @@ class Canvas:
 
     def region(self, name: str, area: FRect, depends_on: Any, draw: Callable[[], object], hover: bool = True) -> None:
         """Draws an area, or repeats its pixels and hotspots if nothing that it depends on has changed."""
+        signature = depends_on, tuple(area), self.pointer if hover and self.hovering(area) else None
+        # Copying is wasted on an area that changes in every frame, so it waits for a frame that repeats.
+        steady = self._kept.get((name, self.panel), (None, None))[0] == signature
+        self.repeat(name, area, signature, draw, again=steady)
+
+    def repeat(self, name: str, area: FRect, signature: Any, draw: Callable[[], object], again: bool) -> None:
+        """Repeats the copy made under this signature. Failing that it draws, and copies if it is wanted `again`."""
         box = self.pixels(area).clip(self.surface.get_rect())
-        signature = depends_on, tuple(box), self.pointer if hover and self.hovering(area) else None
         before, kept = self._kept.get((name, self.panel), (None, None))
         if before == signature and kept is not None:
             self.surface.blit(kept[0], box)
@@ -161,6 +167,5 @@ class Canvas:
             return
         first = len(self.hotspots)
         draw()
-        # Copying is wasted on an area that changes in every frame, so it waits for a frame that repeats.
-        copy = (self.surface.subsurface(box).copy(), self.hotspots[first:]) if before == signature else None
+        copy = (self.surface.subsurface(box).copy(), self.hotspots[first:]) if again else None
         self._kept[name, self.panel] = signature, copy

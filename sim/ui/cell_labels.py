@@ -14,6 +14,7 @@ from sim.ui.theme import Colour, mix
 
 MOST_FULLY_LABELLED = 100  # Cells. Beyond these, the numbers would cost a frame and nobody could read them all.
 MOST_LABELLED = 230
+BY_MASK = [tuple(way for action, way in enumerate(DIRECTIONS) if mask >> action & 1) for mask in range(16)]
 PILLS = 42  # The cell size at which δ is a number, not just a sign.
 
 
@@ -119,7 +120,7 @@ def _draw_brief(canvas: Canvas, grid: Grid, sheet: Sheet, row: int, column: int,
 
 
 def _arrows(canvas: Canvas, mask: int, size: float) -> Surface:
-    directions = tuple(direction for action, direction in enumerate(DIRECTIONS) if mask >> action & 1)
+    directions = BY_MASK[mask]
     return sprites.arrows(
         canvas.whole(size), canvas.theme.text if len(directions) == 1 else canvas.theme.soft, directions
     )

@@ -9,7 +9,8 @@ from agents.catalog import AGENTS
 from agents.model import Array
 from sim.app.learner import Learner, variant
 from sim.app.panel import Panel
-from sim.learning.history import smoothed
+from sim.learning.audit import POINTS
+from sim.learning.history import History, smoothed
 from sim.ui import layout
 from sim.ui.canvas import RIGHT, Canvas
 from sim.ui.numerals import fixed, precise
@@ -45,22 +46,13 @@ def _key(canvas: Canvas, plot: Plot, labels: Sequence[Label]) -> None:
 
 
 def draw_progress(canvas: Canvas, area: FRect, panel: Panel) -> None:
-    learner = panel.learner
-    if "exact" in panel.shown and learner.audit:
-        state: object = "distance", learner, learner.survey.passes
-        canvas.region("progress", area, state, lambda: _draw_distance(canvas, area, panel), hover=False)
-    else:
-        greedy = learner.greedy_returns[-1] if learner.greedy_returns else None
-        state = (
-            learner,
-            learner.run.episodes,
-            learner.changes,
-            greedy,
-            id(panel.answers.band),
-            "band" in panel.shown,
-            len(panel.others),
-        )
-        canvas.region("progress", area, state, lambda: _draw_returns(canvas, area, panel), hover=False)
+    compares = "exact" in panel.shown and panel.learner.audit
+    (_draw_distance if compares else _draw_returns)(canvas, area, panel)
+
+
+def _tip(history: History) -> tuple[int, int]:
+    """Changes whenever a history's curve does. In a long run that is seldom, so its picture is mostly reused."""
+    return int(history.cursor["bucket"][0]), int(history.cursor["width"][0])
 
 
 def _only_speed_tells(panel: Panel) -> bool:
@@ -79,44 +71,45 @@ def _episodes(learner: Learner, by_length: bool, colour: Colour, bold: bool) -> 
 
 def _draw_returns(canvas: Canvas, area: FRect, panel: Panel) -> None:
     theme, learner, run = canvas.theme, panel.learner, panel.run
-    by_length = _only_speed_tells(panel)
+    by_length = canvas.keep(
+        "by length", (run.world, run.choices, "band" in panel.shown), lambda: _only_speed_tells(panel)
+    )
     measure = "steps" if by_length else "return"
     colour, recent = agent_colour(theme, learner), run.recent_episodes(100)[measure]
-    others = [other for other in panel.others if other.run.episodes > 1][:COMPARED]
-    shades = [colour]
-    for other in others:  # Its agent's own colour, unless a curve has that already.
-        shades.append(next(each for each in (agent_colour(theme, other), *theme.series[::-1]) if each not in shades))
-    del shades[0]
-    curves = [
-        _episodes(other, by_length, mix(theme.panel, shade, 0.75), False)
-        for other, shade in zip(others, shades, strict=True)
-    ]
-    curves.append(_episodes(learner, by_length, colour, True))
-    labels = [(_name(other, learner), shade) for other, shade in zip(others, shades, strict=True)]
-
-    greedy = [
-        (point["episode"], point[measure]) for point in learner.greedy_returns if point["episode"] <= run.episodes
-    ]
+    greedy = [(each["episode"], each[measure]) for each in learner.greedy_returns if each["episode"] <= run.episodes]
     figures = [(f"greedy {_mean(greedy[-1][1])}", theme.good)] if greedy else []
     if len(recent):
         figures.append((_mean(recent.mean()) if greedy else f"last {len(recent)}: {_mean(recent.mean())}", colour))
     title = f"Solved at episode {run.solved_at:,}" if run.solved_at else run.world.return_label
-    title = "Steps per episode" if by_length else title
-    solved, band = None if by_length else run.world.solved_return, panel.answers.band
-    marks = [mean for _, mean in greedy] + ([] if solved is None else [solved])
-    edges = (
-        []
-        if band is None
-        else [Curve(band.episodes, y[band.episodes <= max(run.episodes, 10)], colour) for y in (band.low, band.high)]
-    )
-    low, high = extent([*curves, *(edge._replace(y=edge.y[np.isfinite(edge.y)]) for edge in edges)], *marks)
-    lengths = [each.run.episodes for each in (*others, learner)]
-    plot = Plot(canvas, _heading(canvas, area, title, figures), lengths, low, high, "episodes")
+    rest = _heading(canvas, area, "Steps per episode" if by_length else title, figures)
 
+    band = "band" in panel.shown, id(panel.answers.band)
+    state = learner, learner.changes, _tip(run.log.returns), by_length, greedy, band, list(panel.others)
+    canvas.region("progress", rest, state, lambda: _plot_returns(canvas, rest, panel, by_length, greedy), hover=False)
+
+
+def _plot_returns(
+    canvas: Canvas, area: FRect, panel: Panel, by_length: bool, greedy: list[tuple[float, float]]
+) -> None:
+    theme, learner, band = canvas.theme, panel.learner, panel.answers.band
+    own = _episodes(learner, by_length, agent_colour(theme, learner), bold=True)
+    curves: list[Curve] = []
+    labels: list[Label] = []
+    for other in [other for other in panel.others if other.run.episodes > 1][:COMPARED]:
+        taken = [own.colour, *(colour for _, colour in labels)]
+        colour = next(each for each in (agent_colour(theme, other), *theme.series[::-1]) if each not in taken)
+        curves.append(_episodes(other, by_length, mix(theme.panel, colour, 0.75), bold=False))
+        labels.append((_name(other, learner), colour))
+    curves.append(own)
+
+    solved = None if by_length else panel.world.solved_return
+    marks = [mean for _, mean in greedy] + ([] if solved is None else [solved])
+    edges = [] if band is None else [Curve(band.episodes, edge, own.colour) for edge in (band.low, band.high)]
+    plot = Plot(canvas, area, curves, *extent([*curves, *edges], *marks), "episodes")
     if band is not None:
-        plot.shade(band.episodes, band.low, band.high, mix(theme.panel, colour, 0.22))
+        plot.shade(band.episodes, band.low, band.high, mix(theme.panel, own.colour, 0.22))
     if "band" in panel.shown:
-        labels.append(("running 30 seeds…" if band is None else "range of 30 seeds", mix(theme.soft, colour, 0.5)))
+        labels.append(("running 30 seeds…" if band is None else "range of 30 seeds", mix(theme.soft, own.colour, 0.5)))
     if solved is not None:
         plot.dashes(solved, theme.faint)
     for curve in curves:
@@ -136,40 +129,52 @@ def _mean(value: float) -> str:
     return fixed(value, 2 if abs(value) < 10 else 1 if abs(value) < 100 else 0)
 
 
+def _audit_points(learner: Learner) -> list[tuple[int, float, float]]:
+    """The newest point moves with every frame. Once it is within a pixel or two of the one before, it is left out."""
+    points = learner.audit.points if learner.audit else []
+    return points[:-1] if len(points) > 1 and points[-1][0] - points[-2][0] < points[-1][0] / POINTS else points
+
+
 def _audited(learner: Learner, column: int, colour: Colour) -> Curve:
-    points: Array = np.array(learner.audit.points if learner.audit else []).reshape(-1, 3)
+    points: Array = np.array(_audit_points(learner)).reshape(-1, 3)
     points = points[np.isfinite(points[:, column])]
     return Curve(points[:, 0], points[:, column], colour)
 
 
+def _plot_by_step(canvas: Canvas, area: FRect, curves: Sequence[Curve]) -> None:
+    plot = Plot(canvas, area, curves, *extent(curves, 0), "steps", compared=False)
+    for curve in curves:
+        plot.draw(curve)
+
+
 def _draw_distance(canvas: Canvas, area: FRect, panel: Panel) -> None:
     learner = panel.learner
-    colour = agent_colour(canvas.theme, learner)
-    curve = _audited(learner, 2, colour)
-    known = learner.audit and learner.audit.distance is not None
+    colour, distance = agent_colour(canvas.theme, learner), learner.audit.distance if learner.audit else None
     title = f"Distance from exact {'V' if panel.settings.predicts else 'Q'} (RMS)"
-    rest = _heading(canvas, area, title, [(precise(curve.y[-1]), colour)] if known and len(curve.y) else [])
-    Plot(canvas, rest, [learner.run.steps], *extent([curve], 0), "steps").draw(curve)
+    rest = _heading(canvas, area, title, [] if distance is None else [(precise(distance), colour)])
+    state = "distance", learner, _audit_points(learner)[-1:]
+    canvas.region("progress", rest, state, lambda: _plot_by_step(canvas, rest, [_audited(learner, 2, colour)]), False)
 
 
 def draw_errors(canvas: Canvas, area: FRect, panel: Panel) -> None:
-    learner = panel.learner
-    state = learner, learner.run.steps, learner.changes, learner.survey.passes
-    canvas.region("errors", area, state, lambda: _draw_errors(canvas, area, learner), hover=False)
+    theme, learner = canvas.theme, panel.learner
+    audit, history = learner.audit, learner.run.log.errors
+    state = learner, learner.changes, _tip(history)
 
+    def read() -> Curve:
+        steps, means = history.curve()
+        return Curve(steps, smoothed(means), theme.better)
 
-def _draw_errors(canvas: Canvas, area: FRect, learner: Learner) -> None:
-    theme, audit = canvas.theme, learner.audit
-    steps, means = learner.run.log.errors.curve()
-    curves = [Curve(steps, smoothed(means), theme.better)]
-    figures = [(("sampled " if audit else "") + _error(curves[0].y[-1]), theme.better)] if len(steps) else []
+    sampled = canvas.keep("sampled", state, read)
+    figures = [(("sampled " if audit else "") + _error(sampled.y[-1]), theme.better)] if len(sampled.y) else []
     if audit and audit.mean_expected is not None:
-        curves.append(_audited(learner, 1, theme.good))
         figures.append((f"expected {_error(audit.mean_expected)}", theme.good))
-    title = "Mean |δ|" if area.w > 280 or not audit else "|δ|"
-    plot = Plot(canvas, _heading(canvas, area, title, figures), [learner.run.steps], *extent(curves, 0), "steps")
-    for curve in curves:
-        plot.draw(curve)
+    rest = _heading(canvas, area, "Mean |δ|" if area.w > 280 or not audit else "|δ|", figures)
+
+    def draw() -> None:
+        _plot_by_step(canvas, rest, [sampled, _audited(learner, 1, theme.good)])
+
+    canvas.region("errors", rest, (state, _audit_points(learner)[-1:]), draw, hover=False)
 
 
 def _error(size: float) -> str:

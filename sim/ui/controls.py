@@ -82,7 +82,9 @@ def _draw_slider(canvas: Canvas, area: FRect, panel: Panel, name: str, reasons: 
     def command_at(share: float) -> Command:
         return ("bins", int(scale.value(share))) if name == "bins" else ("set", name, scale.value(share))
 
-    widgets.slider(canvas, area, _state(panel, name, reasons), command_at)
+    state = _state(panel, name, reasons)
+    looks = state._replace(share=round(state.share, 3)), scale
+    canvas.region(f"slider {name}", area.inflate(4, 0), looks, lambda: widgets.slider(canvas, area, state, command_at))
 
 
 def draw_sliders(canvas: Canvas, area: FRect, panel: Panel) -> None:

@@ -1,6 +1,7 @@
 """The real window and its frame loop."""
 
 import gc
+import math
 import os
 import sys
 import time
@@ -66,7 +67,7 @@ def show(window: pygame.Window, session: Session, scripted: Iterator[list[Event]
     gc.freeze()  # Collecting among the libraries' objects would cost several frames.
     before = due = time.perf_counter()
     lively = 2
-    for extra in scripted:
+    for frame, extra in enumerate(scripted):
         events = _thinned(pygame.event.get()) + extra
         app.finish_learning()
         now = time.perf_counter()
@@ -82,10 +83,12 @@ def show(window: pygame.Window, session: Session, scripted: Iterator[list[Event]
             return
         if surface.size != session.surface.size:
             session.resize(blank_surface(surface.size), surface.width / window.size[0])
-        session.draw()
+        # Flat out, time spent drawing is time lost to learning, and no movement is there to look smooth.
+        racing = math.isinf(app.speed) and len(app.visible) > 1 and not (app.paused or app.lesson or events)
+        session.draw(frame if racing else None)
 
         due = max(due + FRAME_SECONDS, now + FRAME_SECONDS / 2)
-        app.start_learning(max(due - time.perf_counter() - 0.0005, LEAST_LEARNING))
+        app.start_learning(max(due - time.perf_counter() - 0.0002, LEAST_LEARNING))
         surface.blit(session.surface, (0, 0))
         window.flip()
         if session.take_request("fullscreen"):

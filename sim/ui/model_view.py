@@ -21,6 +21,7 @@ from sim.ui.theme import SMALL, TINY, mix
 
 MOST_WEIGHTS = 4096  # Drawn for each action. Beyond that, every so many are.
 MOST_UNITS = 10  # Drawn in each layer.
+MOST_LINKS = 20  # Drawn between two layers: those that carry the most.
 RAW_HINT = "A flat plane cannot rise in the middle, so it struggles. X tries other features."
 
 
@@ -167,15 +168,15 @@ def _draw_network(canvas: Canvas, area: FRect, panel: Panel, model: Network) -> 
     for depth, weights in enumerate(model.layer_weights()):
         signal = layers[depth][picked[depth], None] * weights[np.ix_(picked[depth], picked[depth + 1])]
         shares = signal / max(np.abs(signal).max(), 1e-12)
-        for source, sink in sorted(np.ndindex(shares.shape), key=lambda link: abs(shares[link]))[-40:]:
-            share = shares[source, sink]
+        for link in np.abs(shares).argsort(axis=None)[-MOST_LINKS:].tolist():
+            (source, sink), share = divmod(link, shares.shape[1]), shares.item(link)
             colour = mix(theme.rule, theme.high if share > 0 else theme.low, min(abs(share) * 1.3, 1))
             canvas.line((xs[depth], ys[depth][source]), (xs[depth + 1], ys[depth + 1][sink]), colour, 0.6)
     for depth, (layer, units) in enumerate(zip(layers, picked, strict=True)):
         outputs = depth == len(layers) - 1
         glow = (layer == layer.max()) if outputs else np.abs(layer) / max(np.abs(layer).max(), 1e-12)
-        for unit, y in zip(units.tolist(), ys[depth], strict=True):
-            canvas.dot(xs[depth], y, 3.4, mix(theme.rule, theme.text, round(float(glow[unit]) * 8) / 8))
+        for share, y in zip(glow[units].tolist(), ys[depth], strict=True):
+            canvas.dot(xs[depth], y, 3.4, mix(theme.rule, theme.text, round(share * 8) / 8))
     symbols = [variable.symbol[:1] for variable in panel.world.variables(panel.settings)]
     for names, depth, x, align in ((symbols, 0, area.x, 0), (_names(panel), -1, area.right, RIGHT)):
         if area.h / len(picked[depth]) >= 10:

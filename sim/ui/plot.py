@@ -38,12 +38,21 @@ def extent(curves: Sequence[Curve], *also: float) -> tuple[float, float]:
 
 class Plot:
     def __init__(
-        self, canvas: Canvas, area: FRect, lengths: Sequence[float], low: float, high: float, unit: str
+        self,
+        canvas: Canvas,
+        area: FRect,
+        curves: Sequence[Curve],
+        low: float,
+        high: float,
+        unit: str,
+        compared: bool = True,
     ) -> None:
+        """`compared` curves belong to different runs, and may differ greatly in length."""
         self.canvas = canvas
         self.frame = FRect(area.x + 32, area.y + 5, area.w - 34, area.h - 22)
+        lengths = [float(curve.x[-1]) for curve in curves if len(curve.x)]
         self.longest = round_up(max([*lengths, 10]), LENGTHS)
-        self.logarithmic = any(0 < length * LOGARITHMIC_RATIO < self.longest for length in lengths)
+        self.logarithmic = compared and any(length * LOGARITHMIC_RATIO < self.longest for length in lengths)
         span = high - low if high - low > 1e-6 else max(abs(high), 1)
         step = round_up(span / max(2, min(self.frame.h // 18, 5)), (1, 2, 2.5, 5, 10))
         self.low = math.floor(low / step + 1e-9) * step

@@ -60,7 +60,7 @@ class Session:
         self.app.tick(seconds)
         self._simulated_time += seconds
 
-    def draw(self) -> None:
+    def draw(self, beat: int | None = None) -> None:
         app = self.app
         began, waited = time.perf_counter(), app.jobs.waited
         app.inspect()
@@ -68,7 +68,7 @@ class Session:
             self.resize(self.surface, self.density)
         x, y = self.controls.pointer
         self.canvas.pointer = x / self.canvas.scale, y / self.canvas.scale
-        view.draw(self.canvas, app)
+        view.draw(self.canvas, app, beat)
         if self.take_request("screenshot"):
             self._screenshot()
         self._record()

@@ -1,5 +1,7 @@
 """Draws one whole frame."""
 
+from functools import partial
+
 from pygame import FRect
 
 from sim.app.app import App
@@ -9,7 +11,8 @@ from sim.ui.panel_view import draw_panel
 from sim.ui.theme import SMALL
 
 
-def draw(canvas: Canvas, app: App) -> None:
+def draw(canvas: Canvas, app: App, beat: int | None = None) -> None:
+    """Given a `beat` that counts frames, the panels take turns: each repeats its picture in every other frame."""
     canvas.hotspots, pointer = [], canvas.pointer
     modal = app.sheet not in (None, "settings")
     if modal:
@@ -20,7 +23,8 @@ def draw(canvas: Canvas, app: App) -> None:
     _draw_header(canvas, places.header, app, None)
     for panel, area in zip(app.visible, places.panels, strict=True):
         canvas.panel = app.panels.index(panel)
-        draw_panel(canvas, area, app, panel)
+        turn = object() if beat is None else (beat + canvas.panel) // 2
+        canvas.repeat("panel", area, turn, partial(draw_panel, canvas, area, app, panel), again=beat is not None)
     canvas.panel = None
     _draw_footer(canvas, places.footer, app)
 
