@@ -63,7 +63,7 @@ def _state(panel: Panel, name: str, reasons: dict[str, str]) -> widgets.Slider:
     decimals = min(scale.decimals, 2)
     shown = fixed(now, decimals) if round(now, decimals) == now else _small(now)
     label = (
-        LABELS[name].split()[0] + " decaying"
+        LABELS[name].split()[0] + " decays"
         if name not in reasons and now < first and getattr(panel.settings, f"{name}_decay")
         else LABELS[name]
     )

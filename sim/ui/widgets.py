@@ -101,7 +101,7 @@ def slider(canvas: Canvas, area: FRect, state: Slider, command_at: Callable[[flo
     value = canvas.text(
         state.shown, area.right, area.y + 9, SMALL, theme.faint if state.why_not else None, RIGHT, "mono"
     )
-    fits = canvas.measure(state.label, SMALL) * 0.92 < value.x - area.x - 6
+    fits = canvas.measure(state.label, SMALL) * 0.97 < value.x - area.x - 6
     canvas.text(
         state.label if fits else state.label.split()[0],
         area.x,
