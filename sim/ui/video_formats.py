@@ -42,7 +42,8 @@ def encode(path: Path, pictures: Iterable[Timed], size: Size, fps: int) -> None:
 
 def _stream(file: Any, codec: str, pixel_format: str, size: Size, fps: int, options: dict[str, str]) -> Any:
     stream = file.add_stream(codec, rate=fps, options=options)
-    stream.width, stream.height, stream.pix_fmt = *size, pixel_format
+    context = stream.codec_context
+    context.width, context.height, context.pix_fmt = *size, pixel_format
     return stream
 
 
