@@ -37,3 +37,18 @@ def test_every_flag_is_documented(command):
     flags = set(re.findall(r"--[\w-]+", PARSERS[command]().format_help()))
     documented = set(re.findall(r"--[\w-]+", page("commands.md")))
     assert {flag for flag in flags - documented if not flag.startswith("--no-")} == set()
+
+
+@pytest.mark.parametrize("name", ["../README.md", "window.md", "lessons.md"])
+def test_the_commands_that_open_a_window_or_record_run_briefly(name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("docs").mkdir()
+    lines = re.findall(r"^tdlab (.*?)(?: +#.*)?$", page(name), re.MULTILINE)
+    assert lines
+    for line in lines:
+        if line.startswith("record"):
+            line += " --seconds 0.5"
+        elif line.startswith("--") and "--headless" not in line:
+            line += " --headless --frames 2"
+        ran = tdlab(line)
+        assert (ran.status, ran.err) == (0, ""), line
