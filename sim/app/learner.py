@@ -58,8 +58,7 @@ class Learner:
     def _look(self) -> None:
         """Notes the last update, and where the agent is shown: where that step ended, even if a new episode is due."""
         self.last: Update | None = self.active.last
-        ended = self.last is not None and (self.last.terminated or self.last.truncated)
-        self.present: State = self.last.next_state if self.last and ended else self.active.state
+        self.present: State = self.last.next_state if self.last and self.last.ended else self.active.state
 
     @contextmanager
     def stopping_on_failure(self) -> Iterator[None]:

@@ -100,9 +100,7 @@ class Panel:
     def _new_run(self, world: World, choices: Choices) -> Run:
         trained = (each.run for each in (self.learner, *self.others) if each.run.world.shape == world.shape)
         teacher = next((run for run in trained if not run.settings.predicts), self.run.teacher)
-        if world.resolve(choices).agent != CUSTOM:
-            return Run(world, choices, teacher=teacher)
-        if self.custom is None:
+        if self.custom is None and world.resolve(choices).agent == CUSTOM:
             raise InputError("Start with --agent my_agent.py to bring your own agent")
         return Run(world, choices, teacher=teacher, custom=self.custom)
 

@@ -29,6 +29,10 @@ class Update(NamedTuple):
     explored: bool
     by_hand: bool
 
+    @property
+    def ended(self) -> bool:
+        return self.terminated or self.truncated
+
 
 @dataclass(frozen=True)
 class Snapshot:

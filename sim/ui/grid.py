@@ -122,7 +122,7 @@ def _exit_kinds(maze: Maze) -> Array:
 def _special_cells(maze: Maze) -> tuple[Array, Array]:
     """The cells that have no values, and the colour of each."""
     cells, kinds = maze.cells.ravel(), _exit_kinds(maze).ravel()
-    special = np.flatnonzero((cells != Cell.OPEN) & (cells != Cell.START))
+    special = np.flatnonzero(~maze.live)
     by_kind = np.array([shading.UNTRIED * LEVELS + LEVELS // 2, LEVELS - 1, 0])
     shades = np.select([cells == Cell.WALL, cells == Cell.CLIFF], [shading.WALL * LEVELS, LEVELS // 8], by_kind[kinds])
     return special, shades[special]
@@ -152,7 +152,7 @@ def _lines_and_icons(canvas: Canvas, maze: Maze, box: pygame.Rect, wedges: bool)
     theme, size = canvas.theme, box.w // maze.cells.shape[1]
     layer = Surface(box.size, pygame.SRCALPHA)
     plain_frame, wedge_frame = (_frame(theme, size, canvas.scale, each) for each in (False, wedges))
-    live = (maze.cells == Cell.OPEN) | (maze.cells == Cell.START)
+    live = maze.live
     layer.fblits(
         [(wedge_frame if live[at] else plain_frame, (at[1] * size, at[0] * size)) for at in np.ndindex(live.shape)]
     )

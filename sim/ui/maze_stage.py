@@ -18,7 +18,7 @@ from sim.ui.shading import Sheet
 from sim.ui.sprites import Point
 from sim.ui.theme import SMALL, TINY
 from sim.ui.walker import draw_walker
-from sim.worlds.maze import Cell, Maze
+from sim.worlds.maze import Maze
 from sim.worlds.world import coordinates
 
 SIDEBAR = 166
@@ -74,7 +74,7 @@ def _draw_cells(canvas: Canvas, grid: Grid, panel: Panel, maze: Maze, sheet: She
     if panel.settings.agent == "binned" and isinstance(model, Table) and panel.iteration is None:
         edges = canvas.keep("blocks", (panel.learner, maze.shape), lambda: _block_numbers(model, maze))
         cell_labels.draw_blocks(canvas, grid, *edges)
-    cell_labels.draw_labels(canvas, grid, sheet, (maze.cells == Cell.OPEN) | (maze.cells == Cell.START), shown)
+    cell_labels.draw_labels(canvas, grid, sheet, maze.live, shown)
 
 
 def _block_numbers(model: Table, maze: Maze) -> list[list[int]]:

@@ -59,7 +59,7 @@ def _draw_head(canvas: Canvas, area: FRect, panel: Panel) -> None:
     canvas.icon("open", title.right + 11, title.centery + 1, 9, theme.text if canvas.hovering(chooser) else theme.faint)
     canvas.hotspot(chooser, BINDINGS["w"].command, tip=BINDINGS["w"].help)
     last = run.last
-    ended = last is not None and (last.terminated or last.truncated)  # That step belongs to the episode that it ended.
+    ended = last is not None and last.ended  # That step belongs to the episode that it ended.
     facts = [f"episode {run.episodes + (not ended):,}", f"step {run.steps:,}", f"seed {run.settings.seed}"]
     if run.settings.rule != "q-learning":
         facts.insert(2, controls.TITLES.get(run.settings.rule, run.settings.rule))

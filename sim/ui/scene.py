@@ -20,7 +20,7 @@ SHOVE = 0.7  # Radians a second.
 def draw_scene(canvas: Canvas, area: FRect, panel: Panel, lingering: bool) -> None:
     canvas.box(area, canvas.theme.well, 10)
     active, last = panel.learner.active, panel.learner.last
-    ended = last is not None and (last.terminated or last.truncated)
+    ended = last is not None and last.ended
     so_far = active.recent_episodes(1)["return"][0] if ended else active.log.progress["episode_return"][0]
     if isinstance(panel.world, CartPole):
         _draw_cartpole(canvas, area, panel)

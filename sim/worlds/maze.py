@@ -40,6 +40,11 @@ class Maze(World):
     def __post_init__(self) -> None:
         self.shape = self.cells.shape
 
+    @property
+    def live(self) -> Array:
+        """For each row and column, whether an agent can stand there."""
+        return (self.cells == Cell.OPEN) | (self.cells == Cell.START)
+
     def actions(self, settings: Settings) -> tuple[str, ...]:
         return ARROWS
 
@@ -67,7 +72,7 @@ def transitions(maze: Maze, slip: float, living_reward: float) -> TransitionTabl
     """The chosen move happens with chance 1 − slip, and each sideways move with slip / 2."""
     cells = maze.cells.ravel()
     starts = np.flatnonzero(cells == Cell.START)
-    live = (cells == Cell.OPEN) | (cells == Cell.START)
+    live = maze.live.ravel()
     entered = _entered(maze.cells)
     exits, cliffs = cells[entered] == Cell.EXIT, cells[entered] == Cell.CLIFF
 
