@@ -74,7 +74,8 @@ def _draw_bins(canvas: Canvas, area: FRect, panel: Panel, model: Table) -> None:
             lit = layout.columns(track, parts, 2 * (parts <= 24))[bins.bin(index, observation[index])]
             canvas.fill(lit, theme.accent)
             y += 14
-    words = f"{len(model.q):,} rows, each shared by all the states in its bin."
+    sharing = "each shared by all the states in its bin" if area.bottom - y > 34 else "one for each bin"
+    words = f"{len(model.q):,} rows, {sharing}."
     canvas.paragraph(words, FRect(area.x, y + 2, area.w, area.bottom - y - 2), SMALL - 0.5, theme.soft)
 
 
