@@ -237,6 +237,12 @@ def test_an_edit_changes_the_exact_answer_and_one_undo_takes_back_the_stroke():
     assert user.press("ctrl+q").app.finished
 
 
+def test_a_stroke_that_begins_on_a_wall_can_be_undone():
+    user = User("classic").press("m")
+    assert user.drag(user.cell(1, 1), user.cell(0, 1)).run.world.cells[0, 1] == Cell.WALL
+    assert user.press("ctrl+z").run.world.cells[0, 1] == Cell.OPEN
+
+
 def test_a_richer_goal_does_not_cost_the_agent_its_learning():
     user = User("rooms").learn(1000)
     perform(user.app, ("paint", 0, 1, "goal", 10.0))

@@ -35,6 +35,7 @@ class Panel:
         self.brush: Brush | None = None
         self.iteration: Iteration | None = None
         self.answers = Answers(jobs)
+        self._stroke_noted = True  # False from a stroke's start until its first real change.
         self._undo: deque[tuple[str, Callable[[], None], bool]] = deque(maxlen=UNDO_DEPTH)
 
     @property
@@ -125,10 +126,13 @@ class Panel:
         self._replace(run, "opening that")
         self.others, self.first_choices, self.brush = [], dict(run.choices), None
 
-    def edit(self, world: World, undoable: bool = True) -> None:
+    def edit(self, world: World, new_stroke: bool = True) -> None:
+        """One undo takes back a whole stroke, from its first real change."""
         before = self.world
         self._become(self.run.choices, world)
-        if undoable and before is not world and before.shape == world.shape:
+        self._stroke_noted &= not new_stroke
+        if not self._stroke_noted and before is not world and before.shape == world.shape:
+            self._stroke_noted = True
             self._undo.append(("the edit", lambda: self._become(self.run.choices, before), False))
 
     # Undo

@@ -19,7 +19,7 @@ def brush(app: App, tool: str, size: float) -> None:
 @command
 def paint(app: App, row: int, column: int, tool: str, size: float = 1.0, new_stroke: bool = True) -> None:
     maze = editing.editable(app.panel.world)
-    app.panel.edit(editing.painted(maze, row, column, tool, size), undoable=new_stroke)
+    app.panel.edit(editing.painted(maze, row, column, tool, size), new_stroke)
     storage.note_edit(app, maze, app.panel.world)
 
 

@@ -112,7 +112,7 @@ def _change_learning(panel: Panel, step: Step) -> None:
         for tool, cells in step.edit.items():
             for row, column in cells:
                 maze = editing.painted(maze, row - 1, column - 1, tool)
-        panel.edit(maze, undoable=False)
+        panel.edit(maze, new_stroke=False)
     if step.reset:
         panel.reset()
     if step.greedy is not None and step.greedy != (panel.learner.greedy is not None):
