@@ -10,19 +10,23 @@ REMEMBERED = 30
 
 
 class RecentPath:
-    """A run keeps only its last step, so at speed the path has gaps. They are left open."""
+    """A run keeps only its last step, so the path begins again wherever steps have gone unseen."""
 
     def __init__(self) -> None:
-        self.states: dict[int, State] = {}  # By how many steps the run had taken, oldest first.
+        self.states: deque[State] = deque(maxlen=REACH + 1)  # One step apart, oldest first.
         self.updated: deque[State] = deque(maxlen=REMEMBERED)  # Where the latest steps began, in any episode.
         self._episode: tuple[Run, int] | None = None
+        self._steps = 0
 
     def note(self, run: Run) -> None:
         last, now = run.last, run.steps
         episode = run, run.episodes - bool(last and last.ended)
-        if last and (episode != self._episode or now not in self.states):
+        taken = now - self._steps
+        if last and (episode != self._episode or taken > 0):
             self.updated.appendleft(last.state)
-        kept = self.states if episode == self._episode else {}
-        states = {step: state for step, state in kept.items() if now - REACH <= step < now - 1}
-        self.states = states | ({now - 1: last.state, now: last.next_state} if last else {now: run.state})
-        self._episode = episode
+        if last is None or episode != self._episode or taken > 2:
+            self.states.clear()
+        for _ in range(min(2 - taken, len(self.states))):  # The last step's own two states take their place.
+            self.states.pop()
+        self.states += (last.state, last.next_state) if last else (run.state,)
+        self._episode, self._steps = episode, now

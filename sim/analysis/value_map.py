@@ -113,14 +113,18 @@ class ValueMap:
     def current(self) -> bool:
         return self._seen is not None and self._owed <= 0 and (self.fine is None or self.fine.current)
 
-    def refresh(self, present: State, version: Any, seconds: float | None = None) -> slice | None:
-        """Reads the next chunk, if anything may have changed, and returns it. It is cut short after `seconds`."""
+    def refresh(self, present: State, version: Any, seconds: float | None = None, turn: object = None) -> slice | None:
+        """Reads the next chunk, if anything may have changed, and returns it. It is cut short after `seconds`.
+
+        Given a `turn`, the fine map is read afresh only when that changes.
+        """
         began, run = time.perf_counter(), self.run
         if self.bins and (self._seen is None or self._seen[0] != run.steps):
             self.path.note(run)
         chunk = self._refresh_cells(present, version, seconds)
         if self.fine:
-            self.fine.refresh(present, self._seen, seconds and max(seconds - (time.perf_counter() - began), 0.0))
+            left = seconds and max(seconds - (time.perf_counter() - began), 0.0)
+            self.fine.refresh(present, turn or self._seen, left)
         return chunk
 
     def _refresh_cells(self, present: State, version: Any, seconds: float | None) -> slice | None:

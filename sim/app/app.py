@@ -13,6 +13,7 @@ from sim.app import scheduler
 from sim.app.hall import Hall
 from sim.app.jobs import Jobs
 from sim.app.panel import Panel
+from sim.app.refreshing import ROUND_SECONDS
 from sim.errors import InputError
 from sim.settings import Choices
 from sim.worlds.maze.maze import Maze
@@ -159,9 +160,12 @@ class App:
         slow = self.paused or scheduler.step_seconds(self.panel, self.speed) >= scheduler.GRID_STEP_SECONDS
         self.hall.tick(seconds, [self.panels.index(panel) for panel in self.visible], slow)
 
-    def inspect(self) -> None:
+    def inspect(self, clock: float | None = None) -> None:
+        """Given a `clock`, details that change too fast to read may lag by a few frames."""
         self.stage()
-        for panel in self.visible:
+        for place, panel in enumerate(self.visible):
+            hurried = panel.motion.duration < ROUND_SECONDS and not (self.paused or self.in_hall)
+            panel.clock = clock + place * ROUND_SECONDS / 2 if hurried and clock is not None else None
             panel.compared = [other for other in self.visible if other is not panel and other.same_task(panel)]
             panel.inspect()
 

@@ -1,6 +1,7 @@
 """One agent in a panel: its run, its past, and what is known about it."""
 
 import math
+import time
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
@@ -22,7 +23,7 @@ from sim.user_code.agent_thread import AgentThread
 from sim.worlds.world import State, World
 
 GREEDY_POINTS = 200
-MOST_TRACED = 16  # So many steps at once are taken two at a time, which leaves no gap in the map's path.
+MOST_TRACED = 24  # Steps of each frame that the map's path shows.
 MOST_INTERPRETED = 250  # A step's effort. As plain Python, this much takes about half a frame.
 INTERPRETED_READING = 0.001  # Seconds of each frame spent reading values as plain Python.
 # For a user's agent, in seconds:
@@ -123,11 +124,17 @@ class LiveRun:
         self._do("step", lambda: self._advance(steps, episodes, seconds), seconds or 0.0)
 
     def _advance(self, steps: int, episodes: int, seconds: float | None) -> None:
-        if self.value_map.bins and 2 < steps <= MOST_TRACED and episodes == UNLIMITED and seconds is None:
-            for left in range(steps, 0, -2):
-                self._advance(min(left, 2), episodes, None)
-                self.value_map.path.note(self.active)
-            return
+        """A run keeps only its last step, so the latest few are taken two at a time, to leave the map a path."""
+        traced = min(steps, MOST_TRACED) if self.value_map.bins and steps < UNLIMITED == episodes else 0
+        end, deadline = self.active.steps + steps, time.perf_counter() + (math.inf if seconds is None else seconds)
+        self._take(max(steps - traced, min(steps, 1)), episodes, seconds)
+        while 0 < (left := end - self.active.steps) <= traced and time.perf_counter() < deadline:
+            self.value_map.path.note(self.active)
+            self._take(min(left, 2), episodes, None)
+            if end - self.active.steps == left:  # It has diverged.
+                return
+
+    def _take(self, steps: int, episodes: int, seconds: float | None) -> None:
         if self.greedy is None:
             self.timeline.advance(steps, episodes, seconds)
             return
@@ -201,7 +208,7 @@ class LiveRun:
             self._do("values", lambda: found.append(self.run.values(states)))
         return found[0] if found else None
 
-    def inspect(self, exact: ExactValues | None, held: bool = False) -> None:
+    def inspect(self, exact: ExactValues | None, held: bool = False, turn: object = None) -> None:
         """Brings the value map and the Bellman errors up to date, or nearer to it, unless they are `held` back."""
         self.changes += exact is not self.exact
         self.exact = exact
@@ -212,12 +219,13 @@ class LiveRun:
         if self._pending("read"):
             self.wait(FRAME_WAIT)
         else:
-            self._do("read", self._read)
+            self._do("read", lambda: self._read(turn))
 
-    def _read(self) -> None:
+    def _read(self, turn: object) -> None:
         self._look()
         seconds = READING if self._thread and not self._jobs.simulated else None
         seconds = seconds or (INTERPRETED_READING if self.run.interpreted else None)
-        chunk, exact = self.value_map.refresh(self.present, (self.changes, self.active.steps), seconds), self.exact
+        exact, version = self.exact, (self.changes, self.active.steps)
+        chunk = self.value_map.refresh(self.present, version, seconds, turn)
         if chunk and self.bellman:
             self.bellman.refresh(chunk, exact)

@@ -7,6 +7,7 @@ from sim.app.editing import Brush
 from sim.app.fitting import fitted, fitted_to_agent
 from sim.app.jobs import Jobs
 from sim.app.live_run import LiveRun, variant
+from sim.app.refreshing import Detail, refreshes
 from sim.app.step_animation import Motion
 from sim.app.undo import UndoHistory, Version
 from sim.app.value_iteration import METHODS, Iteration
@@ -41,6 +42,7 @@ class Panel:
         self.iteration: Iteration | None = None
         self.answers = Answers(jobs)
         self.compared: list[Panel] = []  # Others on screen with the same task. They share axes and colours.
+        self.clock: float | None = None  # Given while its details take turns to be refreshed.
         self._greedy_at: int | None = None  # The steps learned from before the last greedy run.
         self._stroke_noted = True  # False from a stroke's start until its first real change.
         self._history = UndoHistory(jobs)
@@ -65,6 +67,10 @@ class Panel:
     def shows_route(self) -> bool:
         """A greedy run leaves its route drawn, until learning goes on."""
         return "route" in self.shown or (not self.iteration and self._greedy_at == self.run.steps)
+
+    def turn(self, detail: Detail) -> object:
+        """Changes whenever the detail is due to be refreshed. None while every frame refreshes it."""
+        return None if self.clock is None else (self.live_run, refreshes(self.clock, detail))
 
     def same_task(self, other: "Panel") -> bool:
         return (self.world.name, self.world.shape) == (other.world.name, other.world.shape)
@@ -212,7 +218,7 @@ class Panel:
             self.iterate(self.iteration.method)
         if self.live_run.greedy:
             self._greedy_at = self.run.steps
-        self.live_run.inspect(self.answers.find_exact(self.live_run), held=self.motion.hidden)
+        self.live_run.inspect(self.answers.find_exact(self.live_run), self.motion.hidden, self.turn("reading"))
         self.answers.judge_convergence(self.live_run)
         if "exact" in self.shown:
             self.answers.judge_greedy_policy(self.live_run)

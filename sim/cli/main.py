@@ -1,12 +1,13 @@
 """The entry point: reads the command line, runs one command, and turns failures into plain messages."""
 
+import gc
 import importlib
 import io
 import os
 import signal
 import sys
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext, suppress
 
 from sim.errors import InputError
 from sim.interrupts import handling_interrupts
@@ -30,7 +31,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
     try:
         with handling_interrupts(interrupt):
-            status = _dispatch(sys.argv[1:] if argv is None else argv)
+            status = _dispatch(argv)
             print(end="", flush=True)  # A closed pipe shows itself here, not as Python shuts down.
         return status
     except KeyboardInterrupt as stop:
@@ -60,11 +61,23 @@ def _discard_unwritable_output() -> None:
             os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
-def _dispatch(argv: Sequence[str]) -> int:
-    from sim.cli.commands import parse  # Imported here so that an early Ctrl+C is quiet too.
+def _dispatch(argv: Sequence[str] | None) -> int:
+    with _loading_quickly() if argv is None else nullcontext():  # Given arguments, the process is somebody else's.
+        from sim.cli.commands import parse  # Imported here so that an early Ctrl+C is quiet too.
 
-    try:
-        args = parse(argv)
-    except SystemExit:  # --help or --version has been printed.
-        return 0
-    return importlib.import_module(f"sim.cli.{args.command}").run(args) or 0  # Only `check` has a status of its own.
+        try:
+            args = parse(sys.argv[1:] if argv is None else argv)
+        except SystemExit:  # --help or --version has been printed.
+            return 0
+        command = importlib.import_module(f"sim.cli.{args.command}")
+    return command.run(args) or 0  # Only `check` has a status of its own.
+
+
+@contextmanager
+def _loading_quickly() -> Iterator[None]:
+    """The libraries' objects are not searched for garbage, now or later, and NumPy's idle threads do not spin."""
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
+    gc.disable()
+    yield
+    gc.freeze()
+    gc.enable()

@@ -104,6 +104,7 @@ def _play_headless(session: Session, events: Iterator[list[Event]]) -> None:
     del session.frame_seconds[:]  # The first picture loads the fonts.
     for each in itertools.takewhile(lambda _: not session.app.finished, events):
         session.frame(each)
+    session.draw(whole=True)
 
 
 def _finish(session: Session, args: argparse.Namespace, loaded: Run | None, output: TextIO) -> None:

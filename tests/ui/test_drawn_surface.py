@@ -14,6 +14,8 @@ from user import User
 from sim.analysis.fine_map import FineMap
 from sim.analysis.fourier_waves import waves_in_slice
 from sim.analysis.recent_path import RecentPath
+from sim.app.jobs import Jobs
+from sim.app.live_run import MOST_TRACED, LiveRun
 from sim.ui.maps import shading
 
 
@@ -111,6 +113,7 @@ def test_the_waves_add_up_to_the_value(pole):
 
 def test_the_path_holds_only_real_steps_of_this_episode(pole):
     run, twin, path, real = pole.run.copy(), pole.run.copy(), RecentPath(), []
+    longest = 0
     for steps in [1, 2, 1, 7, 1, 3, 2] * 40:
         for _ in range(steps):
             real = [] if twin.last.ended else real
@@ -118,11 +121,23 @@ def test_the_path_holds_only_real_steps_of_this_episode(pole):
             real.append((last.state, last.next_state))
         run.advance(steps)
         path.note(run)
-        known = path.states
-        steps = [(max(known) - step, known[step - 1], known[step]) for step in known if step - 1 in known]
-        assert steps[-1][0] == 0
-        assert all(real[-1 - age] == (start, end) for age, start, end in steps)
+        known = list(itertools.pairwise(path.states))
+        assert known and known == real[-len(known) :]
+        longest = max(longest, len(known))
+    assert longest == 7  # The last of three steps at once, then 2, 1, 2 and 1.
     assert run.episodes > pole.run.episodes
+
+
+def test_at_speed_the_path_is_the_latest_steps_unbroken(pole):
+    live_run = LiveRun(pole.run.copy(), Jobs(simulated=True))
+    twin = pole.run.copy()
+    real = [twin.step() for _ in range(53)]
+    live_run.advance(53)
+    live_run.inspect(None)
+    begun = max((number + 1 for number, step in enumerate(real[:-1]) if step.ended), default=0)
+    expected = [(step.state, step.next_state) for step in real[max(begun, 53 - MOST_TRACED - 1) :]]
+    assert len(expected) > 2
+    assert list(itertools.pairwise(live_run.value_map.path.states)) == expected
 
 
 def test_a_slow_agent_is_read_within_the_time_given_and_coarsely_first(pole):

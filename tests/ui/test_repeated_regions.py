@@ -5,6 +5,7 @@ import pygame
 
 from sim.app.commands import perform
 from sim.app.launch import launch
+from sim.ui.drawing import layout
 from sim.ui.drawing.canvas import Canvas
 from sim.ui.window import frame
 from sim.ui.window.session import Session, blank_surface
@@ -36,4 +37,31 @@ def test_nothing_on_screen_is_left_from_before_a_change():
             frame.draw(afresh, app)
             drawn, expected = (pygame.surfarray.array2d(each.surface) for each in (session.canvas, afresh))
             assert np.array_equal(drawn, expected), command
+    session.close()
+
+
+def test_at_speed_details_lag_by_less_than_a_round_and_catch_up_on_a_pause():
+    app = launch([], (), {})
+    app.speed = 16
+    session, rooms = Session(app, blank_surface(SIZE)), []
+    for panel in layout.screen(session.canvas.area, 2, captioned=False).panels:
+        rooms += [session.canvas.pixels(each) for each in (layout.rooms(panel).equation, layout.rooms(panel).head)]
+
+    def pictures(surface):
+        return [pygame.image.tobytes(surface.subsurface(room), "RGB") for room in rooms]
+
+    def drawn_afresh():
+        afresh = Canvas(session.surface.copy(), session.canvas.theme)
+        frame.draw(afresh, app)
+        return afresh.surface
+
+    true, lags = [], set()
+    for _ in range(24):
+        session.frame()
+        true.insert(0, pictures(drawn_afresh()))
+        lags |= {[each[room] for each in true].index(shown) for room, shown in enumerate(pictures(session.surface))}
+    assert lags == {0, 1, 2, 3}
+    app.paused = True
+    session.frame()
+    assert pygame.image.tobytes(session.surface, "RGB") == pygame.image.tobytes(drawn_afresh(), "RGB")
     session.close()

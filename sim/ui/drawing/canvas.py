@@ -166,6 +166,11 @@ class Canvas:
         steady = self._kept.get((name, self.panel), (None, None))[0] == signature
         self.repeat(name, area, signature, draw, again=steady)
 
+    def in_turn(self, name: str, area: FRect, turn: object, draw: Callable[..., object], *arguments: Any) -> None:
+        """Draws an area once for each turn, and repeats it in between. With no turn, it just draws."""
+        signature = turn, tuple(area), self.pointer
+        self.repeat(f"{name} in turn", area, signature, lambda: draw(*arguments), again=turn is not None)
+
     def repeat(self, name: str, area: FRect, signature: Any, draw: Callable[[], object], again: bool) -> None:
         """Repeats the copy made under this signature. Failing that it draws, and copies if it is wanted `again`."""
         box = self.pixels(area).clip(self.surface.get_rect())

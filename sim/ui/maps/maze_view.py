@@ -99,7 +99,8 @@ def draw_maze_view(canvas: Canvas, area: FRect, panel: Panel, lingering: bool) -
         agent = layers.version, layers.scale, live_run.changes, live_run.active.steps, live_run.ready, live_run.problem
         moment = motion.phase, motion.hidden, len(playback.pending), lingering, panel.answers.greedy_value
         details = partial(_draw_details, canvas, side, panel, layers, pointed, lingering)
-        canvas.region("details", side.inflate(8, 6), (agent, moment, pointed, panel.pinned), details)
+        place, subject = side.inflate(8, 6), (agent, moment, pointed, panel.pinned)
+        canvas.in_turn("details", place, panel.turn("map"), canvas.region, "details", place, subject, details)
 
 
 def _draw_cells(

@@ -30,12 +30,20 @@ def draw_slice_view(canvas: Canvas, area: FRect, panel: Panel, lingering: bool) 
     side, scene = layout.take_right(top, 168 if area.w > 540 else 150, 12)
     draw_scene(canvas, scene, panel, lingering)
     pointed = draw_slice_map(canvas, below, panel, lingering)
+    canvas.in_turn(
+        "details", side.inflate(8, 6), panel.turn("charts"), _draw_details, canvas, side, panel, pointed, lingering
+    )
+
+
+def _draw_details(
+    canvas: Canvas, area: FRect, panel: Panel, pointed: tuple[int, int, int] | None, lingering: bool
+) -> None:
     plain_table = panel.settings.agent == "tabular" and panel.world.shape is not None
     if pointed or panel.pinned or panel.iteration or plain_table:
         subject = inspector.subject(panel, pointed)
-        inspector.draw_outcomes(canvas, inspector.draw_values(canvas, side, panel, subject), panel, subject)
+        inspector.draw_outcomes(canvas, inspector.draw_values(canvas, area, panel, subject), panel, subject)
     else:
-        draw_model(canvas, side, panel, lingering)
+        draw_model(canvas, area, panel, lingering)
 
 
 def _chart_in(area: FRect) -> FRect:
@@ -59,14 +67,10 @@ def _lattice_in(chart: FRect, panel: Panel) -> Lattice:
 
 def draw_slice_map(canvas: Canvas, area: FRect, panel: Panel, lingering: bool) -> tuple[int, int, int] | None:
     """Returns the cell and action under the pointer."""
-    layers, chart, value_map = shading.read_layers(panel), _chart_in(area), panel.live_run.value_map
+    chart, value_map = _chart_in(area), panel.live_run.value_map
     value_map.share_axes([other.live_run.value_map for other in panel.compared], panel.live_run.present)
     lattice = _lattice_in(chart, panel)
-    if value_map.bins:
-        title = layers.title.replace("Q-value", "Best Q")
-        layers = layers._replace(title=title, scale=value_surface.surface_scale(panel, canvas.hall))
-    version = layers.version, layers.scale, value_map.span, value_map.fine and value_map.fine.pictures
-    canvas.region("map", area, version, lambda: _draw_map(canvas, area, lattice, panel, layers), hover=False)
+    canvas.in_turn("map", area, panel.turn("map"), _refresh_map, canvas, area, lattice, panel)
     pointed = lattice.locate(canvas.pointer)
     if panel.iteration is None:
         _draw_marks(canvas, lattice, panel, lingering)
@@ -81,6 +85,15 @@ def draw_slice_map(canvas: Canvas, area: FRect, panel: Panel, lingering: bool) -
         drag=lambda point, pressed: ("point", found[:2]) if pressed and (found := lattice.locate(point)) else None,
     )
     return pointed
+
+
+def _refresh_map(canvas: Canvas, area: FRect, lattice: Lattice, panel: Panel) -> None:
+    layers, value_map = shading.read_layers(panel), panel.live_run.value_map
+    if value_map.bins:
+        title = layers.title.replace("Q-value", "Best Q")
+        layers = layers._replace(title=title, scale=value_surface.surface_scale(panel, canvas.hall))
+    version = layers.version, layers.scale, value_map.span, value_map.fine and value_map.fine.pictures
+    canvas.region("map", area, version, lambda: _draw_map(canvas, area, lattice, panel, layers), hover=False)
 
 
 def _draw_map(canvas: Canvas, area: FRect, lattice: Lattice, panel: Panel, layers: MapLayers) -> None:

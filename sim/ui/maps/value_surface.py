@@ -1,6 +1,7 @@
 """Paints a continuous world's values, with the line where the greedy action changes and the recent path."""
 
 import functools
+import itertools
 import math
 
 import numpy as np
@@ -182,16 +183,15 @@ def _path_inks(new: Colour, old: Colour) -> list[Colour]:
     return [mix(new, old, 0.7 * (part / (FADES - 1)) ** 2) for part in range(FADES)]
 
 
-def _draw_steps(canvas: Canvas, area: FRect, steps: list[int], places: Array) -> None:
-    """Joins the places of steps that follow each other. Older ones are paler."""
+def _draw_steps(canvas: Canvas, area: FRect, places: Array) -> None:
+    """Older steps are paler."""
     surface, around, width = canvas.surface, canvas.surface.get_clip(), canvas.whole(1.3)
     inks, box = _path_inks(canvas.theme.better, canvas.theme.neutral), canvas.pixels(area)
     reach, line = FRect(box).inflate(8 * canvas.scale, 8 * canvas.scale), pygame.draw.aaline
-    points, now = (places * canvas.scale).tolist(), steps[-1]
     surface.set_clip(box.clip(around))
-    for before, step, start, end in zip(steps, steps[1:], points, points[1:], strict=False):
-        if step == before + 1 and (ends := reach.clipline(start, end)):
-            line(surface, inks[(now - step) * FADES // (REACH + 1)], *ends, width)
+    for step, (start, end) in enumerate(itertools.pairwise((places * canvas.scale).tolist()), 2):
+        if ends := reach.clipline(start, end):
+            line(surface, inks[(len(places) - step) * FADES // REACH], *ends, width)
     surface.set_clip(around)
 
 
@@ -202,11 +202,10 @@ def draw_path(canvas: Canvas, area: FRect, panel: Panel, cells: Bins) -> None:
     if live_run.greedy and not live_run.stepping:
         path.note(live_run.greedy)
 
-    now = _places(area, cells, axes, np.array([state_on_screen(panel)]))[0].tolist()
-    if not shows_cells(panel) and len(path.states) > 1:
-        places = _places(area, cells, axes, np.array(list(path.states.values())))
-        places[-1] = now
-        _draw_steps(canvas, area, list(path.states), places)
+    earlier = [] if shows_cells(panel) else list(path.states)[:-1]
+    places = _places(area, cells, axes, np.array([*earlier, state_on_screen(panel)]))
+    _draw_steps(canvas, area, places)
+    now = places[-1].tolist()
     x, y = min(max(now[0], area.left), area.right), min(max(now[1], area.top), area.bottom)
     canvas.dot(x, y, 6, theme.panel)
     canvas.dot(x, y, 4.6, phase_colour(canvas, panel.motion.phase or "") if panel.motion.phase else theme.text)

@@ -71,10 +71,10 @@ def draw_model(canvas: Canvas, area: FRect, panel: Panel, lingering: bool) -> No
 
 
 def _draw_linear(canvas: Canvas, area: FRect, panel: Panel, model: Linear | Tiles) -> None:
-    continuous = panel.live_run.value_map.bins is not None
-    if isinstance(model, Tiles) and continuous:
+    mapped = panel.live_run.value_map.bins is not None or panel.live_run.value_map.is_grid
+    if isinstance(model, Tiles) and mapped:
         draw_lit_tiles(canvas, area, panel, model)
-    elif isinstance(model, Linear) and isinstance(model.features, Fourier) and continuous:
+    elif isinstance(model, Linear) and isinstance(model.features, Fourier) and mapped:
         draw_waves(canvas, area, panel, model.features, model.weights)
     elif isinstance(model, Linear) and panel.settings.features == "raw":
         _draw_raw(canvas, area, panel, model)

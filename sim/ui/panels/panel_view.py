@@ -1,11 +1,13 @@
 """One panel: its title and agent tabs, and the rooms below them."""
 
 import re
+from collections.abc import Callable
 
 from pygame import FRect
 
 from sim.app.app import App
 from sim.app.panel import Panel
+from sim.app.refreshing import Detail
 from sim.ui.drawing import layout, widgets
 from sim.ui.drawing.canvas import Canvas
 from sim.ui.drawing.theme import SMALL, TITLE
@@ -30,20 +32,24 @@ def draw_panel(canvas: Canvas, area: FRect, app: App, panel: Panel) -> None:
     if panel.script:
         draw_script_panel(canvas, rooms, panel, panel.script, lingering)
         return
-    _draw_head(canvas, rooms.head, panel)
+
+    def in_turn(name: str, place: FRect, detail: Detail, draw: Callable[[Canvas, FRect, Panel], None]) -> None:
+        canvas.in_turn(name, place.inflate(6, 2), panel.turn(detail), draw, canvas, place, panel)
+
+    in_turn("head", rooms.head, "equation", _draw_head)
     draw_world(canvas, rooms.world, panel, lingering)
 
     drawer_open = app.dialog == "settings" and panel is app.panel
     if not (drawer_open and rooms.drawer.colliderect(rooms.equation)):
-        draw_equation(canvas, rooms.equation, panel)
+        in_turn("equation", rooms.equation, "equation", draw_equation)
     for place, chart in zip(rooms.charts, (charts.draw_progress, charts.draw_errors), strict=True):
         shown = place.clip(FRect(place.topleft, (place.w, rooms.drawer.top - 8 - place.y))) if drawer_open else place
         if not drawer_open or (place.y < rooms.drawer.top and shown.h > 70):
-            chart(canvas, shown, panel)
+            in_turn(chart.__name__, shown, "charts", chart)
     if drawer_open:
         controls.draw_drawer(canvas, rooms.drawer, panel)
     else:
-        controls.draw_sliders(canvas, rooms.sliders, panel)
+        in_turn("sliders", rooms.sliders, "reading", controls.draw_sliders)
 
 
 def _draw_head(canvas: Canvas, area: FRect, panel: Panel) -> None:

@@ -41,6 +41,7 @@ class Session:
         self.frame_seconds = array("d")  # How long each of the latest frames took to read and draw.
         self.recorder: Recorder | None = None
         self._simulated_time = 0.0
+        self._touched = True  # Whether the user has done anything since the last picture.
         self._naming = threading.Lock()  # Two pictures saved at once must not be given one name.
 
     @property
@@ -57,13 +58,16 @@ class Session:
     def advance(self, events: Iterable[Event], seconds: float) -> None:
         for event in events:
             self.controls.handle(event, self.canvas, self.density)
+            self._touched = True
         self.app.tick(seconds)
         self._simulated_time += seconds
 
-    def draw(self, beat: int | None = None) -> None:
+    def draw(self, beat: int | None = None, whole: bool = False) -> None:
+        """In a `whole` picture, as in one that answers the user, no detail lags."""
         app = self.app
         began, waited = time.perf_counter(), app.jobs.waited
-        app.inspect()
+        app.inspect(None if whole or self._touched else self._simulated_time)
+        self._touched = False
         if self.canvas.theme is not THEMES[app.theme] or self.canvas.hall != app.in_hall:
             self.resize(self.surface, self.density)
         x, y = self.controls.pointer
