@@ -13,7 +13,7 @@ from sim.app import scheduler
 from sim.app.hall import Hall
 from sim.app.jobs import Jobs
 from sim.app.panel import Panel
-from sim.app.refreshing import ROUND_SECONDS
+from sim.app.refreshing import HURRIED_SECONDS
 from sim.errors import InputError
 from sim.settings import Choices
 from sim.worlds.maze.maze import Maze
@@ -164,8 +164,8 @@ class App:
         """Given a `clock`, details that change too fast to read may lag by a few frames."""
         self.stage()
         for place, panel in enumerate(self.visible):
-            hurried = panel.motion.duration < ROUND_SECONDS and not (self.paused or self.in_hall)
-            panel.clock = clock + place * ROUND_SECONDS / 2 if hurried and clock is not None else None
+            hurried = panel.motion.duration < HURRIED_SECONDS and not (self.paused or self.in_hall)
+            panel.clock = clock + place * HURRIED_SECONDS / 2 if hurried and clock is not None else None
             panel.compared = [other for other in self.visible if other is not panel and other.same_task(panel)]
             panel.inspect()
 

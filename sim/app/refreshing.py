@@ -2,12 +2,20 @@
 
 from typing import Literal
 
-Detail = Literal["reading", "map", "equation", "charts"]
-DETAILS: tuple[Detail, ...] = "reading", "map", "equation", "charts"
+Detail = Literal["reading", "map", "equation", "charts", "figures"]
 BEAT_SECONDS = 1 / 60
-ROUND_SECONDS = len(DETAILS) * BEAT_SECONDS
+HURRIED_SECONDS = 4 * BEAT_SECONDS  # A step shorter than this is too fast.
+# Every so many beats, from a beat of its own. Numbers stay for longer than pictures, or they would be a blur.
+SCHEDULE: dict[Detail, tuple[int, int]] = {
+    "reading": (4, 0),
+    "map": (4, 1),
+    "equation": (8, 2),
+    "charts": (4, 3),
+    "figures": (8, 6),
+}
 
 
 def refreshes(seconds: float, detail: Detail) -> int:
-    """How often the detail has been due by then. Each is due once a round, on a beat of its own."""
-    return (round(seconds / BEAT_SECONDS) - DETAILS.index(detail)) // len(DETAILS)
+    """How often the detail has been due by then."""
+    period, first = SCHEDULE[detail]
+    return (round(seconds / BEAT_SECONDS) - first) // period

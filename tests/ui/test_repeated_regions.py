@@ -40,7 +40,7 @@ def test_nothing_on_screen_is_left_from_before_a_change():
     session.close()
 
 
-def test_at_speed_details_lag_by_less_than_a_round_and_catch_up_on_a_pause():
+def test_at_speed_details_lag_by_a_few_frames_and_catch_up_on_a_pause():
     app = launch([], (), {})
     app.speed = 16
     session, rooms = Session(app, blank_surface(SIZE)), []
@@ -60,7 +60,7 @@ def test_at_speed_details_lag_by_less_than_a_round_and_catch_up_on_a_pause():
         session.frame()
         true.insert(0, pictures(drawn_afresh()))
         lags |= {[each[room] for each in true].index(shown) for room, shown in enumerate(pictures(session.surface))}
-    assert lags == {0, 1, 2, 3}
+    assert lags == set(range(8))
     app.paused = True
     session.frame()
     assert pygame.image.tobytes(session.surface, "RGB") == pygame.image.tobytes(drawn_afresh(), "RGB")

@@ -100,7 +100,7 @@ def draw_maze_view(canvas: Canvas, area: FRect, panel: Panel, lingering: bool) -
         moment = motion.phase, motion.hidden, len(playback.pending), lingering, panel.answers.greedy_value
         details = partial(_draw_details, canvas, side, panel, layers, pointed, lingering)
         place, subject = side.inflate(8, 6), (agent, moment, pointed, panel.pinned)
-        canvas.in_turn("details", place, panel.turn("map"), canvas.region, "details", place, subject, details)
+        canvas.in_turn("details", place, panel.turn("figures"), canvas.region, "details", place, subject, details)
 
 
 def _draw_cells(

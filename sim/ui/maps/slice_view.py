@@ -31,7 +31,7 @@ def draw_slice_view(canvas: Canvas, area: FRect, panel: Panel, lingering: bool) 
     draw_scene(canvas, scene, panel, lingering)
     pointed = draw_slice_map(canvas, below, panel, lingering)
     canvas.in_turn(
-        "details", side.inflate(8, 6), panel.turn("charts"), _draw_details, canvas, side, panel, pointed, lingering
+        "details", side.inflate(8, 6), panel.turn("figures"), _draw_details, canvas, side, panel, pointed, lingering
     )
 
 

@@ -49,7 +49,7 @@ def draw_panel(canvas: Canvas, area: FRect, app: App, panel: Panel) -> None:
     if drawer_open:
         controls.draw_drawer(canvas, rooms.drawer, panel)
     else:
-        in_turn("sliders", rooms.sliders, "reading", controls.draw_sliders)
+        in_turn("sliders", rooms.sliders, "figures", controls.draw_sliders)
 
 
 def _draw_head(canvas: Canvas, area: FRect, panel: Panel) -> None:
