@@ -101,6 +101,11 @@ class Motion:
             return 0.0
         return min(max(self.elapsed - self.duration - self.extra, 0.0) / PONDER_SECONDS, 1.0)
 
+    @property
+    def resting(self) -> bool:
+        """Whether the last step has been played, or came too fast to be."""
+        return not self.duration or self.pondering > 0.2
+
     def reached(self, phase: str) -> bool:
         if self.hidden and phase in ("error", "after"):
             return False

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from pygame import FRect
 from reading import commonest_colour, four_numbers, inside, maze_file, number, opened, wanderer
+from uncompiled import uncompiled
 from user import User
 
 from sim import api
@@ -167,3 +168,28 @@ def test_the_wind_fills_cells_that_show_nothing_else_and_a_goal_that_costs_is_a_
     windy, still = (user.pixels(patch(user.square(1, at).center, user.square(1, at).w / 2)) for at in (3, 1))
     assert np.ptp(windy[..., 1]) > 50
     assert np.ptp(still[..., 1]) == 0
+
+
+def test_a_real_step_that_teaches_nothing_leaves_the_stage_to_planning():
+    def outlined(rule):
+        user = in_hall(User("dyna", rule=rule).learn(1))
+        assert user.run.last.td_error == 0
+        return has_colour(user, user.grid(), user.theme.better)
+
+    with uncompiled():
+        assert outlined("q-learning")
+        assert not outlined("dyna-q")
+
+
+def test_a_mazes_waves_lie_as_the_maze_does():
+    user = User("classic", agents=["linear"]).press("n")
+    weights = user.run.model.weights
+    weights[:] = 0
+    weights[-1, 1] = 1  # Half a turn, from the top row to the bottom.
+    user.panel.live_run.changes += 1
+    label = user.wait(1).find("× 1.0")
+    column = user.pixels(FRect(label.centerx, label.y - 40, 1, 34))[:, 0].astype(int)
+    blueness = column[:, 2] - column[:, 0]
+    q = user.run.values([0, 8])[:, -1]
+    assert q[0] > 0 > q[1]
+    assert blueness[0] > 0 > blueness[-1]

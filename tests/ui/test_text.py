@@ -11,8 +11,11 @@ from sim.app.lessons.caption_values import filled
 from sim.errors import InputError
 from sim.tex.captions import plain
 from sim.ui.drawing import faces, fonts
+from sim.ui.drawing.canvas import CENTRE, LEFT, Canvas
+from sim.ui.drawing.captions import draw_caption
 from sim.ui.drawing.formulas import typeset
 from sim.ui.drawing.text_runs import broken, runs, starts_right_to_left
+from sim.ui.drawing.theme import THEMES
 
 WHITE, RED = (255, 255, 255), (255, 0, 0)
 RECORD = "record a.mp4 --size 480x270 --fps 2"
@@ -117,3 +120,11 @@ def test_an_authors_seconds_are_kept_and_a_long_still_is_named():
 def test_a_paused_world_is_recorded_for_five_seconds():
     assert "left out 15.0 s" in tdlab(f"{RECORD} --world classic --paused").err
     assert seconds_recorded() == pytest.approx(5)
+
+
+def test_a_centred_caption_leaves_no_word_alone_on_its_last_line():
+    canvas, words = Canvas(pygame.Surface((1280, 720)), THEMES["dark"]), "so many words " * 6 + "more"
+    room = pygame.FRect(0, 0, canvas.measure(words, 18) - 5, 60)
+    flush, centred = (draw_caption(canvas, words, room, [18], align=each) for each in (LEFT, CENTRE))
+    assert flush.h == centred.h
+    assert centred.w < 0.6 * room.w < flush.w

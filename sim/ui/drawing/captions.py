@@ -1,5 +1,6 @@
 """Draws a caption: wrapped lines of words in any script, with formulas among them."""
 
+import bisect
 import functools
 import re
 from collections.abc import Sequence
@@ -9,7 +10,7 @@ from pygame import FRect, Surface
 
 from sim.tex.captions import pieces, tex_of, words_of
 from sim.ui.drawing import fonts, shaping
-from sim.ui.drawing.canvas import LEFT, Canvas
+from sim.ui.drawing.canvas import CENTRE, LEFT, Canvas
 from sim.ui.drawing.formulas import typeset
 from sim.ui.drawing.text_runs import PICTURE, broken, starts_right_to_left
 from sim.ui.drawing.theme import Colour
@@ -46,16 +47,17 @@ def _fitted(
     stretches = list(pieces(caption))
     formulas = [tex_of(text) for text, is_formula in stretches if is_formula]
     text = "".join(PICTURE if is_formula else fonts.drawable(words_of(text)) for text, is_formula in stretches)
-    text = re.sub(" +", " ", text).strip()
+    text = re.sub(" +", " ", text).strip().replace(" = ", "\N{NO-BREAK SPACE}=\N{NO-BREAK SPACE}")
     across = 1 - align if starts_right_to_left(text) else align
     for pixels in sizes:
-        sprite = _stacked(_lines(text, formulas, pixels, room[0], colour), pixels, across)
+        sprite = _stacked(_lines(text, formulas, pixels, room[0], colour, even=align == CENTRE), pixels, across)
         if sprite.width <= room[0] and sprite.height <= room[1]:
             return sprite, across
     return pygame.transform.smoothscale(sprite, sprite.get_rect().fit((0, 0), room).size), across
 
 
-def _lines(text: str, formulas: list[str], pixels: int, room: int, colour: Colour) -> list[shaping.Piece]:
+def _lines(text: str, formulas: list[str], pixels: int, room: int, colour: Colour, even: bool) -> list[shaping.Piece]:
+    """`even` lines are as narrow as they can be without needing another, so that no word is left alone."""
     pictures = [shaping.Piece(*typeset(((tex, colour),), round(pixels * FORMULA_SIZE), True)[:2]) for tex in formulas]
     right_to_left = starts_right_to_left(text)
 
@@ -66,6 +68,10 @@ def _lines(text: str, formulas: list[str], pixels: int, room: int, colour: Colou
         words = sum(fonts.width(words, "regular", pixels) for words in text[start:end].split(PICTURE))
         return words + sum(picture.sprite.width for picture in own(start, end))
 
+    if even and (count := len(broken(text, room, width))) > 1:
+        rooms = range(max(width(*word.span()) for word in re.finditer("[^ ]+", text)), room, pixels)
+        fitting = bisect.bisect_left(rooms, True, key=lambda each: len(broken(text, each, width)) <= count)
+        room = min([*rooms[fitting:], room])
     return [
         shaping.line(text[start:end], "regular", pixels, colour, right_to_left, own(start, end))
         for start, end in broken(text, room, width)

@@ -19,7 +19,7 @@ from sim.ui.maps.maze_agent import draw_face
 from sim.ui.maps.playback import read_playback
 from sim.ui.maps.state_details import draw_details, draw_error, update_colour
 from sim.ui.maps.state_values import StateValues, state_name
-from sim.ui.maps.update_terms import read_terms
+from sim.ui.maps.update_terms import is_outshone, read_terms
 from sim.ui.panels.equation import phase_colour
 
 MOST_MARKS = 60
@@ -42,7 +42,8 @@ def graph_for(canvas: Canvas, room: FRect, panel: Panel, states: StateValues) ->
 
 def draw_graph(canvas: Canvas, room: FRect, panel: Panel, graph: Graph, states: StateValues, lingering: bool) -> None:
     theme, last = canvas.theme, None if panel.iteration else panel.live_run.last
-    taken = graph.card(last.state, last.action) if last and (lingering or panel.motion.duration) else None
+    marked = bool(lingering or panel.motion.duration) and not (canvas.hall and is_outshone(panel))
+    taken = graph.card(last.state, last.action) if last and marked else None
     if last and taken and last.next_state in taken.leaving and panel.motion.reached("move"):
         for curve in (taken.arriving[last.state], taken.leaving[last.next_state]):  # Beneath, so greed still shows.
             _draw_ribbon(canvas, curve, mix(theme.panel, theme.accent, 0.42), TAKEN * graph.zoom)
@@ -60,9 +61,10 @@ def draw_graph(canvas: Canvas, room: FRect, panel: Panel, graph: Graph, states: 
     for card in graph.cards:
         _draw_card(canvas, panel, card, states, graph.zoom)
     if panel.iteration is None and panel.live_run.greedy is None:
-        _draw_updates(canvas, panel, graph, states, lingering)
+        _draw_updates(canvas, panel, graph, states, marked)
     if pinned := panel.pinned and graph.nodes.get(panel.pinned[1]):
-        _outline(canvas, pinned, theme.text, pinned.h / 2)
+        ring = pinned.inflate(6, 6) if canvas.hall else pinned
+        _outline(canvas, ring, theme.text, ring.h / 2)
     for state, area in graph.nodes.items():
         _draw_node(canvas, panel, state, area, states, graph.zoom)
     if panel.iteration is None:
@@ -173,7 +175,7 @@ def _outline(canvas: Canvas, area: FRect, colour: Colour, radius: float) -> None
     canvas.box(area.inflate(6, 6), colour, radius + 3, stroke=3 if canvas.hall else 2)
 
 
-def _draw_updates(canvas: Canvas, panel: Panel, graph: Graph, states: StateValues, lingering: bool) -> None:
+def _draw_updates(canvas: Canvas, panel: Panel, graph: Graph, states: StateValues, marked: bool) -> None:
     """Traces, the steps that wait to be learned from, and each value that the last step moved."""
     theme, run, last, zoom = canvas.theme, panel.run, panel.live_run.last, graph.zoom
 
@@ -186,7 +188,7 @@ def _draw_updates(canvas: Canvas, panel: Panel, graph: Graph, states: StateValue
         _outline(canvas, area, theme.faint, radius)
     for state, action, strength in run.trail(MOST_MARKS):
         canvas.dot(*holder(state, action)[0].topleft, (2 + 2.5 * strength) * zoom, theme.good, 0.15 + 0.85 * strength)
-    if last is None or not (lingering or panel.motion.duration):
+    if last is None or not marked:
         return
     for cell, columns, colour in read_terms(theme, panel, read_playback(panel)) if canvas.hall else ():
         area, radius = holder(cell, columns[0]) if len(columns) == 1 else (graph.nodes[cell], graph.nodes[cell].h / 2)

@@ -114,11 +114,12 @@ def _draw_with_chances(
     canvas: Canvas, grid: Grid, layers: MapLayers, chances: Array, live: Array, numbered: bool, inks: Inks
 ) -> None:
     """The arrows fill the middle of each cell, and its number moves to a corner."""
-    theme, size = canvas.theme, max(grid.cell * 0.17, canvas.least)
+    theme, texts = canvas.theme, {brief(value, layers.signed) for value in layers.summary[live].tolist()}
+    size = max(_fitting(canvas, texts, grid.cell * 0.17, grid.cell * 0.31), canvas.least)
     draw_chances(canvas, grid, chances, live & layers.visited, theme.text)
     draw_chances(canvas, grid, chances, live & ~layers.visited, theme.faint)
     for row, column in np.argwhere(live).tolist() if numbered and has_room(canvas, grid, CORNER_NUMBER) else ():
-        text, at = brief(layers.summary[row, column], layers.signed), grid.centre(row - 0.32, column - 0.44)
+        text, at = brief(layers.summary[row, column], layers.signed), grid.centre(row - 0.34, column - 0.45)
         if layers.values.shape[2] == 1 and (ink := inks.get((row, column, 0))):
             _on_plate(canvas, text, at, size, ink, 0)
         else:

@@ -61,9 +61,7 @@ def draw_maze_view(canvas: Canvas, area: FRect, panel: Panel, lingering: bool) -
     grid = grid._replace(undivided="v" in panel.shown or (canvas.hall and (panel.shows_route or not four)))
     # Faster than this, the marks of single steps would only flicker.
     marked = (lingering or panel.motion.duration > 0) and panel.live_run.greedy is None
-    # Where a fast run happened to stop must not outshine a cell that is pointed at.
-    outshining = panel.pinned is not None and not panel.motion.duration
-    terms = read_terms(canvas.theme, panel, playback) if canvas.hall and marked and not outshining else []
+    terms = read_terms(canvas.theme, panel, playback) if canvas.hall and marked else []
 
     def draw_cells() -> None:
         still = chances.without_pushed(panel, playback, layers) if marked else layers

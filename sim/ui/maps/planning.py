@@ -30,7 +30,7 @@ def draw_planned(canvas: Canvas, grid: Grid, panel: Panel, playback: Playback, s
     notable = {(each.cell, each.column): each for each in planned if is_notable(each)}
     size = grid.cell * (HALL_ENLARGEMENT if canvas.hall else 1)
     for cell, column in {(each.cell, each.column) for each in planned} - notable.keys():
-        canvas.icon("diamond", *spot(*place(cell), column), max(size * 0.07, 4), theme.soft)
+        canvas.icon("diamond", *spot(*place(cell), column), max(size * (0.13 if canvas.hall else 0.07), 4), theme.soft)
     for (cell, column), backup in notable.items():
         draw_diamond(canvas, spot(*place(cell), column), size * 1.25, backup.td_error)
     if (newest := playback.newest) and newest.source == PLANNED:

@@ -165,6 +165,8 @@ def _even_scale(panel: Panel, values: Array, tried: Array) -> Scale:
         return Scale(low - reach, low + reach)
     if isinstance(world, Maze):  # These are each cell's best. Orange is left for the moves that are far worse.
         low -= high - low
+    if not isinstance(world, Maze) and (spare := abs(high) / 10 - (high - low)) > 0:  # Near ties must look alike.
+        low, high = low - spare / 2, high + spare / 2
     step = round_up(max(high - low, abs(high) / 50, 0.1) / 12)
     low = np.floor(low / step) * step
     return Scale(float(low), float(max(np.ceil(high / step) * step, low + step)))

@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from agents.values.backups import EXPERIENCED
+from agents.values.backups import EXPERIENCED, PLANNED
 from sim.app.panel import Panel
+from sim.app.step_animation import is_notable
 from sim.run.last_step import Backup, LastStep
 from sim.ui.drawing.theme import Colour, Theme
 from sim.ui.maps.playback import Playback
@@ -22,11 +23,22 @@ def read_terms(theme: Theme, panel: Panel, playback: Playback) -> list[Term]:
     last = panel.live_run.last
     if last is None or panel.iteration or panel.live_run.greedy or (backup := playback.newest or last.backup) is None:
         return []
+    if is_outshone(panel) or (_only_planning_tells(last) and not panel.motion.hidden and not is_notable(backup)):
+        return []
     updated = Term(backup.cell, (backup.column,), theme.better)
     if backup.terminated or backup.source != EXPERIENCED or not backup.discount or not panel.motion.reached("target"):
         return [updated]
     cell = panel.live_run.value_map.cell_of(last.next_state)
     return [Term(cell, _bootstrapped(panel, last, backup, cell), theme.good), updated]
+
+
+def is_outshone(panel: Panel) -> bool:
+    """In the hall view, a state that is pointed at must stand out more than wherever the run happened to stop."""
+    return panel.pinned is not None and panel.motion.resting
+
+
+def _only_planning_tells(last: LastStep) -> bool:
+    return last.backups[-1].source == PLANNED and not is_notable(last.backups[0])
 
 
 def _bootstrapped(panel: Panel, last: LastStep, backup: Backup, cell: int) -> tuple[int, ...]:

@@ -50,6 +50,8 @@ def draw_callout(canvas: Canvas, grid: Grid, panel: Panel) -> None:
     last, phase = panel.live_run.last, panel.motion.phase
     if last is None or (backup := last.backup) is None or phase is None or phase == "move":
         return
+    if canvas.hall and backup.td_error == 0:  # It would draw every eye to a step where nothing happens.
+        return
     text, state = {
         "before": (f"before {brief(backup.before)}", backup.state),
         "target": (f"target {brief(backup.target)}", last.next_state),
@@ -59,7 +61,12 @@ def draw_callout(canvas: Canvas, grid: Grid, panel: Panel) -> None:
     colour = canvas.theme.sign(backup.td_error) if phase == "error" else phase_colour(canvas, phase)
     x, y = grid.centre(*panel.live_run.value_map.place(state))
     lift = max(grid.cell * 0.5, 18)
-    draw_label(canvas, grid, text, (x, y - lift if y - lift - 10 > grid.area.top else y + lift), colour)
+    rise = lift if y - lift - 10 > grid.area.top else -lift
+    if canvas.hall and phase == "target" and last.terminated:  # Above the reward, since the agent is below it.
+        rise = max(grid.cell * 0.34, 18)
+    elif canvas.hall and not grid.undivided:  # A cell's corners are clear of its four numbers.
+        x += grid.cell / 2 * (1 if x + grid.cell < grid.area.right else -1)
+    draw_label(canvas, grid, text, (x, y - rise), colour)
 
 
 def draw_label(canvas: Canvas, grid: Grid, text: str, at: Point, colour: Colour) -> None:

@@ -24,6 +24,7 @@ TERMS_HEIGHT = 44
 TALL = 240  # A card this high has room to work each equation downwards.
 LARGEST = 20
 HEADING = 18
+ACTOR = 70  # The height of a policy's update.
 PADDING = 12
 
 
@@ -114,12 +115,13 @@ def _draw_for_hall(canvas: Canvas, area: FRect, panel: Panel, last: LastStep, ba
     notes = other_updates(last, panel.world.actions(panel.settings), motion.hidden)
     notes = ["not learning"] if panel.live_run.greedy else notes
     if area.h >= TALL:
-        rules = [
-            weights_rule(panel, backup),
-            *(each.formula.rule for each in last.backups[:2] if each.source == POLICY),
-        ]
-        rules = [] if panel.live_run.greedy else [rule for rule in rules if rule]
-        _draw_downwards(canvas, area, equations, Style(LARGEST, motion.phase, inline=False), prompt, rules, notes)
+        largest, rule = Style(LARGEST, motion.phase, inline=False), weights_rule(panel, backup)
+        if (push := next((each for each in last.backups[:2] if each.source == POLICY), None)) and push.formula.rule:
+            foot, area = layout.take_bottom(area, ACTOR)
+            _draw_actor(canvas, foot, push.formula.rule, notes.pop())
+        _draw_downwards(
+            canvas, area, equations, largest, prompt, [rule] if rule and not panel.live_run.greedy else [], notes
+        )
         return
     largest = Style(LARGEST, motion.phase)
     beside = _side_by_side(canvas, area, equations, largest)
@@ -130,6 +132,14 @@ def _draw_for_hall(canvas: Canvas, area: FRect, panel: Panel, last: LastStep, ba
         _draw_across(canvas, area, equations, beside, aside)
     else:
         _draw_stacked(canvas, area, equations, stacked, aside)
+
+
+def _draw_actor(canvas: Canvas, area: FRect, rule: str, change: str) -> None:
+    """The policy's own update, and what it did to the action's chance."""
+    canvas.fill(FRect(area.topleft, (area.w, 1)), canvas.theme.rule)
+    symbols, numbers = layout.rows(area.inflate(0, -6), 2, 0)
+    setting.draw_symbols(canvas, symbols, [Term(rule, "")], Style(LARGEST - 2, None))
+    canvas.text(change, numbers.x, numbers.centery, LARGEST + 2, canvas.theme.better, face="bold", room=numbers.w)
 
 
 def _draw_across(canvas: Canvas, area: FRect, equations: Sequence[Equation], style: Style, aside: str) -> None:

@@ -22,10 +22,11 @@ Group = list[Term]  # Numbers that stay on one line.
 def draw_sweep(canvas: Canvas, area: FRect, panel: Panel, iteration: Iteration) -> None:
     theme, tall = canvas.theme, area.h > 200
     top, body = layout.take_top(area, 28 if tall else 20)
-    rule = _rule(theme, iteration)
-    style = Style(LARGE + 2 if canvas.hall else BODY + 1, None, inline=not tall)
-    line, body = layout.take_top(body, style.size * (3.6 if tall else 1.6))
-    setting.draw_symbols(canvas, line, rule, style)
+    outer, inner = _rule(theme, iteration)
+    size = LARGE + 5 if tall else LARGE + 2 if canvas.hall else BODY + 1
+    for terms in (outer, inner) if tall else (outer + inner,):
+        line, body = layout.take_top(body, size * (2.5 if tall else 1.6))
+        setting.draw_symbols(canvas, line, terms, Style(size - 2 * tall, None, inline=not tall))
     if not iteration.sweeps:
         canvas.text(iteration.title, top.x, top.centery, BODY, theme.soft)
         canvas.paragraph(f"{METHODS[iteration.method].summary}.", body, BODY, theme.soft)
@@ -39,9 +40,14 @@ def draw_sweep(canvas: Canvas, area: FRect, panel: Panel, iteration: Iteration) 
         heading = place[:1].upper() + place[1:]
     canvas.text(heading, top.x, top.centery, BODY, theme.soft if canvas.hall else None, room=top.w)
     if tall:
-        foot, body = layout.take_bottom(body, 28)
+        foot, body = layout.take_bottom(body, 24)
         canvas.text(outcome, foot.x, foot.centery, SMALL, theme.soft)
-    setting.draw_flowing(canvas, body, *_fitted(canvas, body, groups, LARGE + 2 if canvas.hall else BODY + 1))
+        canvas.fill(FRect(body.x, body.y + 4, body.w, 1), theme.rule)
+        result, body = layout.take_bottom(layout.take_top(body, 12)[1], 44)
+        y = setting.draw_flowing(canvas, body, *_fitted(canvas, body, [*groups[:-1], []], size))
+        setting.draw_flowing(canvas, result.move(0, y - result.y), *_fitted(canvas, result, groups[-1:], 1.3 * size))
+    else:
+        setting.draw_flowing(canvas, body, *_fitted(canvas, body, groups, size))
 
 
 def _fitted(canvas: Canvas, area: FRect, groups: list[Group], size: float) -> tuple[list[Group], float]:
@@ -59,14 +65,14 @@ def _fitted(canvas: Canvas, area: FRect, groups: list[Group], size: float) -> tu
         size, kept = (size - 1, kept) if size - 1 >= max(canvas.least, 10) else (size, kept - 1)
 
 
-def _rule(theme: Theme, iteration: Iteration) -> list[Term]:
-    """Equations 4.10, 4.9 and 4.5 of Sutton and Barto."""
+def _rule(theme: Theme, iteration: Iteration) -> tuple[list[Term], list[Term]]:
+    """Equations 4.10, 4.9 and 4.5 of Sutton and Barto: what is done over actions, and the sum for one action."""
     if iteration.improved:
         lead, over = "π(s)", r"\argmax_a"
     else:
         lead, over = "V(s)", r"\max_a" if iteration.method == "value" else r"\sum_a π(a|s)"
-    middle = rf"← {over} \sum_{{s′, r}} p(s′, r|s, a) [r + γ"
-    return [Term(lead, "", theme.better), Term(middle, ""), Term("V(s′)", "", theme.good), Term("]", "")]
+    inner = [Term(r"\sum_{s′, r} p(s′, r|s, a) [r + γ", ""), Term("V(s′)", "", theme.good), Term("]", "")]
+    return [Term(lead, "", theme.better), Term(f"← {over}", "")], inner
 
 
 def _numbers(theme: Theme, panel: Panel, iteration: Iteration) -> tuple[str, list[Group]]:

@@ -9,6 +9,7 @@ from sim.ui.drawing import layout
 
 GAP = 12
 LABEL, NAME_WIDTH = 22, 150  # A panel's name has that height above its world, or that width beside it.
+KEY = 22  # Left under a world for its colour key.
 SIDE_WIDTH = 0.38  # The share of the stage that parts take beside the worlds,
 SIDE_HEIGHTS = {"formula": 112, "details": 112, "model": 112, "curve": 104, "errors": 104, "curves": 124}  # or below.
 SCENE_SHARE = 0.34  # Of a room, for the moving world when its value map is there too.
@@ -36,6 +37,8 @@ def _arranged(stage: FRect, view: View, aspects: dict[int, float | None], stacke
             room = room.inflate(NAME_WIDTH - spare, 0)
             room, places[panel, "name"] = layout.take_right(room, room.w - NAME_WIDTH)
         elif len(aspects) > 1:
+            if aspect and not own:  # The name stays close to its world.
+                room = room.inflate(0, min(LABEL + KEY + room.w / aspect - room.h, 0))
             places[panel, "name"], room = layout.take_top(room, LABEL, 2)
         side, room = _take_side(room, own, beside) if own and pictured else (room, room)
         shares = (layout.rows if beside else layout.columns)(side, max(len(own), 1), GAP)
