@@ -58,8 +58,8 @@ def test_the_car_learns_a_short_trip_and_that_rest_in_the_valley_costs_most():
 
 
 def test_the_tour_goes_from_one_error_to_a_network_that_balances():
-    quoted, _ = play("tour")
+    quoted, (maze, _) = play("tour")
     assert [quoted(term) for term in ("reward", "q_before", "td_error", "q_after")] == [[1], [0], [1], [0.5]]
-    assert quoted("size")[0] == quoted("steps")[0]
+    assert maze.run.last.td_error == approx(0, abs=5e-4)
     table, bins, raw, fourier, network = quoted("mean_return")
     assert max(table, raw) < 60 < SOLVED <= min(bins, fourier, network)

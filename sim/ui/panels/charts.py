@@ -162,7 +162,7 @@ def _plot_returns(
     if "band" in panel.shown:
         labels.append(("running 30 seeds…" if band is None else "range of 30 seeds", mix(theme.soft, own.colour, 0.5)))
     if solved is not None:
-        plot.dashes(solved, theme.faint)
+        plot.dashes(solved, theme.soft if canvas.hall else theme.faint)
     for curve in curves:
         plot.draw(curve)
     for episode, mean in greedy:

@@ -50,6 +50,7 @@ def draw_model(canvas: Canvas, area: FRect, panel: Panel, lingering: bool) -> No
         _draw_named(canvas, body, panel, weights)
     elif isinstance(model, Network):
         title = "Network " + "–".join(str(len(layer)) for layer in _draw_network(canvas, body, panel, model))
+        title += ", drawn in part" * (area.w > 200 and max(model.sizes) > MOST_UNITS)
     elif isinstance(model, Table):
         counts = getattr(model.rows, "counts", ())
         title = f"{' × '.join(map(str, counts))} bins" if counts else "A table"
@@ -109,7 +110,7 @@ def _draw_growth(canvas: Canvas, area: FRect, panel: Panel, model: GrowingTable)
     full = " It is full, and forgets old rows." if new > rows > 0.9 * CAPACITY else ""
     words = f"Of {count(new + repeated)} updates, {count(repeated)} found a row already there.{full}"
     words += "" if canvas.hall else " Each cell shows its newest row."
-    y = canvas.paragraph(words, layout.take_top(area, 13)[1], SMALL - 0.5, theme.soft)
+    y = canvas.paragraph(words, layout.take_top(area, 13)[1], SMALL - 0.5, None if canvas.hall else theme.soft)
     if canvas.hall:
         _draw_latest_rows(canvas, layout.take_top(area, y + 4 - area.y)[1], panel)
 
