@@ -21,6 +21,8 @@ import llvmlite.binding
 import numba
 import numpy as np
 import platformdirs
+from numba.core.compiler_lock import global_compiler_lock
+from numba.core.registry import cpu_target
 
 from agents.jit import fingerprints, matrix_code
 from agents.jit.decorators import OPTIONS, Function
@@ -115,7 +117,7 @@ def _in_cache_folder(function: Any, signature: Signature) -> Any:
 
 def _compile(function: Any, signature: Signature) -> Callable[..., Any]:
     if "float32" in _describe(signature, set()):  # Cached code may call the matrix routines, so they must be there.
-        matrix_code.compile_shared()
+        load_matrix_routines()
     if cached := _in_cache_folder(function, signature):
         dispatcher, name = numba.njit(nogil=True, **OPTIONS)(cached), Path(cached.__code__.co_filename).stem
         with suppress(RuntimeError):  # No folder is writable.
@@ -141,6 +143,26 @@ def _compile(function: Any, signature: Signature) -> Callable[..., Any]:
                 return code
     with _compiling, _no_collecting():
         return numba.njit(nogil=True, **OPTIONS)(function).compile(signature)
+
+
+@global_compiler_lock
+@functools.cache
+def load_matrix_routines() -> Any:
+    """They are compiled once for all networks, and kept beside the kernels."""
+    codegen = cpu_target.target_context.codegen()
+    path = cache_folder() / f"matrices_{_digest(fingerprints.fingerprint([matrix_code.__name__]))}.pickle"
+    with suppress(Exception):  # Not there yet, or damaged.
+        return codegen.unserialize_library(pickle.loads(path.read_bytes()))
+    library = codegen.create_library(matrix_code.__name__)
+    library.enable_object_caching()
+    matrix_code.compile_shared(library)
+    library.finalize()
+    with suppress(OSError):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        draft = path.with_suffix(f".{os.getpid()}")
+        draft.write_bytes(pickle.dumps(library.serialize_using_object_code()))
+        draft.replace(path)
+    return library
 
 
 def _fill_cache_elsewhere(function: Callable[..., Any], signature: Signature) -> None:

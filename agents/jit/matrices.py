@@ -20,20 +20,20 @@ from agents.values.model import Array
 fingerprints.note(__name__)
 
 
-def _compiled_as(write: Callable[..., Any], result: Any = types.none) -> Callable[[Function], Function]:
+def _compiled_as(write: Callable[..., Any], *numbers: int, result: Any = types.none) -> Callable[[Function], Function]:
     def register(function: Function) -> Function:
         def signature(*arrays: Any) -> Any:
             return result(*arrays) if all(array.dtype == types.float32 for array in arrays[1:]) else None
 
         signature.__wrapped__ = function  # type: ignore[attr-defined]  # Numba reads the arguments' names from it.
         type_callable(function)(lambda context: signature)
-        lower_builtin(function, types.VarArg(types.Array))(functools.partial(matrix_code.write_call, write))
+        lower_builtin(function, types.VarArg(types.Array))(functools.partial(matrix_code.write_call, write, numbers))
         return function
 
     return register
 
 
-@_compiled_as(matrix_code.write_product)
+@_compiled_as(matrix_code.write_product, matrix_code.PLAIN)
 def product(out: Array, left: Array, right: Array, start: Array) -> None:
     """out ← start + left × right, for the rows of `out` and the columns that it shares with `right`.
 
@@ -45,6 +45,22 @@ def product(out: Array, left: Array, right: Array, start: Array) -> None:
     for k in range(len(right)):
         total = _fma(left[:rows, k, None], right[k, :columns], total)
     out[:, :columns] = total
+
+
+@_compiled_as(matrix_code.write_product, matrix_code.RECTIFIED)
+def rectified_product(out: Array, left: Array, right: Array, start: Array) -> None:
+    """out ← max(0, start + left × right)"""
+    product(out, left, right, start)
+    written = out[..., : right.shape[1]]
+    written[written < 0] = 0
+
+
+@_compiled_as(matrix_code.write_product, matrix_code.GATED)
+def gated_product(out: Array, left: Array, right: Array, gates: Array) -> None:
+    """out ← left × right where `gates` is above 0, and 0 elsewhere."""
+    product(out, left, right, np.zeros_like(gates))
+    written = out[:, : right.shape[1]]
+    written[~(gates[:, : right.shape[1]] > 0)] = 0
 
 
 @_compiled_as(matrix_code.write_inner_products)
@@ -69,13 +85,7 @@ def transpose(out: Array, matrix: Array) -> None:
     out[: matrix.shape[1], : len(matrix)] = matrix.T
 
 
-@_compiled_as(matrix_code.write_keep_where_positive)
-def keep_where_positive(values: Array, signs: Array) -> None:
-    """Sets the other values to 0. The two have one shape, with rows of whole vectors and no gaps between them."""
-    values *= signs > 0
-
-
-@_compiled_as(matrix_code.write_same_bits, types.boolean)
+@_compiled_as(matrix_code.write_same_bits, result=types.boolean)
 def same_bits(left: Array, right: Array) -> bool:
     """Over all of the row `left`."""
     return left.tobytes() == right[: len(left)].tobytes()

@@ -1,7 +1,7 @@
 """Writes the functions of `matrices.py` in LLVM's vector instructions."""
 
-import functools
-import inspect
+import itertools
+import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple
@@ -9,8 +9,6 @@ from typing import Any, NamedTuple
 import llvmlite.binding
 from llvmlite import ir
 from numba.core import cgutils
-from numba.core.compiler_lock import global_compiler_lock
-from numba.core.registry import cpu_target
 
 from agents.jit import fingerprints
 
@@ -20,8 +18,9 @@ LANES = 16
 FLOAT, INDEX, LANE = ir.FloatType(), ir.IntType(64), ir.IntType(32)
 VECTOR = ir.VectorType(FLOAT, LANES)
 ZEROS = VECTOR([0.0] * LANES)
-# The rows and vectors of the tiles of a product, widest first. A tile's sums must all fit in the registers.
-TILES = ((4, 4), (4, 2), (8, 1)) if llvmlite.binding.get_host_cpu_features().get("avx512f") else ((4, 1),)
+# The rows of a product's tile, by its vectors across. A tile's sums must all fit in the registers.
+TILES = {1: 8, 2: 4, 3: 4, 4: 4} if llvmlite.binding.get_host_cpu_features().get("avx512f") else {1: 4}
+PLAIN, RECTIFIED, GATED = range(3)  # The kinds of product.
 
 
 class Matrix(NamedTuple):
@@ -93,65 +92,75 @@ class Writer(ir.IRBuilder):
             write(whole, self.mask(whole, columns))
 
 
-def write_product(code: Writer, out: Matrix, left: Matrix, right: Matrix, start: Matrix) -> None:
+def write_product(code: Writer, out: Matrix, left: Matrix, right: Matrix, start: Matrix, kind: Any) -> None:
     """A tile of sums stays in registers from first to last, so each number that is loaded serves several of them."""
+    gated = code.icmp_signed("==", kind, INDEX(GATED))
+    floor = code.spread(code.select(code.icmp_signed("==", kind, INDEX(RECTIFIED)), FLOAT(0), FLOAT(-math.inf)))
 
-    def tile(top: Any, column: Any, height: int, vectors: int, mask: Any = None) -> None:
+    def tile(top: Any, height: int, masks: dict[Any, Any]) -> None:
         rows = code.rows_from(top, height, out)
-        columns = [code.add(column, INDEX(j * LANES)) for j in range(vectors)]
-        sums = [
-            [cgutils.alloca_once_value(code, code.read(code.place(start, i, j), mask)) for j in columns] for i in rows
-        ]
+        sums = {(i, j): cgutils.alloca_once_value(code, ZEROS) for i in rows for j in masks}
+        with code.if_then(code.not_(gated)):
+            for (i, j), total in sums.items():
+                code.store(code.read(code.place(start, i, j), masks[j]), total)
         with code.loop(INDEX(0), right.rows, 1) as k:
-            factors = [code.read(code.place(right, k, j), mask) for j in columns]
-            for i, totals in zip(rows, sums, strict=True):
+            factors = {j: code.read(code.place(right, k, j), mask) for j, mask in masks.items()}
+            for i in rows:
                 item = code.spread(code.load(code.place(left, i, code.mul(k, left.column_step))))
-                for total, factor in zip(totals, factors, strict=True):
-                    code.accumulate(total, item, factor)
-        for i, totals in zip(rows, sums, strict=True):
-            for j, total in zip(columns, totals, strict=True):
-                code.write(code.load(total), code.place(out, i, j), mask)
+                for j, factor in factors.items():
+                    code.accumulate(sums[i, j], item, factor)
+        with code.if_then(gated):
+            for (i, j), total in sums.items():
+                is_open = code.fcmp_ordered(">", code.read(code.place(start, i, j), masks[j]), ZEROS)
+                code.store(code.select(is_open, code.load(total), ZEROS), total)
+        for (i, j), total in sums.items():
+            value = code.load(total)
+            code.write(code.select(code.fcmp_ordered("<", value, floor), floor, value), code.place(out, i, j), masks[j])
 
-    def strip(column: Any, height: int, vectors: int, mask: Any = None) -> None:
+    def strip(column: Any, vectors: int, whole: bool) -> None:
+        columns = [code.add(column, INDEX(j * LANES)) for j in range(vectors)]
+        masks = dict.fromkeys(columns) | {columns[-1]: None if whole else code.mask(columns[-1], width)}
         with code.if_else(code.icmp_signed("==", out.rows, INDEX(1))) as (one_row, many):
             with one_row:
-                tile(INDEX(0), column, 1, vectors, mask)
-            with many, code.loop(INDEX(0), out.rows, height) as top:
-                tile(top, column, height, vectors, mask)
+                tile(INDEX(0), 1, masks)
+            with many, code.loop(INDEX(0), out.rows, TILES[vectors]) as top:
+                tile(top, TILES[vectors], masks)
 
-    done, width = INDEX(0), code.least(out.columns, right.columns)
-    for height, vectors in TILES:
-        end = code.round_down(width, vectors * LANES)
-        with code.loop(done, end, vectors * LANES) as column:
-            strip(column, height, vectors)
-        done = end
-    with code.if_then(code.icmp_signed("<", done, width)):
-        strip(done, *TILES[-1], code.mask(done, width))
+    width, widest = code.least(out.columns, right.columns), max(TILES)
+    done = code.round_down(width, widest * LANES)
+    with code.loop(INDEX(0), done, widest * LANES) as column:
+        strip(column, widest, whole=True)
+    vectors_left = code.udiv(code.add(code.sub(width, done), INDEX(LANES - 1)), INDEX(LANES))
+    for vectors in TILES:
+        with code.if_then(code.icmp_signed("==", vectors_left, INDEX(vectors))):
+            strip(done, vectors, whole=False)
 
 
 def write_inner_products(code: Writer, out: Matrix, left: Matrix, right: Matrix, start: Matrix) -> None:
-    """Four rows at a time, which share the work of adding up their lanes."""
+    """Four rows by two at a time, which share the work of adding up their lanes."""
     double = ir.DoubleType()
-    with code.loop(INDEX(0), out.rows, 4) as top, code.loop(INDEX(0), right.rows, 1) as j:
-        rows = code.rows_from(top, 4, out)
-        totals = [cgutils.alloca_once_value(code, ZEROS) for _ in rows]
+    with code.loop(INDEX(0), right.rows, 2) as first:
+        others = code.rows_from(first, 2, right)
+        starts = {j: code.fpext(code.load(code.gep(start.data, [j])), double) for j in others}
+        with code.loop(INDEX(0), out.rows, 4) as top:
+            rows = code.rows_from(top, 4, out)
+            totals = {(i, j): cgutils.alloca_once_value(code, ZEROS) for i in rows for j in others}
 
-        def add(k: Any, mask: Any) -> None:
-            factor = code.read(code.place(right, j, k), mask)
-            for i, total in zip(rows, totals, strict=True):
-                code.accumulate(total, code.read(code.place(left, i, k), mask), factor)
+            def add(k: Any, mask: Any) -> None:
+                for (i, j), total in totals.items():
+                    pair = code.read(code.place(left, i, k), mask), code.read(code.place(right, j, k), mask)
+                    code.accumulate(total, *pair)
 
-        code.along(right.columns, add)
-        sums, half = [code.load(total) for total in totals], LANES
-        while half := half // 2:  # Two vectors become one, of both their sums. The last is paired with itself.
-            lower = [lane for lane in range(2 * LANES) if not lane & half]
-            upper = [lane + half for lane in lower]
-            pairs = zip(sums[::2], sums[1::2] or sums, strict=True)
-            sums = [code.fadd(code.pick(a, b, lower), code.pick(a, b, upper)) for a, b in pairs]
-        first = code.fpext(code.load(code.gep(start.data, [j])), double)
-        for lane, i in enumerate(rows):
-            total = code.fadd(code.fpext(code.extract_element(sums[0], LANE(lane)), double), first)
-            code.store(total, code.gep(code.bitcast(code.place(out, i, INDEX(0)), double.as_pointer()), [j]))
+            code.along(right.columns, add)
+            sums, half = [code.load(total) for total in totals.values()], LANES
+            while half := half // 2:  # Two vectors become one, of both their sums. The last is paired with itself.
+                lower = [lane for lane in range(2 * LANES) if not lane & half]
+                upper = [lane + half for lane in lower]
+                pairs = zip(sums[::2], sums[1::2] or sums, strict=True)
+                sums = [code.fadd(code.pick(a, b, lower), code.pick(a, b, upper)) for a, b in pairs]
+            for lane, (i, j) in enumerate(totals):
+                total = code.fadd(code.fpext(code.extract_element(sums[0], LANE(lane)), double), starts[j])
+                code.store(total, code.gep(code.bitcast(code.place(out, i, INDEX(0)), double.as_pointer()), [j]))
 
 
 def write_transpose(code: Writer, out: Matrix, matrix: Matrix) -> None:
@@ -165,16 +174,6 @@ def write_transpose(code: Writer, out: Matrix, matrix: Matrix) -> None:
             rows = [code.pick(rows[i], rows[i + half], order) for i in range(half) for order in orders]
         for i, row in enumerate(rows):
             code.write(row, code.place(out, code.add(column, INDEX(i)), top))
-
-
-def write_keep_where_positive(code: Writer, values: Matrix, signs: Matrix) -> None:
-    with code.loop(INDEX(0), code.mul(values.rows, values.columns), LANES) as i:
-        place, positive = (
-            code.gep(values.data, [i]),
-            code.fcmp_ordered(">", code.read(code.gep(signs.data, [i])), ZEROS),
-        )
-        # A choice would become a masked store, which the next load has to wait for.
-        code.write(code.fmul(code.read(place), code.uitofp(positive, VECTOR)), place)
 
 
 def write_same_bits(code: Writer, left: Matrix, right: Matrix) -> Any:
@@ -198,10 +197,16 @@ def write_copy_row(code: Writer, out: Matrix, row: Matrix) -> None:
     code.along(row.columns, copy)
 
 
-SHARED = write_product, write_inner_products, write_transpose, write_keep_where_positive
+SHARED: dict[Any, tuple[int, int]] = {
+    write_product: (4, 1),
+    write_inner_products: (4, 0),
+    write_transpose: (2, 0),
+}  # Matrices, and numbers.
 
 
-def write_call(write: Callable[..., Any], context: Any, builder: Any, signature: Any, arrays: Any) -> Any:
+def write_call(
+    write: Callable[..., Any], numbers: tuple[int, ...], context: Any, builder: Any, signature: Any, arrays: Any
+) -> Any:
     """Short code is written in place. Long code is called, or Numba would compile it again for each caller's caller."""
     matrices = [
         _as_matrix(builder, context.make_array(kind)(context, builder, array))
@@ -212,30 +217,28 @@ def write_call(write: Callable[..., Any], context: Any, builder: Any, signature:
         answer = write(code, *matrices)
         builder.position_at_end(code.block)
         return answer or context.get_dummy_value()
-    compile_shared()
-    builder.call(_declare(builder.module, write), [field for matrix in matrices for field in matrix])
+    builder.call(_declare(builder.module, write), [*itertools.chain(*matrices), *map(INDEX, numbers)])
     return context.get_dummy_value()
 
 
-@global_compiler_lock
-@functools.cache
-def compile_shared() -> Any:
-    library = cpu_target.target_context.codegen().create_library(__name__)
+def compile_shared(library: Any) -> None:
+    """Fills one of Numba's libraries with the long code."""
     module, size = library.create_ir_module(__name__), len(Matrix._fields)
-    for write in SHARED:
+    for write, (count, _) in SHARED.items():
         function = _declare(module, write)
         code = Writer(function.append_basic_block())
-        write(code, *(Matrix(*function.args[i : i + size]) for i in range(0, len(function.args), size)))
+        matrices = [Matrix(*function.args[size * i : size * (i + 1)]) for i in range(count)]
+        write(code, *matrices, *function.args[size * count :])
         code.ret_void()
     library.add_ir_module(module)
-    library.finalize()
-    return library
 
 
-def _declare(module: Any, write: Callable[..., Any]) -> Any:
-    matrices = len(inspect.signature(write).parameters) - 1
-    kind = ir.FunctionType(ir.VoidType(), [FLOAT.as_pointer(), INDEX, INDEX, INDEX, INDEX] * matrices)
-    return cgutils.get_or_insert_function(module, kind, f"{__name__}.{write.__name__}")
+def _declare(module: Any, write: Any) -> Any:
+    matrices, numbers = SHARED[write]
+    arguments = [FLOAT.as_pointer(), INDEX, INDEX, INDEX, INDEX] * matrices + [INDEX] * numbers
+    return cgutils.get_or_insert_function(
+        module, ir.FunctionType(ir.VoidType(), arguments), f"{__name__}.{write.__name__}"
+    )
 
 
 def _as_matrix(builder: Any, array: Any) -> Matrix:

@@ -11,36 +11,39 @@ from agents.jit.kernels import kernel
 ROOM = 128
 
 
-def every_routine(out, values, turned, copy, left, right, start):
+def every_routine(out, gated, values, turned, copy, left, right, start):
     matrices.product(out, left.T, right, start)
-    matrices.product(out, left.T, right, out)
+    matrices.gated_product(gated, left.T, right, out)
+    matrices.rectified_product(out, left.T, right, out)
     matrices.inner_products(values, out, right[:3], start[: len(values[0])])
     matrices.transpose(turned, right)
     matrices.copy_row(copy, right[0])
-    matrices.keep_where_positive(out, out)
     return matrices.same_bits(right[0], copy), matrices.same_bits(right[0], start)
 
 
 def test_every_shape_of_tile_gives_the_true_product_and_the_bits_of_plain_python():
     rng = np.random.default_rng(0)
-    for rows, depth, columns in itertools.product((1, 3, 9), (3, 18), (1, 16, 50, 117)):
+    for rows, depth, columns in itertools.product((1, 3, 9), (3, 18), (1, 16, 30, 40, 117)):
         left, right = rng.normal(size=(depth, rows)).astype("f4"), rng.normal(size=(depth, columns)).astype("f4")
         start = rng.normal(size=ROOM).astype("f4")
         start[: columns - 1] = right[0, :-1]
         plain, fast = (
-            (np.ones((rows, ROOM), "f4"), np.ones((rows, 3)), np.ones((ROOM, ROOM), "f4"), np.ones(ROOM, "f4"))
+            (*np.ones((2, rows, ROOM), "f4"), np.ones((rows, 3)), np.ones((ROOM, ROOM), "f4"), np.ones(ROOM, "f4"))
             for _ in range(2)
         )
         for routine, results in (every_routine, plain), (kernel(every_routine, *fast, left, right, start), fast):
             assert routine(*results, left, right, start) == (True, False)
-            out, values, turned, copy = results
-            expected = start[:columns] + 2 * left.T.astype(float) @ right
-            assert out[:, :columns] == pytest.approx(np.maximum(expected, 0), abs=1e-4)
+            out, gated, values, turned, copy = results
+            once = left.T.astype(float) @ right
+            expected = np.maximum(start[:columns] + 2 * once, 0)
+            assert gated[:, :columns] == pytest.approx(once * (start[:columns] + once > 0), abs=1e-4)
+            assert out[:, :columns] == pytest.approx(expected, abs=1e-4)
             assert values == pytest.approx(start[:3] + expected @ right[:3].T, abs=1e-3)
             assert np.array_equal(turned[:columns, :depth], right.T)
             assert (out[:, columns:] == 1).all()
+            assert (gated[:, columns:] == 1).all()
             assert (copy[columns:] == 1).all()
-        assert [array.tobytes() for array in plain[:2]] == [array.tobytes() for array in fast[:2]]
+        assert [array.tobytes() for array in plain[:3]] == [array.tobytes() for array in fast[:3]]
 
 
 def test_a_product_is_rounded_once_even_where_64_bits_would_make_a_tie():

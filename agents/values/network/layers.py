@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from agents.jit.decorators import inline
-from agents.jit.matrices import inner_products, keep_where_positive, product, transpose, whole_vectors
+from agents.jit.matrices import gated_product, inner_products, product, rectified_product, transpose, whole_vectors
 from agents.jit.vectors import aligned_zeros
 from agents.values.model import Array
 
@@ -33,59 +33,59 @@ class Perceptron(NamedTuple):
 class Scratch(NamedTuple):
     """What the passes work in. Each row belongs to one state."""
 
-    units: Array  # [layer, row, unit]: the input, and then each hidden layer.
+    units: Array  # [layer, row, unit]: each hidden layer.
     outputs: Array  # [row, action]
     blame: Array  # The loss's slope at each of `units`,
     output_blame: Array  # and at each output.
     transposed: Array  # One layer's weights.
-    zeros: Array
     ones: Array
 
 
 @inline
-def forward(net: Perceptron, scratch: Scratch, first: int, end: int) -> None:
-    """From the inputs in these rows, fills in the hidden layers and the outputs."""
+def forward(net: Perceptron, scratch: Scratch, inputs: Array, first: int) -> None:
+    """Fills in the hidden layers and the outputs for these inputs, from that row on."""
+    below, end = inputs, first + len(inputs)
     for depth in range(len(net.hidden)):  # H = max(0, X W + b)
-        below, above = scratch.units[depth, first:end], scratch.units[depth + 1, first:end]
-        product(above, below, net.hidden[depth].weights, net.hidden[depth].biases)
-        keep_where_positive(above, above)
-    features = scratch.units[len(net.hidden), first:end]
-    inner_products(scratch.outputs[first:end], features, net.output.weights, net.output.biases)
+        above = scratch.units[depth, first:end]
+        rectified_product(above, below, net.hidden[depth].weights, net.hidden[depth].biases)
+        below = above
+    inner_products(scratch.outputs[first:end], below, net.output.weights, net.output.biases)
 
 
 @inline
-def backward(net: Perceptron, scratch: Scratch, first: int, end: int, gradient: Perceptron) -> None:
+def backward(net: Perceptron, scratch: Scratch, inputs: Array, first: int, gradient: Perceptron) -> None:
     """The chain rule, from `output_blame` down: adds these rows' share to each weight's gradient.
 
-    A weight's gradient is its input times the blame of the unit that it feeds. The units are as `forward` left them.
+    A weight's gradient is its input times the blame of the unit that it feeds. A unit is to blame for those it feeds,
+    in proportion to its weights, unless it was silent. The units are as `forward` left them. The outputs' biases
+    are left to whoever lays the blame.
     """
-    top, blame = len(net.hidden), scratch.output_blame[first:end]
-    product(gradient.output.weights, blame.T, scratch.units[top, first:end], gradient.output.weights)
-    product(gradient.output.biases, scratch.ones, blame, gradient.output.biases)
-    product(scratch.blame[top, first:end], blame, net.output.weights, scratch.zeros)
+    top, end = len(net.hidden) - 1, first + len(inputs)
+    blame, units = scratch.output_blame[first:end], scratch.units[top, first:end]
+    product(gradient.output.weights, blame.T, units, gradient.output.weights)
+    gated_product(scratch.blame[top, first:end], blame, net.output.weights, units)
 
-    for depth in range(top - 1, -1, -1):
-        blame, (weights, biases) = scratch.blame[depth + 1, first:end], gradient.hidden[depth]
-        keep_where_positive(blame, scratch.units[depth + 1, first:end])  # A unit that was silent takes no blame.
-        product(weights, scratch.units[depth, first:end].T, blame, weights)
+    for depth in range(top, -1, -1):
+        blame, (weights, biases) = scratch.blame[depth, first:end], gradient.hidden[depth]
+        units = scratch.units[depth - 1, first:end] if depth > 0 else inputs
+        product(weights, units.T, blame, weights)
         product(biases, scratch.ones, blame, biases)
-        if depth > 0:  # A unit is to blame for those it feeds, in proportion to its weights.
+        if depth > 0:
             transpose(scratch.transposed, net.hidden[depth].weights)
             transposed = scratch.transposed[: len(biases), : len(weights)]
-            product(scratch.blame[depth, first:end], blame, transposed, scratch.zeros)
+            gated_product(scratch.blame[depth - 1, first:end], blame, transposed, units)
 
 
 def empty_scratch(sizes: Sequence[int], rows: int) -> Scratch:
-    *layers, actions = sizes
-    width, widest_hidden = whole_vectors(max(layers)), whole_vectors(max(layers[1:]))
+    _, *layers, actions = sizes
+    width = whole_vectors(max(layers))
     units, blame = (aligned_zeros(len(layers), rows, width, dtype=np.float32) for _ in range(2))
     return Scratch(
         units=units,
         outputs=np.zeros((rows, actions)),
         blame=blame,
         output_blame=np.zeros((rows, actions), np.float32),
-        transposed=aligned_zeros(widest_hidden, widest_hidden, dtype=np.float32),
-        zeros=aligned_zeros(width, dtype=np.float32),
+        transposed=aligned_zeros(width, width, dtype=np.float32),
         ones=np.ones(rows, np.float32),
     )
 

@@ -23,7 +23,6 @@ from agents.values.network.layers import (
 from agents.values.network.target_cache import TargetCache, empty_target_cache
 
 MAX_WEIGHTS = 100_000
-INPUT = 0
 BATCH = 64  # The most steps that pass through together. More would outgrow the processor's nearest caches.
 # A state's code is its row. After the usual slots come a batch's states, and then the states that followed them.
 STATES, NEXT_STATES, ROWS = SLOTS, SLOTS + BATCH, SLOTS + 2 * BATCH
@@ -41,7 +40,8 @@ class Network(NamedTuple):
     scratch: Scratch
     target_cache: TargetCache
     batch_targets: Array  # [step, action]: the target network's values of a batch's next states.
-    unknown: Array  # Scratch: the steps of a batch for which the cache has none.
+    unknown: Array  # Scratch: the steps of a batch for which the cache has none,
+    unknown_inputs: Array  # and their inputs.
     columns: tuple[int, ...]
 
     def encode(self, observation: Observation, slot: int) -> int:
@@ -51,15 +51,13 @@ class Network(NamedTuple):
 
     def values(self, code: int) -> Values:
         if not STATES <= code < NEXT_STATES:  # A batch's have been worked out already.
-            copy_row(self.scratch.units[INPUT, code], self.inputs[code])
-            forward(self.online, self.scratch, code, code + 1)
+            forward(self.online, self.scratch, self.inputs[code : code + 1], code)
         return row_of(self.scratch.outputs, code, self.columns)
 
     def target_values(self, code: int) -> Values:
         if code >= NEXT_STATES:
             return row_of(self.batch_targets, code - NEXT_STATES, self.columns)
-        copy_row(self.scratch.units[INPUT, code], self.inputs[code])
-        forward(self.target, self.scratch, code, code + 1)
+        forward(self.target, self.scratch, self.inputs[code : code + 1], code)
         return row_of(self.scratch.outputs, code, self.columns)
 
     def value_for(self, code: int, action: int) -> float:
@@ -70,34 +68,33 @@ class Network(NamedTuple):
         if alpha > 0:
             for output in range(len(self.columns)):  # Only the chosen action's output has a target.
                 self.scratch.output_blame[code, output] = -td_error if output == action else 0.0
+            self.gradient.output.biases[action] += np.float32(-td_error)
             if code < STATES:
-                backward(self.online, self.scratch, code, code + 1, self.gradient)
+                backward(self.online, self.scratch, self.inputs[code : code + 1], code, self.gradient)
 
     def begin_batch(self, places: Array) -> None:
         """Values all the steps of a batch, once their states are encoded. `places` are theirs in the replay memory."""
         scratch, cache, count = self.scratch, self.target_cache, 0
         cache.check_weights(self.target.flat)
         for step in range(len(places)):
-            if not cache.fetch_outputs(places[step], self.inputs[NEXT_STATES + step], self.batch_targets[step]):
-                copy_row(scratch.units[INPUT, STATES + count], self.inputs[NEXT_STATES + step])
-                self.unknown[count] = step
-                count += 1
-        forward(self.target, scratch, STATES, STATES + count)
+            known = cache.fetch_outputs(places[step], self.inputs[NEXT_STATES + step], self.batch_targets[step])
+            self.unknown[count] = step
+            for variable in range(len(cache.variables)):
+                self.unknown_inputs[count, variable] = self.inputs[NEXT_STATES + step, variable]
+            count += not known  # No jump, since there is no guessing which are known.
+            for action in range(len(self.columns)):
+                scratch.output_blame[STATES + step, action] = 0.0
+        forward(self.target, scratch, self.unknown_inputs[:count], STATES)
         for i in range(count):
             step = self.unknown[i]
             for action in range(len(self.columns)):
                 self.batch_targets[step, action] = scratch.outputs[STATES + i, action]
-            cache.store_outputs(places[step], self.inputs[NEXT_STATES + step], self.batch_targets[step])
-
-        for row in range(STATES, STATES + len(places)):
-            copy_row(scratch.units[INPUT, row], self.inputs[row])
-            for action in range(len(self.columns)):
-                scratch.output_blame[row, action] = 0.0
-        forward(self.online, scratch, STATES, STATES + len(places))
+            cache.store_outputs(places[step], self.unknown_inputs[i], self.batch_targets[step])
+        forward(self.online, scratch, self.inputs[STATES : STATES + len(places)], STATES)
 
     def end_batch(self, steps: int) -> None:
         """Gathers the gradient of all that `learn` was told about the batch."""
-        backward(self.online, self.scratch, STATES, STATES + steps, self.gradient)
+        backward(self.online, self.scratch, self.inputs[STATES : STATES + steps], STATES, self.gradient)
 
     def finish_step(self, alpha: float, target_period: int) -> None:
         if alpha > 0:
@@ -153,6 +150,7 @@ def _zero_network(sizes: Sequence[int], middle: Array, scale: Array) -> Network:
         target_cache=empty_target_cache(weights, variables, actions),
         batch_targets=np.zeros((BATCH, actions)),
         unknown=np.zeros(BATCH, np.int64),
+        unknown_inputs=np.zeros((BATCH, variables), np.float32),
         columns=tuple(range(actions)),
     )
 

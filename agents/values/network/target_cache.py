@@ -22,6 +22,7 @@ class TargetCache(NamedTuple):
     filled: Array
     inputs: Array
     outputs: Array
+    variables: tuple[int, ...]
     columns: tuple[int, ...]
 
     def check_weights(self, weights: Array) -> None:
@@ -36,12 +37,16 @@ class TargetCache(NamedTuple):
         entry = place % ENTRIES
         for action in range(len(self.columns)):
             outputs[action] = self.outputs[entry, action]
-        return self.filled[entry] & same_bits(inputs, self.inputs[entry])
+        known = self.filled[entry]
+        for variable in range(len(self.variables)):
+            known &= inputs[variable] == self.inputs[entry, variable]
+        return known
 
     def store_outputs(self, place: int, inputs: Array, outputs: Array) -> None:
         entry = place % ENTRIES
         self.filled[entry] = True
-        copy_row(self.inputs[entry], inputs)
+        for variable in range(len(self.variables)):
+            self.inputs[entry, variable] = inputs[variable]
         for action in range(len(self.columns)):
             self.outputs[entry, action] = outputs[action]
 
@@ -52,5 +57,6 @@ def empty_target_cache(weights: int, variables: int, actions: int) -> TargetCach
         filled=np.zeros(ENTRIES, bool),
         inputs=np.zeros((ENTRIES, variables), np.float32),
         outputs=np.zeros((ENTRIES, actions)),
+        variables=tuple(range(variables)),
         columns=tuple(range(actions)),
     )
