@@ -11,7 +11,7 @@ from numba.core import cgutils
 from numba.extending import lower_builtin, type_callable
 
 from agents.jit.decorators import inline
-from agents.jit.intrinsics import fma, unsigned
+from agents.jit.intrinsics import either, fma, unsigned
 from agents.values.model import Array
 
 CACHE_LINE = 64
@@ -106,6 +106,21 @@ def _build_vector_dot(context: Any, builder: Any, signature: Any, arguments: Any
 def add_scaled(total: Array, scale: float, addend: Array, length: int) -> None:
     for i in range(length):
         total[i] = fma(scale, addend[i], total[i])
+
+
+@inline
+def add_to_row(matrix: Array, row: int, scale: float, addend: Array, shape: tuple[int, int]) -> None:
+    """In a tiny matrix, adding nothing to the other rows is quicker than leaving the processor to guess the row."""
+    rows, length = shape
+    if rows * length >= SHORT:
+        add_scaled(matrix[unsigned(row)], scale, addend, length)
+        return
+    for each in range(rows):
+        share = either(each == row, scale, 0.0)
+        for i in range(length // 2):  # By halves, each of which is too short to be turned into vector code.
+            matrix[each][i] = fma(share, addend[i], matrix[each][i])
+        for i in range(length // 2, length):
+            matrix[each][i] = fma(share, addend[i], matrix[each][i])
 
 
 def aligned_zeros(*shape: int, dtype: type = float) -> Array:

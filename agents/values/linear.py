@@ -8,7 +8,7 @@ import numpy as np
 from agents.catalog import FEATURES
 from agents.jit.decorators import compiled
 from agents.jit.intrinsics import either, rarely, replaced, unsigned
-from agents.jit.vectors import add_scaled, aligned_zeros, dot
+from agents.jit.vectors import add_to_row, aligned_zeros, dot
 from agents.values.gradients import AllWeights
 from agents.values.model import SLOTS, Array, Blueprint, Model, Observation, Values, check_limit
 
@@ -63,7 +63,7 @@ class Linear(NamedTuple):
         """W[:, a] += α δ x: a gradient step on δ²/2, with the target held constant."""
         x, size = self.encoded[unsigned(code)], self.features.feature_count()
         step = alpha / dot(x, x, size) if self.normalised else alpha
-        add_scaled(self.weights[unsigned(action)], step * td_error, x, size)
+        add_to_row(self.weights, action, step * td_error, x, (len(self.blank), size))
         self.latest_code[0] = STALE
 
     def finish_step(self, alpha: float, target_period: int) -> None:
