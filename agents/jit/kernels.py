@@ -25,6 +25,7 @@ from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import cpu_target
 
 from agents.jit import fingerprints, matrix_code
+from agents.jit.cores import cores
 from agents.jit.decorators import OPTIONS, Function
 
 ROOT = Path(__file__).parents[2]
@@ -34,8 +35,10 @@ Signature = tuple[Any, ...]
 
 _kernels: dict[tuple[Any, Signature], Callable[..., Any]] = {}
 _locks: dict[tuple[Any, Signature], threading.Lock] = {}
+_loaded: dict[tuple[Any, Signature], threading.Event] = {}
 _turns: Counter[Any] = Counter()
 _compiling = threading.Lock()
+_spare_cores = threading.Semaphore(max(cores() - 1, 1))  # One is left for the window.
 
 
 def kernel(function: Function, *arguments: Any) -> Function:
@@ -57,9 +60,9 @@ def kernel_if_worthwhile(turns: int, function: Function, *arguments: Any) -> Fun
     return kernel(function, *arguments) if _turns[function] > MOST_INTERPRETED else as_python(function)
 
 
-def is_loaded(function: Callable[..., Any], *arguments: Any) -> bool:
-    """Whether `kernel` would answer at once."""
-    return (function, tuple(map(numba.typeof, arguments))) in _kernels
+def when_loaded(function: Callable[..., Any], *arguments: Any) -> threading.Event:
+    """It is set once `kernel` would answer at once."""
+    return _loaded.setdefault((function, tuple(map(numba.typeof, arguments))), threading.Event())
 
 
 def _kernel_for(function: Callable[..., Any], signature: Signature) -> Callable[..., Any]:
@@ -67,7 +70,13 @@ def _kernel_for(function: Callable[..., Any], signature: Signature) -> Callable[
     with _locks.setdefault(key, threading.Lock()):
         if key not in _kernels:
             _kernels[key] = _compile(function, signature)
+            _loaded.setdefault(key, threading.Event()).set()
     return _kernels[key]
+
+
+def start_numba() -> None:
+    """Numba loads most of itself on its first use. In the background, that would hold up a window's frames."""
+    cpu_target.target_context.refresh()
 
 
 @functools.cache
@@ -167,14 +176,22 @@ def load_matrix_routines() -> Any:
 
 def _fill_cache_elsewhere(function: Callable[..., Any], signature: Signature) -> None:
     """The compiler is mostly Python. In a thread, it and the window would each halve the other's speed."""
+    with _spare_cores:
+        subprocess.run(
+            **python_process("import agents.jit.kernels as kernels; kernels.compile_on_request()"),
+            input=pickle.dumps((function, signature)),
+            check=False,  # Whatever went wrong will go wrong again here, where it can be reported.
+        )
+
+
+def python_process(code: str) -> dict[str, Any]:
+    """The arguments for a silent process that runs this code, with this copy of the project."""
     paths = os.pathsep.join(filter(None, (str(ROOT), os.environ.get("PYTHONPATH"))))
-    subprocess.run(
-        [sys.executable, "-P", "-c", "import agents.jit.kernels as kernels; kernels.compile_on_request()"],
-        input=pickle.dumps((function, signature)),
-        env=os.environ | {"PYTHONPATH": paths},
-        capture_output=True,
-        check=False,  # Whatever went wrong will go wrong again here, where it can be reported.
-    )
+    return {
+        "args": [sys.executable, "-P", "-c", code],
+        "env": os.environ | {"PYTHONPATH": paths},
+        "capture_output": True,
+    }
 
 
 def compile_on_request() -> None:

@@ -4,12 +4,12 @@ import argparse
 from contextlib import closing
 from functools import partial
 
+from agents.jit.cores import cores
 from sim.checking.result import Result
 from sim.checking.runner import check_all, find_submissions
 from sim.cli.check_report import text_report, write_marks
 from sim.cli.output import print_json
 from sim.cli.preparing import check_outputs, deliver, note
-from sim.cores import cores
 from sim.files import write_or_keep
 from sim.interrupts import deferring_interrupts
 from sim.progress import progress_bar

@@ -1,6 +1,7 @@
 """The window, on a display or headless."""
 
 import argparse
+import importlib
 import itertools
 import os
 import signal
@@ -12,10 +13,12 @@ from typing import Any, NoReturn, TextIO
 
 import numpy as np
 
-from sim.app import opening, storage
+from agents.jit.kernels import start_numba
+from sim.app import compiling_ahead, opening, storage
 from sim.app.app import App, tell
 from sim.app.launch import launch, launch_lesson, read_speed
 from sim.app.panel import Panel
+from sim.cli.commands import VERSION
 from sim.cli.main import BAD_INPUT
 from sim.cli.output import print_json
 from sim.cli.preparing import check_outputs
@@ -26,7 +29,6 @@ from sim.run.run import Run
 from sim.saving.archive import check_savable
 from sim.ui.input.events import Event, key_events
 from sim.ui.input.keys import key_names
-from sim.ui.video import recorder
 from sim.ui.window import display
 from sim.ui.window.session import Session, blank_surface, save_picture
 
@@ -62,6 +64,8 @@ def run(args: argparse.Namespace, open_app: Callable[..., App] = open_app) -> No
         raise InputError(f"cannot write {args.screenshot}: a screenshot is a .png, .jpg or .bmp file")
 
     check_outputs([args.screenshot, args.save], [args.lesson, *args.worlds, *args.agents])
+    if not args.headless:
+        _load_libraries()
     app = open_app(args, simulated=args.headless)
     if args.save:
         check_savable(app.panel.run)
@@ -86,7 +90,7 @@ def run(args: argparse.Namespace, open_app: Callable[..., App] = open_app) -> No
             else:
                 if not app.panel.script:  # Its window can be neither kept nor swapped for another.
                     opening.offer_to_carry_on(app)
-                recorder.preload()
+                compiling_ahead.start(app.jobs, VERSION)
                 with display.on_losing_display(partial(_end_without_display, finish)):
                     display.show(window, session, events)
         finally:
@@ -97,6 +101,13 @@ def run(args: argparse.Namespace, open_app: Callable[..., App] = open_app) -> No
     if app.jobs.running:
         # A job is still compiling or solving. Shutting Python down around it could crash, and waiting is slow.
         _exit_now(0)
+
+
+def _load_libraries() -> None:
+    """Loading one holds up every thread for some frames, so a window loads what it will need before its first."""
+    start_numba()
+    for name in ("scipy.sparse.linalg", "scipy.sparse.csgraph", "sim.ui.video.formats"):
+        importlib.import_module(name)
 
 
 def _play_headless(session: Session, events: Iterator[list[Event]]) -> None:

@@ -16,9 +16,9 @@ from typing import Any
 
 import numpy as np
 
+from agents.jit.cores import cores
 from sim.analysis.measures import RETURN, RMS_ERROR, STEPS, TOTAL_RETURN, measure_named, only_speed_tells
 from sim.analysis.prediction_error import exact_values
-from sim.cores import cores
 from sim.errors import InputError
 from sim.experiments.batch import can_restart, learn_alone, learn_together
 from sim.experiments.tally import Length, Truth, empty_tally

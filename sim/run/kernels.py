@@ -1,11 +1,12 @@
 """A run's machine code: its loop, and the reading of its values."""
 
+import threading
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from agents.jit.kernels import as_python, is_loaded, kernel
+from agents.jit.kernels import as_python, kernel, when_loaded
 from agents.values.model import SPARE, Array
 from agents.values.states import StateSpace
 from sim.run.loop import Budget, interact
@@ -33,6 +34,7 @@ class Kernels:
         self._calls = {name: (read_values, reader, space, rows, rows) for name, reader in readers.items()}
         self._calls[LOOP] = interact, *loop_arguments, Budget(0, 0, 0)  # type: ignore[assignment]
         self._code: dict[str, Callable[..., None]] = {}
+        self._loaded: dict[str, threading.Event] = {}
 
     @property
     def ready(self) -> bool:
@@ -45,7 +47,9 @@ class Kernels:
             self._code_for(name)
 
     def _has_code(self, name: str) -> bool:
-        return name in self._code or (is_loaded(*self._calls[name]) and bool(self._code_for(name)))
+        if name not in self._code and name not in self._loaded:
+            self._loaded[name] = when_loaded(*self._calls[name])
+        return name in self._code or (self._loaded[name].is_set() and bool(self._code_for(name)))
 
     def _code_for(self, name: str, wait: bool = True) -> Callable[..., None]:
         if not (wait or self._has_code(name)):

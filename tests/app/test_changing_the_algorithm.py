@@ -2,6 +2,7 @@
 
 import threading
 import time
+from collections import defaultdict
 
 import numba
 import numpy as np
@@ -21,17 +22,17 @@ class SlowCompiler:
     """Gives plain Python, once it is allowed to. It objects to a frame that waits, and to a call with other types."""
 
     def __init__(self):
-        self.allowed, self.loaded = threading.Event(), set()
+        self.allowed, self.loaded = threading.Event(), defaultdict(threading.Event)
 
-    def is_loaded(self, function, *arguments):
-        return (function, numba.typeof(arguments)) in self.loaded
+    def when_loaded(self, function, *arguments):
+        return self.loaded[function, numba.typeof(arguments)]
 
     def kernel(self, function, *arguments):
         types = numba.typeof(arguments)
-        if (function, types) not in self.loaded:
+        if not self.loaded[function, types].is_set():
             assert threading.current_thread() is not threading.main_thread(), "a frame waited for the compiler"
             assert self.allowed.wait(30)
-            self.loaded.add((function, types))
+            self.loaded[function, types].set()
 
         def checked(*given):
             assert numba.typeof(given) == types
@@ -78,7 +79,7 @@ class LiveWindow:
 def compiler(monkeypatch):
     compiler = SlowCompiler()
     monkeypatch.setattr(kernels, "kernel", compiler.kernel)
-    monkeypatch.setattr(kernels, "is_loaded", compiler.is_loaded)
+    monkeypatch.setattr(kernels, "when_loaded", compiler.when_loaded)
     yield compiler
     compiler.allowed.set()
 

@@ -1,6 +1,7 @@
 """The learning loop: the same numbers at any speed, a true log, and none of the faults of similar tools."""
 
 import functools
+import threading
 from contextlib import nullcontext
 from typing import Any, NamedTuple
 
@@ -237,7 +238,7 @@ def test_the_numbers_do_not_depend_on_when_the_machine_code_arrives(agent, hand_
     early.advance(60)
     late.waits_for_compiler = False
     with monkeypatch.context() as patch:
-        patch.setattr("sim.run.kernels.is_loaded", lambda *call: False)
+        patch.setattr("sim.run.kernels.when_loaded", lambda *call: threading.Event())
         patch.setattr("sim.run.kernels.kernel", None)
         late.advance(hand_over)
     late.advance(60 - hand_over)

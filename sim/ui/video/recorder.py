@@ -1,6 +1,5 @@
 """Records the window as it is used, in real time, without ever holding up a frame."""
 
-import importlib
 from concurrent.futures import Future
 from pathlib import Path
 
@@ -11,11 +10,6 @@ from sim.files import fresh_path
 from sim.ui.video.encoder import Video
 
 FPS = 30
-
-
-def preload() -> None:
-    """Loading FFmpeg holds up every thread for a few frames, so a window does it before its first."""
-    importlib.import_module("sim.ui.video.formats")
 
 
 class Recorder:
