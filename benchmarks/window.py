@@ -97,15 +97,18 @@ def editing(app: Any) -> Iterator[list[Any]]:
     while app.panel.live_run.exact is None:
         yield []
     perform(app, ("show", "exact"))
-    app.speed, times = 1000, [time.perf_counter()]
+    app.speed, times, edits = 1000, [time.perf_counter()], []
     for frame in range(300):
         if frame % 6 == 0:
             app.finish_learning()
+            began = time.perf_counter()
             perform(app, ("paint", 10, 10 + frame // 6, "wall"))
+            edits.append(1000 * (time.perf_counter() - began))
         yield []
         times.append(time.perf_counter())
     gaps = 1000 * np.diff(times)
-    print(f"  editing: frames {np.median(gaps):.1f} ms apart, p99 {np.percentile(gaps, 99):.0f} ms")
+    print(f"  editing: a wall takes {np.median(edits):.1f} ms; ", end="")
+    print(f"frames {np.median(gaps):.1f} ms apart, p99 {np.percentile(gaps, 99):.0f} ms")
     app.speed = float("inf")
     yield from ([] for _ in range(120))
     app.finish_learning()

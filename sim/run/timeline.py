@@ -16,6 +16,7 @@ from sim.worlds.world import World
 
 REACH = 1000  # Steps between snapshots, at least. With two or more kept, B always goes back this far.
 SPACING_SECONDS = 0.03  # Learning time between snapshots: about what one step back may cost.
+COPYING_SHARE = 0.1  # The most time that goes on copying a user's agent, which may be large.
 KEPT = 12
 KEPT_BYTES = 100e6
 
@@ -37,7 +38,7 @@ class Timeline:
         self._events: list[Event] = []
         self._done = 0  # Events beyond this one lie ahead, after a step back.
         self._checkpoints: list[Checkpoint] = []
-        self._spent = 0.0
+        self._spent, self._spacing = 0.0, SPACING_SECONDS
         self._mark()
 
     def advance(self, steps: int = UNLIMITED, episodes: int = UNLIMITED, seconds: float | None = None) -> None:
@@ -102,11 +103,12 @@ class Timeline:
     def _spend(self, seconds: float) -> None:
         self._spent += seconds
         far = self.run.steps - self._checkpoints[-1].step >= REACH
-        if far and self._spent >= SPACING_SECONDS and not self.run.diverged:
+        if far and self._spent >= self._spacing and not self.run.diverged:
             self._mark()
 
     def _mark(self) -> None:
-        snapshot = self.run.snapshot()
+        began, snapshot = time.thread_time(), self.run.snapshot()
+        self._spacing = max(SPACING_SECONDS, (time.thread_time() - began) / COPYING_SHARE * bool(self.run.custom))
         self._checkpoints.append(Checkpoint(self.run.steps, self._done, snapshot))
         self._spent = 0.0
         size = sum(array.nbytes for array in snapshot.arrays.values())

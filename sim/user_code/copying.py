@@ -7,12 +7,16 @@ still draw from the original's generator. The pickled bytes stay in memory; no f
 import gc
 import io
 import pickle
+from collections import defaultdict
 from types import FunctionType, ModuleType
 from typing import Any
 from weakref import WeakValueDictionary
 
 import cloudpickle  # type: ignore[import-untyped]
 
+from sim.user_code.rows_on_demand import RowsOnDemand
+
+MANY_ROWS = 2000
 _code_by_id: WeakValueDictionary[int, Any] = WeakValueDictionary()
 
 
@@ -20,7 +24,7 @@ class Frozen:
     """An object as it is now. Each `thaw` gives a new copy of that."""
 
     def __init__(self, original: Any) -> None:
-        buffer = io.BytesIO()
+        buffer = _Buffer()
         pickler = _Pickler(buffer)
         pickler.dump(original)
         self._bytes, self._kept_alive = buffer.getvalue(), pickler.shared
@@ -33,6 +37,35 @@ class Frozen:
         finally:
             if collecting:
                 gc.enable()
+
+
+def copy_for_reading(original: Any) -> Any:
+    """A copy that holds good until the original changes. A large dictionary's rows are copied only as they are read."""
+    attributes = getattr(original, "__dict__", {}).values()
+    tables = {id(each): each for each in attributes if type(each) in (dict, defaultdict) and len(each) > MANY_ROWS}
+    if not tables:
+        return Frozen(original).thaw()
+    copies = {key: RowsOnDemand(None, table) for key, table in tables.items()}
+
+    class Pickler(_Pickler):
+        def persistent_id(self, obj: Any) -> Any:
+            return (id(obj), getattr(obj, "default_factory", None)) if id(obj) in tables else None
+
+    class Unpickler(pickle.Unpickler):
+        def persistent_load(self, pid: Any) -> Any:
+            table = copies[pid[0]]
+            table.default_factory = pid[1]
+            return table
+
+    pickler = Pickler(buffer := _Buffer())
+    pickler.dump(original)
+    return Unpickler(io.BytesIO(buffer.getvalue())).load()
+
+
+class _Buffer(io.BytesIO):
+    def write(self, chunk: Any) -> int:
+        """Being Python, this lets other threads have a turn during a long copy."""
+        return super().write(chunk)
 
 
 class _Pickler(cloudpickle.Pickler):

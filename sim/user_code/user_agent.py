@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from sim.user_code.agent_thread import call_user_code
-from sim.user_code.copying import Frozen
+from sim.user_code.copying import Frozen, copy_for_reading
 from sim.user_code.errors import AgentError, located, source_of
 from sim.user_code.interface import METHODS, OPTIONAL_METHODS, Task, Transition, as_action, as_numbers
 from sim.user_code.requirements import changes_needed, constructor_hint, misfit, wants_task
@@ -57,7 +57,7 @@ class UserAgent:
         """For overlays and greedy runs, since `values` may change the agent, as by adding a row."""
         if self._copy is None:
             original = self.instance
-            self._copy = self._copying(lambda: Frozen(original).thaw())
+            self._copy = self._copying(lambda: copy_for_reading(original))
         return self._values_of(self._copy, state)
 
     def _values_of(self, instance: Any, state: Any) -> list[float]:

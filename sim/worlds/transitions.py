@@ -29,6 +29,7 @@ class TransitionTable(NamedTuple):
     legal: Array | None = None  # [state, action], if some states lack some actions. Such an action's row pays −∞.
     noise: Array | None = None  # Each outcome's reward is normal, with this standard deviation. Only graphs have any.
     has_goal: bool = True  # Whether its best exit is the point of it, so that being unable to get there is a fault.
+    even: bool = False  # Whether all live states and actions are known to share their branches' chances.
 
 
 @compiled
@@ -72,5 +73,5 @@ class TableSimulator(NamedTuple):
 def simulate(table: TransitionTable) -> TableSimulator:
     chances = table.outcomes["chance"]
     usual = chances[table.starts[0], 0]
-    shared, uneven = tuple(usual.tolist()), bool((chances != usual)[table.live].any())
+    shared, uneven = tuple(usual.tolist()), not table.even and bool((chances != usual)[table.live].any())
     return TableSimulator(table.outcomes, table.starts, table.starts[:1].astype(np.int64), shared, uneven)

@@ -10,6 +10,7 @@ from command_line import ROOT, refusal, report
 from sim import api
 from sim.errors import InputError
 from sim.run.run import Run
+from sim.user_code.copying import MANY_ROWS, copy_for_reading
 from sim.user_code.errors import AgentError
 from sim.user_code.loading import load_agent
 from sim.worlds.catalog import open_world
@@ -155,3 +156,34 @@ def test_the_api_changes_settings_saves_and_loads():
     assert learner.evaluate(3).tolist() == [1, 1, 1]
     with pytest.raises(InputError, match="did you mean alpha"):
         api.make(alpah=1)
+
+
+@pytest.mark.parametrize(
+    "meddle",
+    [
+        lambda q: q[3].append(1),
+        lambda q: q.get(3).append(1),
+        lambda q: q.setdefault(3, None).append(1),
+        lambda q: q.pop(3).append(1),
+        lambda q: q.popitem()[1].append(1),
+        lambda q: q["new"].append(1),
+        lambda q: [row.append(1) for row in q.values()],
+        lambda q: [row.append(1) for _, row in q.items()],
+        lambda q: dict(q)[3].append(1),
+        lambda q: q["nested"][0].append(1),
+    ],
+)
+def test_a_large_table_is_read_like_a_deep_copy_and_cannot_be_disturbed(meddle):
+    class Agent:
+        def __init__(self):
+            self.rng = np.random.default_rng(0)
+            self.q = self.alias = defaultdict(lambda: [self.rng.random()], {"nested": [[0.0]]})
+            self.q.update({row: [float(row)] for row in range(MANY_ROWS + 1)})
+
+    agent, untouched, meddled = Agent(), Agent(), Agent()
+    twin = copy_for_reading(agent)
+    meddle(twin.q)
+    meddle(meddled.q)
+    assert twin.alias is twin.q == meddled.q
+    assert agent.q == untouched.q
+    assert agent.rng.random() == untouched.rng.random()

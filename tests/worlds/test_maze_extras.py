@@ -2,6 +2,8 @@
 
 import random
 import re
+from contextlib import suppress
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -14,6 +16,7 @@ from sim.run.run import Run
 from sim.run.timeline import Timeline
 from sim.saving.archive import load_run, save_run
 from sim.worlds.catalog import open_world
+from sim.worlds.maze import maze as mazes
 from sim.worlds.maze.files.maze_file import format_maze, parse_maze
 from sim.worlds.maze.maze import DOWN, LEFT, RIGHT, UP, Cell, Teleport
 from sim.worlds.maze_env import MazeEnv
@@ -214,3 +217,15 @@ def test_a_greedy_run_keeps_to_the_present_layout():
     for _ in range(2):
         assert greedy.layout.cells[1].tolist() == [Cell.OPEN, Cell.WALL, Cell.WALL]
         greedy.advance(50)
+
+
+@pytest.mark.parametrize("name", ["windy", "gridworld", "cliff", "frozenlake8"])
+def test_a_table_brought_up_to_date_after_each_edit_is_the_table_built_afresh(name):
+    maze, rng = open_world(name), random.Random(0)
+    for _ in range(60):
+        place = [rng.randrange(side) for side in maze.shape]
+        with suppress(InputError):
+            maze = editing.painted(maze, *place, rng.choice(list(editing.TOOLS)), rng.choice([1, 2]))
+        updated = mazes.transitions(maze, 0.2, -1.0)
+        with mock.patch.object(mazes, "_latest", {}):
+            assert np.array_equal(updated.outcomes, mazes.transitions.__wrapped__(maze, 0.2, -1.0).outcomes)

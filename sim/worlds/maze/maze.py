@@ -134,52 +134,82 @@ class Maze(World):
         return transitions(self, settings.slip, settings.living_reward)
 
 
+# An edit leaves most of a table as it was. These are the latest, by all that they depend on besides the cells.
+_latest: dict[tuple[object, ...], tuple[Maze, Array]] = {}
+
+
 @functools.lru_cache(maxsize=4)  # Not kept on each maze: the editor remembers many, and a table can be 26 MB.
 def transitions(maze: Maze, slip: float, living_reward: float) -> TransitionTable:
     """The chosen move happens with chance 1 − slip, and each sideways move with slip / 2."""
-    cells = maze.cells.ravel()
-    starts = np.flatnonzero(maze.starts)
-    live = maze.live.ravel()
-    entered, bumped = _entered(maze)
+    cells, starts = maze.cells.ravel(), np.flatnonzero(maze.starts)
+    rules = maze.shape, maze.moves, maze.wind, maze.teleports, maze.bump_reward, starts[0], slip, living_reward
+    if earlier := _latest.pop(rules, None):
+        outcomes, states = _words(earlier[1]).copy().view(OUTCOME), _near_changes(earlier[0], maze)
+        _words(outcomes)[states] = _words(_outcomes(maze, states, slip, living_reward))
+    else:
+        outcomes = _outcomes(maze, np.arange(len(cells)), slip, living_reward)
+    _latest[rules] = maze, outcomes
+    for old in list(_latest)[:-2]:
+        _latest.pop(old, None)
+    walls = (cells == Cell.WALL) | (cells == Cell.CLIFF)
+    return TransitionTable(outcomes, starts, maze.live.ravel(), walls, even=True)
+
+
+def _near_changes(old: Maze, new: Maze) -> Array:
+    """The states that may behave differently. A move reaches one column to the side, and with wind any row."""
+    changed = ((old.cells != new.cells) | (old.rewards != new.rewards)).any(axis=0)
+    near = np.convolve(changed, np.ones(3))[1:-1] > 0
+    for source, _, _ in new.teleports:
+        near[source[1]] = True
+    return np.flatnonzero(np.broadcast_to(near, new.cells.shape))
+
+
+def _words(records: Array) -> Array:
+    """NumPy copies plain words many times faster than records."""
+    return records.view(np.uint64)
+
+
+def _outcomes(maze: Maze, states: Array, slip: float, living_reward: float) -> Array:
+    cells, rewards, live = maze.cells.ravel(), maze.rewards.ravel(), maze.live.ravel()[states]
+    entered, bumped = _entered(maze, states)
     paid = np.where(bumped, living_reward if maze.bump_reward is None else maze.bump_reward, float(living_reward))
     for source, target, reward in maze.teleports:
         state, next_state = (np.ravel_multi_index(place, maze.cells.shape) for place in (source, target))
-        entered[state], paid[state] = next_state, reward
+        entered[states == state], paid[states == state] = next_state, reward
     exits, cliffs = cells[entered] == Cell.EXIT, cells[entered] == Cell.CLIFF
 
     moves = np.zeros(entered.shape, OUTCOME)
     moves["move"] = np.argsort(maze.moves)  # As the number of the action that points that way.
-    moves["next_state"] = np.where(cliffs, starts[0], entered)
-    moves["reward"] = np.select([exits, cliffs], [maze.rewards.ravel()[entered], CLIFF_REWARD], paid)
+    moves["next_state"] = np.where(cliffs, maze.starts.argmax(), entered)
+    moves["reward"] = np.select([exits, cliffs], [rewards[entered], CLIFF_REWARD], paid)
     moves["terminated"] = exits | ~live[:, None]
     ended = np.flatnonzero(~live)
     moves["reward"][ended] = 0
-    moves["next_state"][ended] = ended[:, None]
+    moves["next_state"][ended] = states[ended, None]
 
-    # Records are copied as plain words, which NumPy does many times faster.
     branches = [[move, (move - 1) % 4, (move + 1) % 4] for move in maze.moves]
-    outcomes = moves[..., None].view(np.uint64).take(branches, axis=1).view(OUTCOME)[..., 0]
+    outcomes = _words(moves[..., None]).take(branches, axis=1).view(OUTCOME)[..., 0]
     for branch, chance in enumerate((1 - slip, slip / 2, slip / 2)):
         outcomes["chance"][..., branch] = chance
     # An exit's unused branches note what it pays, so that the table shows a goal even if it is walled in.
     outcomes["chance"][ended] = 1, 0, 0
-    outcomes["reward"][ended, :, 1:] = np.where(cells == Cell.EXIT, maze.rewards.ravel(), 0)[ended, None, None]
-    return TransitionTable(outcomes, starts, live, walls=(cells == Cell.WALL) | (cells == Cell.CLIFF))
+    outcomes["reward"][ended, :, 1:] = np.where(cells == Cell.EXIT, rewards, 0)[states[ended], None, None]
+    return outcomes
 
 
-def _entered(maze: Maze) -> tuple[Array, Array]:
+def _entered(maze: Maze, states: Array) -> tuple[Array, Array]:
     """For each state and move: the cell in which it ends, and whether a wall or the edge blocked it.
 
     A move goes sideways first, and then up or down by the sum of its own part and the wind's.
     """
     free = np.pad(maze.cells != Cell.WALL, 1)  # With the edge as a wall, so indices are one higher.
-    first_row, first_column = np.indices(maze.cells.shape).reshape(2, -1)
+    first_row, first_column = np.divmod(states, maze.cells.shape[1])
     wind = np.array(maze.wind)[first_column] if maze.wind else np.zeros_like(first_column)
     entered, bumped = np.empty((len(wind), 4), np.int64), np.empty((len(wind), 4), bool)
     for move, (down, right) in enumerate(OFFSETS):
         column = first_column + right * free[first_row + 1, first_column + right + 1]
         row, fall = first_row, down - wind
-        for gone in range(np.abs(fall).max()):
+        for gone in range(np.abs(fall).max(initial=0)):
             way = np.sign(fall) * (np.abs(fall) > gone)
             row = row + way * free[row + way + 1, column + 1]
         entered[:, move] = row * maze.cells.shape[1] + column
