@@ -225,6 +225,11 @@ class RunViews:
         """In a finite world, what the policy that a prediction follows is greedy in."""
         return self.agent.given_policy.preferences.model.q if self.algorithm.predicts and self.world.shape else None
 
+    @property
+    def episode_number(self) -> int:
+        """Of the episode on screen. A step that ended an episode belongs to it."""
+        return self.episodes + (not (self.last and self.last.ended))
+
     def model_input(self, state: State) -> Observation:
         return self.agent.main.space.model_input(state)
 

@@ -172,7 +172,7 @@ def test_moves_are_drawn_with_the_chances_in_the_table(uneven):
     outcomes, start = run.table.outcomes.copy(), run.state
     if uneven:
         outcomes["chance"][start, UP] = 0.5, 0.0, 0.5
-    simulator, moves = simulate(run.table._replace(outcomes=outcomes)), []
+    simulator, moves = simulate(run.table._replace(outcomes=outcomes, even=False)), []
     for _ in range(4000):
         simulator.reset(run.rng)
         moves.append(simulator.step(UP, run.rng)[3])

@@ -4,11 +4,13 @@ The suite plays a short one. For a long one: python tests/support/monkey.py EVEN
 """
 
 import contextlib
+import faulthandler
 import random
 import re
 import sys
 import tempfile
 import time
+from collections import Counter
 from pathlib import Path
 
 if __name__ == "__main__":
@@ -16,8 +18,11 @@ if __name__ == "__main__":
 
 from user import User, pygame
 
+from agents.catalog import AGENTS, RULES
+from sim.errors import InputError
 from sim.ui.drawing import fonts
 from sim.ui.input.keys import BINDINGS, ENTER
+from sim.worlds.catalog import WORLDS
 
 FILES = {
     "tiny.txt": "SG",
@@ -32,11 +37,15 @@ FILES = {
     "damaged.tdlab": "PK",
     "lesson.toml": "title = [",
 }
+STREAM, STUCK_SECONDS = 1000, 600
 SIZES = [(800, 450), (1024, 600), (1280, 720), (901, 1100), (1700, 620)]
 
 
-def play(user, events, seed, allowed=lambda command: True):
-    """Returns the longest that one event took, in seconds. Any exception, or NaN on screen, escapes."""
+def play(user, events, seed, allowed=lambda command: True, seen=None):
+    """Returns the longest that one event took, in seconds. Any exception, or NaN on screen, escapes.
+
+    `seen` counts the events that ended with each algorithm, world, agent and view on screen.
+    """
     rng, longest, render = random.Random(seed), 0.0, fonts.render
     for name, text in FILES.items():
         Path(name).write_text(text, encoding="utf-8")
@@ -69,18 +78,41 @@ def play(user, events, seed, allowed=lambda command: True):
             else:
                 user.drop(rng.choice([*FILES, "missing.txt", "."]))
             longest = max(longest, time.perf_counter() - user.app.jobs.waited - began)
+            if seen is not None:
+                seen.update(on_screen(user.app))
     finally:
         fonts.render = render
         user.session.close()
     return longest
 
 
-if __name__ == "__main__":
-    total, first = int(sys.argv[1]), int(sys.argv[2]) if len(sys.argv) > 2 else 0
+def on_screen(app):
+    found = {f"view {part}" for part in app.hall.view} if app.in_hall else {f"dialog {app.dialog}"}
+    for panel in app.visible:
+        found |= {f"algorithm {panel.settings.algorithm_name}", f"agent {panel.settings.agent}"}
+        found |= {f"world {panel.world.name}", *(f"overlay {name}" for name in panel.shown)}
+    return found
+
+
+def first_window(seed):
+    """Streams start with each world, rule and agent in turn, wherever those go together."""
+    worlds, rules = [*WORLDS, "gym:Taxi-v4", "gym:Blackjack-v1", "gym:Acrobot-v1"], [*RULES]
     example = str(Path(__file__).resolve().parents[2] / "assets" / "example_agent.py")
-    for seed in range(first, first + -(-total // 2000)):
+    agents = [*AGENTS, example]
+    user = User(worlds[seed % len(worlds)], "cartpole")
+    with contextlib.suppress(InputError):
+        user = User(worlds[seed % len(worlds)], "cartpole", agents=[agents[seed // 3 % len(agents)], "linear"])
+    with contextlib.suppress(InputError):
+        user.panel.change({"rule": rules[seed % len(rules)]})
+    return user.press("z" * (seed % 2))
+
+
+if __name__ == "__main__":
+    total, first, seen = int(sys.argv[1]), int(sys.argv[2]) if len(sys.argv) > 2 else 0, Counter()
+    for seed in range(first, first + -(-total // STREAM)):
+        faulthandler.dump_traceback_later(STUCK_SECONDS, exit=True)
         with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
-            person = User("classic", "cartpole", agents=[example, "linear"] if seed % 4 == 3 else ())
             # Thirty seeds take seconds, and on the simulated clock each request waits for them.
-            slow = play(person, min(total, 2000), seed, lambda command: "band" not in str(command))
+            slow = play(first_window(seed), min(total, STREAM), seed, lambda command: "band" not in str(command), seen)
             print(f"seed {seed}: longest event {slow:.2f} s", flush=True)
+    print(dict(sorted(seen.items())))

@@ -72,9 +72,7 @@ def _draw_head(canvas: Canvas, area: FRect, panel: Panel) -> None:
     chooser = FRect(title.x, area.y, title.w + 20, 22)
     canvas.icon("open", title.right + 11, title.centery + 1, 9, theme.text if canvas.hovering(chooser) else theme.faint)
     canvas.hotspot(chooser, BINDINGS["w"].command, tip=BINDINGS["w"].help)
-    last = run.last
-    ended = last is not None and last.ended  # That step belongs to the episode that it ended.
-    facts = [f"episode {run.episodes + (not ended):,}", f"step {run.steps:,}", f"seed {run.settings.seed}"]
+    facts = [f"episode {run.episode_number:,}", f"step {run.steps:,}", f"seed {run.settings.seed}"]
     facts.insert(2, run.algorithm.title)
     if canvas.measure(re.sub(r"\d", "0", " · ".join(facts[:3])), SMALL) > tabs.x - area.x - 6:
         del facts[1]  # The algorithm's name matters more.

@@ -41,6 +41,5 @@ def _draw_head(canvas: Canvas, area: FRect, script: "LiveScript") -> None:
     canvas.text(
         f"{script.script.path.name} in {run.world.title}", area.x, area.y + 11, TITLE - 1, face="bold", room=area.w
     )
-    ended = run.last is not None and run.last.ended  # That step belongs to the episode that it ended.
-    facts = f"episode {run.episodes + (not ended):,} · step {run.steps:,}"
+    facts = f"episode {run.episode_number:,} · step {run.steps:,}"
     canvas.text(facts, area.x, area.y + 32, SMALL, canvas.theme.soft, room=area.w)

@@ -82,9 +82,7 @@ def _draw_part(canvas: Canvas, area: FRect, app: App, panel: Panel, part: str) -
 def _count(panel: Panel) -> str:
     if panel.iteration:
         return f"sweep {panel.iteration.sweeps:,}"
-    last = panel.live_run.last
-    ended = last is not None and last.ended  # That step belongs to the episode that it ended.
-    return "greedy run" if panel.live_run.greedy else f"episode {panel.run.episodes + (not ended):,}"
+    return "greedy run" if panel.live_run.greedy else f"episode {panel.run.episode_number:,}"
 
 
 def _draw_header(canvas: Canvas, area: FRect, app: App, lesson: "Player | None") -> None:
