@@ -2,16 +2,14 @@
 
 import io
 import os
-import tokenize
 import zipfile
-import zlib
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import IO, Annotated, Any
 
 import numpy as np
 from numpy.lib import format as npy
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field
 
 from agents.catalog import FEATURES
 from agents.values.model import Array
@@ -21,6 +19,8 @@ from sim.run.run import Run
 from sim.run.setup import Origin
 from sim.saving import version1
 from sim.saving.contents import Contents, contents_of, fill
+from sim.saving.reading_errors import DAMAGE as DAMAGE
+from sim.saving.reading_errors import loading
 from sim.saving.table_file import is_table, refuse_pickle
 from sim.saving.validation import LARGEST, first_fault
 from sim.saving.world_record import WorldRecord, open_record, record_of
@@ -38,19 +38,6 @@ MAX_HEAD = 16_000_000  # Room for two mazes of the largest size.
 
 Word = Annotated[int, Field(ge=0, lt=2**64)]
 Bound = Annotated[float, Field(ge=-LARGEST, le=LARGEST)]
-# What zipfile, NumPy and pydantic raise when a file is not what it should be.
-DAMAGE = (
-    zipfile.BadZipFile,
-    zlib.error,
-    EOFError,
-    LookupError,
-    ValueError,
-    RuntimeError,
-    SyntaxError,
-    TypeError,
-    tokenize.TokenError,
-    OverflowError,
-)
 
 
 class _Stamp(BaseModel):
@@ -139,7 +126,7 @@ def _record(run: Run, prefix: str) -> tuple[_RunRecord, dict[str, Array]]:
 
 def load_run(path: Path | str) -> Run:
     path = Path(path)
-    try:
+    with loading(path, "a saved run"):
         refuse_pickle(path)
         if is_table(path):
             raise InputError("a table does not say which world it is for; give it with --load, and add --world")
@@ -151,15 +138,6 @@ def load_run(path: Path | str) -> Run:
             head = _read_head(archive)
             teacher = _rebuild(head.version, head.teacher, archive, TEACHER, None) if head.teacher else None
             return _rebuild(head.version, head.run, archive, "", teacher)
-    except InputError as error:
-        raise InputError(f"cannot load {path}: {error}") from None
-    except OSError as error:
-        raise InputError(f"cannot load {path}: {error.strerror or error}") from None
-    except ValidationError as error:
-        where = ".".join(map(str, error.errors()[0]["loc"]))[:60]
-        raise InputError(f"cannot load {path}: the file is damaged ({where or HEAD})") from None
-    except DAMAGE:
-        raise InputError(f"cannot load {path}: it is not a saved run, or it is damaged") from None
 
 
 def _read_head(archive: zipfile.ZipFile) -> _Head:

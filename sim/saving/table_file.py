@@ -1,7 +1,6 @@
 """A table of values that was trained elsewhere and written by `numpy.save`."""
 
 import math
-import tokenize
 from pathlib import Path
 from typing import NoReturn
 
@@ -13,6 +12,7 @@ from agents.values.backups import DIVERGED
 from agents.values.model import Array
 from sim.errors import InputError
 from sim.run.run import Run
+from sim.saving.reading_errors import loading
 from sim.settings import Choices, check_choices
 from sim.worlds.world import World
 
@@ -28,17 +28,18 @@ def is_table(path: Path | str) -> bool:
 
 def refuse_pickle(path: Path) -> None:
     if path.suffix.lower() in PICKLE_SUFFIXES:
-        _refuse_code(f"pickle.load(open({path.as_posix()!r}, 'rb'))")
+        _refuse_code(path)
 
 
-def _refuse_code(reading: str) -> NoReturn:
+def _refuse_code(path: Path, reader: str = "pickle.load(open({!r}, 'rb'))") -> NoReturn:
+    reading = reader.format(path.as_posix())
     line = f"import pickle, numpy; numpy.save('converted.npy', numpy.array({reading}, float))"
     raise InputError(f'it is a pickle, and opening one can run code. If you trust it, convert it: python -c "{line}"')
 
 
 def load_table(path: Path, world: World, choices: Choices) -> Run:
     """A fresh tabular run that starts from these values."""
-    try:
+    with loading(path, "a table from numpy.save"):
         refuse_pickle(path)
         if world.shape is None:
             raise InputError(f"a table needs a world whose states can be listed, and those of {world.title} cannot")
@@ -47,12 +48,6 @@ def load_table(path: Path, world: World, choices: Choices) -> Run:
             raise InputError("a table goes only with the tabular agent")
         run = Run(world, choices)
         values = _checked(_read(path, run), run)
-    except InputError as error:
-        raise InputError(f"cannot load {path}: {error}") from None
-    except OSError as error:
-        raise InputError(f"cannot load {path}: {error.strerror or error}") from None
-    except (ValueError, EOFError, SyntaxError, TypeError, tokenize.TokenError):
-        raise InputError(f"cannot load {path}: it was not written by numpy.save, or it is damaged") from None
     for name, array in run.memory().items():
         if name in ("model.q", f"{SECOND}.q"):
             array[:] = values
@@ -67,11 +62,11 @@ def _read(path: Path, run: Run) -> Array:
         raise InputError("it is not a file")
     with path.open("rb") as file:
         if file.peek(1)[:1] == PICKLE_START:
-            _refuse_code(f"pickle.load(open({path.as_posix()!r}, 'rb'))")
+            _refuse_code(path)
         first_version = npy.read_magic(file) == (1, 0)
         shape, _, dtype = (npy.read_array_header_1_0 if first_version else npy.read_array_header_2_0)(file)
         if dtype.hasobject:
-            _refuse_code(f"numpy.load({path.as_posix()!r}, allow_pickle=True).tolist()")
+            _refuse_code(path, "numpy.load({!r}, allow_pickle=True).tolist()")
         if dtype.kind not in "fiu":
             raise InputError(f"it holds {dtype!s:.40}, and a table holds real numbers")
         _check_shape(shape, run)

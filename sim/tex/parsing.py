@@ -160,10 +160,18 @@ class _Reader:
         return bracket.strip(".")
 
     def _words(self, command: str) -> str:
-        if self._take() != "{" or "}" not in self._tokens:
+        if self._take() != "{":
             raise InputError(f"{command} needs its words between braces")
-        tokens = iter(self._tokens.pop, "}")
-        return "".join(" " if token[1:] in SPACES else SYMBOLS.get(token[1:], token) for token in tokens)
+        words, depth = "", 1
+        while depth:
+            if not self._tokens:
+                raise InputError("a { is never closed")
+            token = self._tokens.pop()
+            if token in ("{", "}"):
+                depth += 1 if token == "{" else -1
+            elif token != "\\text":
+                words += " " if token[1:] in SPACES else SYMBOLS.get(token[1:], token)
+        return words
 
 
 def _symbol(typed: str, alphabet: str) -> Atom:

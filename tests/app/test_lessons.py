@@ -13,11 +13,12 @@ from lesson_playing import scenes
 
 from sim.app.commands import perform
 from sim.app.launch import launch, launch_lesson
-from sim.app.lessons.caption_values import NUMBERS
+from sim.app.lessons.caption_values import NUMBERS, filled
 from sim.app.lessons.loading import read_lesson
 from sim.app.lessons.script import Step
 from sim.errors import InputError
 from sim.run.run import Run
+from sim.tex.captions import plain
 from sim.ui.input.events import key_events
 from sim.ui.window.session import Session, blank_surface
 from sim.worlds.catalog import open_world
@@ -126,6 +127,19 @@ def test_any_step_is_refused_plainly_or_plays(tmp_path_factory, step):
         assert "\n" not in str(error)
     else:
         assert scenes(path)[1].lesson.waiting
+
+
+@pytest.mark.parametrize(
+    ("typed", "read"),
+    [
+        (r"$\textrm{reward} = {reward}$", "reward = −2"),
+        (r"$\text {reward}$", "reward"),
+        (r"$\text{it pays {reward}}$", "it pays −2"),
+        ("${reward}/${reward}", "$−2/$−2"),
+    ],
+)
+def test_a_number_neither_makes_nor_breaks_a_formula(typed, read):
+    assert plain(filled(typed, {"reward": -2})) == read
 
 
 def test_a_maze_is_found_beside_the_lesson_and_a_caption_is_text(tmp_path):

@@ -13,7 +13,7 @@ from sim.worlds.catalog import parse_world
 from sim.worlds.maze.maze import Maze
 
 HEADING = "state, action, next, chance, reward"
-NAMES = ["a", "A", "low battery", "start", "3", "(0, 1)", "é", "x=1", "gamma", "state", "s: 2"]
+NAMES = ["a", "B", "low battery", "start", "3", "(0, 1)", "é", "x=1", "gamma", "state", "s: 2"]
 
 
 def transitions_of(world):
@@ -79,6 +79,13 @@ def test_a_table_reads_the_same_however_it_is_written(seed):
         ("@|a,x,b,-1,0|a,x,a,2,0", "line 2: the chance cannot be -1"),
         ("@|a,x,b,1,nan", "line 2: the reward 'nan' is not a number"),
         ("slip = 0.1|@|a,x,b,1,0", "line 1: .* is for mazes"),
+        ("@|home,x,b,1,0|b,x,Home,1,0", "line 3: 'Home' has no rows.* did you mean 'home'"),
+        ("@|low fuel,x,lowfuel,1,0", "line 2: .* did you mean 'low fuel'"),
+        ("@|s1,x,s\u2081,1,0", "line 2: .* did you mean 's1'"),
+        ("@|a,x,a\u200b,1,0", "line 2: .*u200b' has no rows.* did you mean 'a'"),
+        ("@|home,x,end,1,0|Home,y,end,1,5", "line 3: 'Home' is never reached; did you mean 'home'"),
+        ("home,x,work,1,0|@|work,x,end,1,0", "line 1: this row is above the heading"),
+        ("wind = 1|@|a,x,b,1,0", "line 1: wind is for mazes"),
         ("@", "line 1: the table has no rows"),
         pytest.param("@|" + "|".join(f"{n},x,{n + 1},1,0" for n in range(10_000)), "line 10001: .*10,000", id="states"),
         pytest.param("@|" + "|".join(f"a,{n},b,1,0" for n in range(65)), "line 66: too many actions", id="actions"),
@@ -88,6 +95,11 @@ def test_a_table_reads_the_same_however_it_is_written(seed):
 def test_a_bad_table_gets_one_message_with_its_line(text, message):
     with pytest.raises(InputError, match=f"^t.txt: {message}"):
         parse_world(text.replace("@", HEADING).replace("|", "\n"), "t.txt")
+
+
+def test_names_that_are_alike_may_each_be_meant():
+    world = parse_world(f"{HEADING}\nA,x,a,1,0\na,x,1 11,1,0\n1 11,x,11 1,1,0", "t")
+    assert world.state_names == ("A", "a", "1 11", "11 1")
 
 
 def test_a_setting_may_follow_the_table():

@@ -122,6 +122,20 @@ def test_a_title_may_begin_with_one_of_the_words():
     assert parse_maze("Change: a first look\nS . G").title == "Change: a first look"
 
 
+@pytest.mark.parametrize(
+    ("lines", "message"),
+    [
+        ("change: step 1,000: L open", "line 1: change cannot be"),
+        ("change: after 100 L open", "line 1: change cannot be"),
+        ("teleport: L -> S", "line 1: teleport cannot be"),
+        ("change = step 9: L open\nchange = step 9: L pit", "line 2: .* L two meanings"),
+    ],
+)
+def test_a_mistyped_line_is_not_passed_over(lines, message):
+    with pytest.raises(InputError, match=message):
+        parse_maze(f"{lines}\nlegend = L wall\nS L G")
+
+
 def test_whatever_the_editor_makes_is_read_back_the_same():
     rng, maze, edits = random.Random(0), open_world("gridworld"), 0
     for _ in range(400):

@@ -13,8 +13,10 @@ from sim.analysis.exact_values import greedy_start_value
 from sim.app.panel import Panel
 from sim.errors import InputError
 from sim.tex.captions import pieces, plain
+from sim.tex.parsing import WORDS
 
 PLACEHOLDER = re.compile(r"\{\{|\}\}|\{([^{}]*)\}|[{}]")
+PRICE = re.compile(r"(?<!\\)\$(?=\$?\{)")  # Before "−2" or "none", this sign could end a formula.
 SIDES = {"left": 0, "right": 1}
 RECENT = 100
 UPDATE_TERMS = ("reward", "q_before", "next_value", "target", "td_error", "alpha", "q_after")
@@ -100,14 +102,13 @@ NUMBERS = {
 
 
 # In a formula, other braces are TeX's own, and so are those of a label: Q_{target}, \text{reward}.
-IN_FORMULA = re.compile(
-    rf"(?<![_\\])(?<!\\text)(?<!\\mathrm)(?<!\\operatorname)\{{((?:left_|right_)?(?:{'|'.join(NUMBERS)}))\}}"
-)
+LABEL = rf"(?:_|\\(?:mathrm|{'|'.join(WORDS)})\*?)\s*\{{\w+\}}"
+IN_FORMULA = re.compile(rf"{LABEL}|(?<!\\)\{{((?:left_|right_)?(?:{'|'.join(NUMBERS)}))\}}")
 
 
 def _placeholders(caption: str) -> Iterator[re.Match[str]]:
     for text, is_formula in pieces(caption):
-        yield from (IN_FORMULA if is_formula else PLACEHOLDER).finditer(text)
+        yield from (each for each in IN_FORMULA.finditer(text) if each[1]) if is_formula else PLACEHOLDER.finditer(text)
 
 
 def wanted(caption: str, panels: Sequence[Panel], default: Panel) -> dict[str, tuple[Panel, Number]]:
@@ -154,10 +155,10 @@ def filled(caption: str, values: dict[str, float | None]) -> str:
         return match[0][0] if match[1] is None else _written(values[match[1]])
 
     def in_formula(match: re.Match[str]) -> str:
-        return f"{{\\text{{{_written(values[match[1]])}}}}}"
+        return f"{{\\text{{{_written(values[match[1]])}}}}}" if match[1] else match[0]
 
     return "".join(
-        IN_FORMULA.sub(in_formula, text) if is_formula else PLACEHOLDER.sub(in_words, text)
+        IN_FORMULA.sub(in_formula, text) if is_formula else PLACEHOLDER.sub(in_words, PRICE.sub(r"\\$", text))
         for text, is_formula in pieces(caption)
     )
 

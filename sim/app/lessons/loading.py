@@ -11,8 +11,9 @@ from sim.app import editing
 from sim.app.app import App, tell
 from sim.app.jobs import Jobs
 from sim.app.lessons import caption_values
-from sim.app.lessons.script import MAX_BYTES, MOVES, Script, Step, WorldEntry, parse_script, within
+from sim.app.lessons.script import MAX_BYTES, MOVES, Script, Step, WorldEntry, parse_script
 from sim.app.panel import Panel
+from sim.error_context import within
 from sim.errors import InputError
 from sim.files import read_text
 from sim.run.run import Run

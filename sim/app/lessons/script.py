@@ -4,8 +4,6 @@ import difflib
 import re
 import tomllib
 import unicodedata
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
@@ -184,15 +182,6 @@ class Script(StrictTable):
     def scene_starts(self) -> list[int]:
         """Each caption begins a scene. Steps before the first caption belong to the first scene."""
         return [0, *[index for index, step in enumerate(self.step) if step.say][1:]]
-
-
-@contextmanager
-def within(place: str) -> Iterator[None]:
-    """Says where a mistake is."""
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{place}: {error}") from None
 
 
 def parse_script(text: str) -> Script:

@@ -3,16 +3,18 @@
 import difflib
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from sim.error_context import within
 from sim.errors import InputError
-from sim.worlds.graph.checks import Rows, check_rows
+from sim.worlds.graph.checks import Rows, check_names, check_rows
 from sim.worlds.graph.graph import GraphWorld
 from sim.worlds.graph.rows import NEEDED, Heading, as_heading, cells_of, plain_name, read_row
 from sim.worlds.graph.tabulate import tabulate
-from sim.worlds.maze.files.header import TITLE, header_entry, may_be_setting, read_entry, unpadded
+from sim.worlds.maze.files.header import MAZE_KEYS, TITLE, header_entry, may_be_setting, read_entry, unpadded
 from sim.worlds.maze.files.lines import PADDING, Line, plain_lines, with_plain_ends
 
 MAX_HEADER = 100  # Lines above the heading.
@@ -26,11 +28,8 @@ def is_graph(text: str) -> bool:
 
 def parse_graph(text: str, name: str = "graph") -> GraphWorld:
     """`name` is the file's: it opens any message, and titles a graph that has no title."""
-    try:
+    with within(name):
         return _parse(text, name)
-    except InputError as error:
-        error.args = (f"{name}: {error}",)
-        raise
 
 
 def _lines(text: str) -> Iterator[Line]:
@@ -49,6 +48,8 @@ def _parse(text: str, name: str) -> GraphWorld:
     header_lines, rows = [], {}
     for line in _lines(text):
         if line.number < heading.line.number or _is_setting_among_rows(line, heading):
+            if _is_row(line, heading):  # Sorting a sheet can move its heading down.
+                raise line.error(f"this row is above the heading, on line {heading.line.number}; move the heading up")
             header_lines.append(line)
         elif line.text[:1000] != heading.line.text:
             rows[line] = read_row(line, heading)
@@ -56,8 +57,15 @@ def _parse(text: str, name: str) -> GraphWorld:
         raise heading.line.error("the table has no rows below this heading")
     check_rows(rows)
     header, starts = _read_header(header_lines, rows)
+    check_names(rows, starts)
     title = header.pop(TITLE, Path(name).stem)
     return GraphWorld(name, title, header, *tabulate(list(rows.values()), starts), text)
+
+
+def _is_row(line: Line, heading: Heading) -> bool:
+    with suppress(InputError):
+        return not _START.match(line.text) and not header_entry(line) and bool(read_row(line, heading))
+    return False
 
 
 def _is_setting_among_rows(line: Line, heading: Heading) -> bool:
@@ -75,6 +83,8 @@ def _read_header(lines: list[Line], rows: Rows) -> tuple[dict[str, Any], list[st
         elif entry := header_entry(line):
             if difflib.get_close_matches(entry[0].lower(), ["start", "start state"], cutoff=0.75):
                 raise line.error(f"unknown setting {entry[0]!r}; did you mean start?")
+            if entry[0].lower() in MAZE_KEYS:
+                raise line.error(f"{entry[0]} is for mazes, and this is a table of transitions")
             key, value = read_entry(line, *entry)
         elif may_be_setting(line):
             raise line.error(

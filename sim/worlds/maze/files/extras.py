@@ -6,8 +6,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from sim.errors import InputError
+from sim.worlds.maze.files.cells import Rows
 from sim.worlds.maze.files.header import format_entry, unpadded
 from sim.worlds.maze.files.legend import (
+    WORDS,
     Legend,
     Meaning,
     format_legend,
@@ -20,8 +22,6 @@ from sim.worlds.maze.files.legend import (
 from sim.worlds.maze.files.lines import NUMBER, Line
 from sim.worlds.maze.maze import LETTERS, Maze, Place, Teleport, TimedChange
 
-Rows = list[list[str]]
-
 # For each key: the form of its value, and an example. Commas and semicolons may part the words, as in a sheet.
 _FORMS = {
     "wind": (r"[-+−]?[0-9]{1,9}(?:[\s,;]++[-+−]?[0-9]{1,9})*+", "0 0 1 2 0"),
@@ -31,6 +31,8 @@ _FORMS = {
     "start": ("anywhere", "anywhere"),
 }
 _LINE = re.compile(r"(wind|teleport|bump(?:[ _-]?reward)?|change|start)\b([\s,;]*+[=:]|[\s,;])[\s,;]*+(.*)", re.I)
+# A change or a teleport that is mistyped, and is hardly a title.
+_MISTYPED = re.compile(rf"change\D*+\d.*\b(?:{'|'.join(WORDS)})$|teleport\W++\w{{1,2}} *(?:->|→)", re.I)
 
 
 class Extras:
@@ -49,7 +51,7 @@ class Extras:
         key = next(key for key in _FORMS if key[:4] == entry[1][:4].lower())
         form, example = _FORMS[key]
         if not (value := re.fullmatch(form, entry[3].strip('"'), re.I)):
-            if "=" in entry[2]:  # Without it, this may be a title such as "Wind: a first look".
+            if "=" in entry[2] or _MISTYPED.match(entry[0]):  # Or it may be a title: "Wind: a first look".
                 raise line.error(f"{key} cannot be {entry[3][:40]!r}; write it as in: {key} = {example}")
             return False
         if self._found[key] and key not in ("teleport", "change"):
@@ -93,9 +95,12 @@ class Extras:
                 maze = replace(maze, teleports=(*maze.teleports, *added)).checked()
         for step, group in itertools.groupby(self._changes(), key=lambda change: change[1]):
             cells: dict[Place, Meaning] = {}
+            words: dict[str, str] = {}
             for line, _, entries in group:
                 with line.blamed():
                     for symbol, word in entries.items():
+                        if words.setdefault(symbol, word) != word:
+                            raise InputError(f"step {step} gives {symbol} two meanings")
                         cells |= dict.fromkeys(_places(symbol, rows, legend), meaning(word))
             with line.blamed():
                 maze = replace(maze, changes=(*maze.changes, TimedChange(step, cells))).checked()

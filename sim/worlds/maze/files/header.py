@@ -13,6 +13,7 @@ from sim.worlds.maze.files.legend import parse_legend
 from sim.worlds.maze.files.lines import PADDING, Line, is_number, plain_number, split_fields
 
 TITLE, LEGEND = "title", "legend"
+MAZE_KEYS = (LEGEND, "wind", "teleport", "bump reward", "change")  # A table of transitions has none of these.
 _GREEK = {"α": "alpha", "γ": "gamma", "ε": "epsilon", "λ": "lambda"}
 _KEYS = (TITLE, LEGEND, *FIELDS, *ALIASES, *_GREEK)
 _MARKED = re.compile(r"([^=:]{1,60})([=:])(.*)")
@@ -98,14 +99,14 @@ def read_entry(line: Line, key: str, text: str) -> tuple[str, Any]:
     with line.blamed():
         if is_number(text) and key not in ("bins", "hidden"):  # There a comma parts two sizes.
             text = plain_number(text, line.text)
-        if close := difflib.get_close_matches(key, [LEGEND, "wind", "teleport", "bump reward", "change"], cutoff=0.8):
+        if close := difflib.get_close_matches(key, MAZE_KEYS, cutoff=0.8):
             raise InputError(f"unknown setting {key!r}; did you mean {close[0]}?")
         name = setting_name(_GREEK.get(key, key))
         value = check_choices({name: text})[name]
     if (name, value) == ("agent", CUSTOM):
-        raise line.error("a maze file cannot choose a custom agent; name yours on the command line")
+        raise line.error("a world's file cannot choose a custom agent; name yours on the command line")
     if name == "features" and is_agent_file(value):
-        raise line.error("a maze file cannot name code; give your features on the command line")
+        raise line.error("a world's file cannot name code; give your features on the command line")
     return name, value
 
 

@@ -6,10 +6,11 @@ import io
 import re
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from itertools import pairwise
 from typing import NamedTuple
 
+from sim.error_context import within
 from sim.errors import InputError
 from sim.worlds.maze.maze import MAX_SIDE
 
@@ -40,13 +41,9 @@ class Line(NamedTuple):
     def error(self, cause: str) -> InputError:
         return InputError(f"line {self.number}: {cause}")
 
-    @contextmanager
-    def blamed(self) -> Iterator[None]:
+    def blamed(self) -> AbstractContextManager[None]:
         """Puts this line's number on any refusal."""
-        try:
-            yield
-        except InputError as error:
-            raise self.error(str(error)) from None
+        return within(f"line {self.number}")
 
 
 def is_number(text: str) -> bool:

@@ -1,0 +1,44 @@
+"""Turns whatever goes wrong in reading a saved run or a table into one plain message."""
+
+import tokenize
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from sim.error_context import within
+from sim.errors import InputError
+
+# What zipfile and NumPy raise when a file is not what it should be.
+DAMAGE = (
+    zipfile.BadZipFile,
+    zlib.error,
+    EOFError,
+    LookupError,
+    ValueError,
+    RuntimeError,
+    SyntaxError,
+    TypeError,
+    tokenize.TokenError,
+    OverflowError,
+)
+
+
+@contextmanager
+def loading(path: Path, kind: str) -> Iterator[None]:
+    """`kind` is what the file should be, such as "a saved run"."""
+    with within(f"cannot load {path}"):
+        try:
+            yield
+        except InputError:  # It is a ValueError too.
+            raise
+        except OSError as error:
+            raise InputError(error.strerror or str(error)) from None
+        except ValidationError as error:
+            where = ".".join(map(str, error.errors()[0]["loc"]))[:60]
+            raise InputError(f"the file is damaged ({where or 'its description'})") from None
+        except DAMAGE:
+            raise InputError(f"it is not {kind}, or it is damaged") from None
