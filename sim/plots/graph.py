@@ -17,6 +17,7 @@ ROOMS = Box(0, 0, 760, 420), Box(0, 0, 1100, 640)  # In points. The second is fo
 STATE, ACTION, NOTE = 12, 10.5, 10.5  # Sizes of type.
 WEAK = "#a3abb6"
 MARGIN = 10
+AROUND = (0, -1), (-1, 0), (0, 1), (1, 0), (-0.7, -0.85), (0.7, -0.85), (-0.7, 0.85), (0.7, 0.85)  # Right and down.
 
 
 def graph_of(shown: FiniteValues, show: Show) -> Graph[Box] | None:
@@ -56,7 +57,7 @@ def draw_graph(ax: Axes, graph: Graph[Box], shown: FiniteValues, show: Show) -> 
         number = texts[repr(shown.values[state])] if show.values and live[state] else None
         _label(ax, box, names[state], number, STATE * zoom, True, ink=INK if live[state] else "white")
         if state in shown.table.starts and len(shown.table.starts) < live.sum():
-            write(ax, box.centre[0], box.y - NOTE * zoom * 0.7, "start", NOTE * zoom, color=SOFT, style="italic")
+            write(ax, *_start_label(graph, box).centre, "start", NOTE * zoom, color=SOFT, style="italic")
     ground = {"boxstyle": "round,pad=0.1", "facecolor": "white", "linewidth": 0}
     for text, box in graph.notes:
         write(ax, *box.centre, text, NOTE * zoom, color=SOFT, bbox=ground)
@@ -77,11 +78,32 @@ def _width(text: str, size: float, weight: str = "normal") -> float:
     return text_to_path.get_text_width_height_descent(text, FontProperties(size=size, weight=weight), ismath=False)[0]
 
 
+def _curves(graph: Graph[Box]) -> list[Array]:
+    return [curve for card in graph.cards for curve in (*card.arriving.values(), *card.leaving.values())]
+
+
+def _boxes(graph: Graph[Box]) -> list[Box]:
+    return [*graph.nodes.values(), *(card.area for card in graph.cards), *(box for _, box in graph.notes)]
+
+
+def _start_label(graph: Graph[Box], node: Box) -> Box:
+    """Above its node, or else on the first side or corner that is least in the way of curves and boxes."""
+    size = NOTE * graph.zoom
+    label, (x, y) = Box(0, 0, _width("start", size) + size / 2, 1.2 * size), node.centre
+    points = np.vstack([np.linspace(curve[:-1], curve[1:], 8).reshape(-1, 2) for curve in _curves(graph)])
+    across, down = (node.w + label.w) / 2 + 1, (node.h + label.h) / 2 + 1
+    places = [label.centred_at(x + right * across, y + below * down) for right, below in AROUND]
+    others = [box for box in _boxes(graph) if box != node]
+
+    def crossings(place: Box) -> tuple[int, int]:
+        return place.overlaps(others), (abs(points - place.centre) < np.array(place.size) / 2 + 2).all(axis=1).sum()
+
+    return min(places, key=crossings)
+
+
 def _corners(graph: Graph[Box]) -> Array:
-    boxes = [box.inflate(0, 2 * NOTE * graph.zoom) for box in graph.nodes.values()]
-    boxes += [card.area for card in graph.cards] + [box for _, box in graph.notes]
-    curves = [curve for card in graph.cards for curve in (*card.arriving.values(), *card.leaving.values())]
-    points = np.vstack(curves + [np.array([(x, y), (x + w, y + h)]) for x, y, w, h in boxes])
+    boxes = _boxes(graph) + [_start_label(graph, box) for box in graph.nodes.values()]
+    points = np.vstack(_curves(graph) + [np.array([(x, y), (x + w, y + h)]) for x, y, w, h in boxes])
     return np.array([points.min(axis=0) - MARGIN, points.max(axis=0) + MARGIN])
 
 

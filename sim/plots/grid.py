@@ -29,6 +29,7 @@ def draw_grid(ax: Axes, maze: Maze, shown: FiniteValues, show: Show) -> None:
     rows, columns = maze.cells.shape
     side, values = max(rows, columns), shown.values.reshape(rows, columns)
     numbered, shaded = show.values and side <= MOST_NUMBERS, show.values or side > MOST_ARROWS
+    arrowed = show.arrows and side <= MOST_ARROWS
     scale = shades(values[maze.live])
     colours = np.asarray(scale.to_rgba(values)) if shaded else np.tile(to_rgba(ZERO), (rows, columns, 1))
     exits = maze.cells == Cell.EXIT
@@ -43,17 +44,17 @@ def draw_grid(ax: Axes, maze: Maze, shown: FiniteValues, show: Show) -> None:
         ax.imshow(colours, interpolation="none")  # One small image, in place of thousands of shapes.
     if numbered:
         texts = written(values[maze.live])
-        height = min(0.26, 1.1 / max(map(len, texts)))
+        height = min(0.26, (0.95 if arrowed else 1.1) / max(map(len, texts)))
         for (row, column), text in zip(np.argwhere(maze.live), texts, strict=True):
             write(ax, column, row, text, height)
     elif shaded:
         add_colour_bar(ax, scale, "Value")
-    if show.arrows and shown.greedy is not None and side <= MOST_ARROWS:
+    if arrowed and shown.greedy is not None:
         _draw_arrows(ax, maze, shown.greedy, ARROWHEAD if numbered else ARROW)
     if side <= MOST_NUMBERS:
         _label_cells(ax, maze)
     else:
-        _mark_ends(ax, maze, goals)
+        _mark_ends(ax, maze, goals, arrowed)
     ax.add_patch(Rectangle((-0.5, -0.5), columns, rows, fill=False, edgecolor=WALL, linewidth=1, clip_on=False))
     ax.set(xlim=(-0.5, columns - 0.5), ylim=(rows - 0.5 + 0.9 * bool(maze.wind), -0.5), aspect="equal")
     ax.set_axis_off()
@@ -84,11 +85,16 @@ def _label_cells(ax: Axes, maze: Maze) -> None:
         write(ax, target[1] + 0.46, target[0] - 0.35, f"{letter}′", 0.18, ha="right", weight="bold")
 
 
-def _mark_ends(ax: Axes, maze: Maze, goals: Array) -> None:
-    """One cell of a large maze would be lost without a mark."""
+def _mark_ends(ax: Axes, maze: Maze, goals: Array, arrowed: bool) -> None:
+    """One cell of a large maze would be lost without a mark. A dot would hide the start's arrow, so that is framed."""
     for cells, marker, colour in ((maze.starts, "o", INK), (goals, "*", BLUE)):
-        if cells.sum() <= MOST_NUMBERS:
-            rows, columns = np.nonzero(cells)
+        if cells.sum() > MOST_NUMBERS:
+            continue
+        rows, columns = np.nonzero(cells)
+        if marker == "o" and arrowed:
+            for corner in zip(columns - 0.5, rows - 0.5, strict=True):
+                ax.add_patch(Rectangle(corner, 1, 1, fill=False, edgecolor=ORANGE, lw=1.8, zorder=4, clip_on=False))
+        else:
             size = 6 if marker == "o" else 12
             ax.plot(columns, rows, marker, color=colour, markersize=size, markeredgecolor="white", clip_on=False)
 

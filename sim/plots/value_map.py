@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.ticker import MaxNLocator
-from scipy.ndimage import distance_transform_edt
+from scipy.ndimage import distance_transform_edt, label, maximum_position
 
 from agents.values.model import Array
 from sim.analysis.fine_map import Samples, value_at
@@ -20,6 +20,7 @@ MOST_SHAPES = 2500  # More blocks than this are stored as an image, which keeps 
 LONGEST_LINE = 20_000  # Pieces. A line with more is noise, and would hide the values.
 BUSY_LINE = 1500
 MOST_NAMED = 150  # Up to this many blocks, each has its own greedy action written in it.
+LEAST_DEPTH = 0.035  # As a share of the map's side. A region that is thinner has no room for a name.
 
 
 def draw_continuous(ax: Axes, run: Run, show: Show) -> None:
@@ -87,18 +88,20 @@ def _draw(ax: Axes, samples: Samples, spans: Array, actions: Sequence[str], show
 
 
 def _name_regions(ax: Axes, greedy: Array, x: Array, y: Array, actions: Sequence[str]) -> None:
-    """Each action's name goes as deep as it can inside the places where it alone is greedy."""
+    """An action is named deep inside each region where it alone is greedy. If all are thin, only the widest."""
     if len(x) * len(y) <= MOST_NAMED:
         for row, column in np.argwhere(greedy.any(axis=-1) & ~greedy.all(axis=-1)):
             text = " ".join(actions[action] for action in np.flatnonzero(greedy[row, column]).tolist())
             ax.text(x[column], y[row], text, ha="center", va="center", color=INK, fontsize=9)
         return
+    box = {"boxstyle": "round,pad=0.2", "facecolor": "white", "alpha": 0.85, "linewidth": 0}
     alone = greedy & (greedy.sum(axis=-1, keepdims=True) == 1)
     for action in np.flatnonzero(alone.any(axis=(0, 1))).tolist():
         depth = distance_transform_edt(np.pad(alone[..., action], 1), sampling=(1 / len(y), 1 / len(x)))[1:-1, 1:-1]
-        row, column = np.unravel_index(depth.argmax(), depth.shape)
-        box = {"boxstyle": "round,pad=0.2", "facecolor": "white", "alpha": 0.85, "linewidth": 0}
-        ax.text(x[column], y[row], actions[action], ha="center", va="center", color=INK, bbox=box, parse_math=False)
+        regions, _ = label(alone[..., action])
+        roomy = np.unique(regions[depth >= min(LEAST_DEPTH, depth.max())])
+        for row, column in maximum_position(depth, regions, roomy):
+            ax.text(x[column], y[row], actions[action], ha="center", va="center", color=INK, bbox=box, parse_math=False)
 
 
 def _label(ax: Axes, names: Sequence[str], axes: tuple[int, int], held: Sequence[str]) -> None:

@@ -8,6 +8,7 @@ from uncompiled import uncompiled
 
 from sim import api
 from sim.plots.style import save
+from sim.plots.value_map import _name_regions
 
 
 def texts(figure):
@@ -36,7 +37,7 @@ def test_a_grid_has_an_arrow_for_every_tied_move(show):
 
 
 def test_a_learner_that_knows_nothing_has_no_arrows():
-    assert arrows(api.make("classic").plot()) == set()
+    assert arrows(api.make("classic").plot(show="arrows")) == set()
 
 
 def test_a_chain_shows_learned_against_true_values_on_the_axes_given():
@@ -52,6 +53,22 @@ def test_a_graph_shows_names_as_they_are_written(tmp_path):
     figure = api.solve(text).plot()
     save(figure, tmp_path / "graph.svg")
     assert {"$\\a$", "go", "stop", "end", "4", "−7"} <= set(texts(figure))
+
+
+def test_no_curve_crosses_a_graphs_start_label():
+    rows = "a,go,b,.5,1 a,go,a,.5,0 a,stay,a,1,0 b,back,a,1,0"
+    ax = api.solve("\n".join(["state,action,next,chance,reward", *rows.split()])).plot().axes[0]
+    (label,) = (text for text in ax.texts if text.get_text() == "start")
+    points = np.vstack([line.get_xydata() for line in ax.lines])
+    assert not (abs(points - label.get_position()) < (1.3 * label.height, 0.6 * label.height)).all(axis=1).any()
+
+
+def test_every_region_with_room_is_named_and_every_action_at_least_once():
+    stripes = np.repeat([0, 1, 0, 1, 0, 2], [10, 10, 10, 18, 1, 1])
+    figure, places = Figure(), np.arange(50)
+    _name_regions(figure.add_subplot(), np.eye(3, dtype=bool)[np.tile(stripes, (50, 1))], places, places, "abc")
+    named = sorted((text.get_position()[0], text.get_text()) for text in figure.axes[0].texts)
+    assert [name for _, name in named] == ["abc"[stripes[x]] for x, _ in named] == list("ababc")
 
 
 def test_mountain_cars_map_is_its_cost_to_go_with_position_across():
