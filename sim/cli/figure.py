@@ -60,9 +60,12 @@ def _draw(args: argparse.Namespace) -> None:
 
 
 def _write_columns(columns: Mapping[str, Any], path: Path) -> None:
-    """A missing number is an empty cell. The byte-order mark lets Excel read the α in a heading."""
+    """A missing number is an empty cell. Twelve digits leave out the noise of rounding.
+
+    The byte-order mark lets Excel read the α in a heading.
+    """
     with replacing(path) as draft, draft.open("w", newline="", encoding="utf-8-sig") as file:
         writer = csv.writer(file, lineterminator="\n")
         writer.writerow(columns)
         for row in zip(*(column.tolist() for column in columns.values()), strict=True):
-            writer.writerow(None if math.isnan(value) else value for value in row)
+            writer.writerow(None if math.isnan(value) else f"{value:.12g}" for value in row)

@@ -56,6 +56,8 @@ def _print_text(solution: Solution) -> None:
     print(f"{printable(world.title)}: gamma {settings.gamma:.15g}{maze_settings if isinstance(world, Maze) else ''}")
     print(f"Start value {solution.start_value:.6g}")
     numbers = [f"{value:.4f}" if value == 0 or 1e-3 <= abs(value) < 1e6 else f"{value:.1e}" for value in values]
+    if all(number.endswith(".0000") for number in numbers):
+        numbers = [number.removesuffix(".0000") for number in numbers]
     actions = [""] * len(values) if policy is None else [solution.actions[action] for action in policy]
     if isinstance(world, Maze):
         _print_columns(heading, _grid(world, numbers))

@@ -23,10 +23,9 @@ def describe(run: Run, report: dict[str, Any]) -> str:
     if report.get("greedy_value") is not None and report["optimal_value"] is not None:
         whose = "its policy" if run.algorithm.predicts else "the greedy policy"
         verdict = report["verdict"] or "not converged, as its values are still changing"
-        lines.append(
-            f"{verdict.capitalize()}: from the start, {whose} is worth "
-            f"{report['greedy_value']:.4g}, and the best {report['optimal_value']:.4g}"
-        )
+        # A random policy is not trying to be the best, so the gap would only look like a failure to learn.
+        best = "" if settings.follows("random") else f", and the best {report['optimal_value']:.4g}"
+        lines.append(f"{verdict.capitalize()}: from the start, {whose} is worth {report['greedy_value']:.4g}{best}")
     if run.solved_at:
         lines.append(f"Solved at episode {run.solved_at:,}")
     if run.diverged:

@@ -9,13 +9,8 @@ from sim import api
 RUNS = 1
 FIRST_STEPS = 428
 EPISODES = [12, 104, 1000, 9000]
-SETTINGS: dict = {
-    "rule": "sarsa",
-    "alpha": 0.15,
-    "epsilon": 0,
-    "gamma": 1,
-    "initial_q": 0,
-}  # α is shared among the tilings.
+# α is shared among the tilings.
+SETTINGS: dict = {"rule": "sarsa", "alpha": 0.15, "epsilon": 0, "gamma": 1, "initial_q": 0}
 TILES: dict = {"agent": "linear", "features": "tiles", "tilings": 8, "tiles": 8}
 POSITION, VELOCITY = np.meshgrid(np.linspace(-1.2, 0.5, 40), np.linspace(-0.07, 0.07, 40))
 TITLES = [f"Step {FIRST_STEPS}", *(f"Episode {episode}" for episode in EPISODES)]
@@ -39,7 +34,7 @@ def draw(data: dict[str, np.ndarray]) -> Figure:
     for panel, title in enumerate(TITLES, 1):
         ax = figure.add_subplot(2, 3, panel, projection="3d")
         ax.plot_surface(POSITION, VELOCITY, data[title].reshape(POSITION.shape), cmap="viridis")
-        ax.set(xlabel="Position", ylabel="Velocity", zlabel="Cost", xticks=[-1.2, 0.5], yticks=[-0.07, 0.07])
+        ax.set(xlabel="Position", ylabel="Velocity", xticks=[-1.2, 0.5], yticks=[-0.07, 0.07])
         ax.set_title(title)
         ax.view_init(elev=45, azim=-60)
         ax.set_box_aspect((1, 1, 0.6), zoom=0.85)

@@ -38,9 +38,9 @@ def test_it_writes_the_picture_and_its_numbers():
 
 
 @pytest.mark.parametrize(("flag", "runs"), [("--runs 7", 7), ("", 10_000)])
-def test_the_runs_reach_the_script_and_a_missing_number_is_an_empty_cell(flag, runs, monkeypatch):
+def test_the_runs_reach_the_script_and_the_csv_has_no_rounding_noise_or_nan(flag, runs, monkeypatch):
     script = load_script("6.5")
-    monkeypatch.setattr(script, "experiment", lambda runs: {"runs": np.array([runs]), "α": np.array([np.nan])})
+    monkeypatch.setattr(script, "experiment", lambda runs: {"runs": np.array([runs + 1e-15]), "α": np.array([np.nan])})
     monkeypatch.setattr(script, "draw", lambda data: plt.figure(figsize=(1, 1)))
     assert tdlab(f"figure 6.5 bias.png --csv bias.csv {flag}").status == 0
     assert Path("bias.csv").read_text(encoding="utf-8-sig") == f"runs,α\n{runs},\n"

@@ -29,6 +29,11 @@ def test_prediction_gives_the_values_of_its_policy():
     assert report("solve --world walk --policy optimal")["start_value"] == pytest.approx(1)
 
 
+def test_whole_values_are_printed_without_decimals(maze):
+    maze.write_text("gamma = 1\nslip = 0\nliving_reward = -1\nS..G")
+    assert "-1  0  1  G" in tdlab("solve --world m.txt").out
+
+
 def test_a_goal_out_of_reach_is_solved_with_a_warning(maze):
     maze.write_text("SX#G")
     ran = tdlab("solve --world m.txt --json")
