@@ -34,8 +34,10 @@ def check_agent(path: Path, tree: ast.Module, rule: str | None) -> Diagnosis:
     cls, names = load_agent(path), names_in(tree)
     # Where no rule is asked for, it is enough to run under any one.
     rules = [SARSA.rule, Q_LEARNING.rule] if "next_action" in names else [Q_LEARNING.rule, SARSA.rule]
+    if not _has_values(UserAgent(cls, _task(len(ACTIONS))), 0):  # Or a crash that takes two actions would go unseen.
+        rules.append(PREDICTION.rule)
     errors = []
-    for played in [rule] if rule else [*rules, PREDICTION.rule]:
+    for played in [rule] if rule else rules:
         try:
             return Trial(cls, played).judge(rule, declared_in(tree))
         except AgentError as error:
@@ -65,10 +67,10 @@ def _task(actions: int) -> Task:
 
 class Trial:
     def __init__(self, cls: type, rule: str) -> None:
-        self._lookahead = RULES.get(rule, Q_LEARNING)
-        self._actions = 1 if rule.endswith(PREDICTION.rule) else len(ACTIONS)
+        self._lookahead = RULES[rule]
+        self._actions = 1 if rule == PREDICTION.rule else len(ACTIONS)
         self._agent, self._random = UserAgent(cls, _task(self._actions)), random.Random(0)
-        self._acts = hasattr(cls, "act")
+        self._acts = "act" in self._agent.methods
         self._seen, self._steps = Observations(), 0
         read = self._read = set[str]()
 
@@ -137,5 +139,5 @@ class Trial:
                 *(target, target - update.before, update.truncated, EPSILON, update.next_action),
             )
         )
-        if update.ended and hasattr(self._agent.instance, "end_episode"):
+        if update.ended:
             self._agent.end_episode()

@@ -43,7 +43,7 @@ def declared_in(tree: ast.Module) -> Declared:
 
 def names_in(tree: ast.Module) -> set[str]:
     found = (getattr(node, field, None) for node in ast.walk(tree) for field in ("id", "attr", "name", "arg", "module"))
-    return {name for name in found if name}
+    return {name for name in found if isinstance(name, str)}
 
 
 def _named(pattern: re.Pattern[str], pairs: Iterable[tuple[Any, Any]]) -> tuple[float, ...]:

@@ -56,6 +56,8 @@ def diagnose(
     ongoing = [update for update in updates if not update.ended]
     if sum(bool(update.change) for update in ongoing) < ENOUGH:
         return Diagnosis(doubt="It made too few updates to judge.")
+    if rule == formulas.PREDICTION.rule and len(ongoing[0].values) > 1:
+        return Diagnosis(doubt="It keeps a value for each action, and TD(0) keeps one for each state.")
     given = [] if ongoing[0].gamma is None else [ongoing[0].gamma]
     for method in (fit_as_given, fit_over_time, fit_over_visits):
         for formula in _formulas(rule, ongoing[0]):

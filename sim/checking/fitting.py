@@ -77,12 +77,10 @@ def known_lookaheads(formula: Formula, updates: Sequence[Update]) -> Known:
 def _gammas_from_neighbours(formula: Formula, known: Known) -> Iterator[float]:
     """Two updates in a row have nearly the same α, which leaves γ as the one unknown in their ratio."""
     solutions = []
-    for (first, first_value), (second, second_value) in pairwise(known):
-        at_0, at_1 = (
-            first.change * formula.error(second, gamma, second_value)
-            - second.change * formula.error(first, gamma, first_value)
-            for gamma in (0, 1)
-        )
+    terms = [(u.change, formula.error(u, 0, value), formula.error(u, 1, value)) for u, value in known]
+    for (change, error_0, error_1), (next_change, next_error_0, next_error_1) in pairwise(terms):
+        at_0 = change * next_error_0 - next_change * error_0  # With γ = 0,
+        at_1 = change * next_error_1 - next_change * error_1  # and with γ = 1.
         if at_0 != at_1:
             solutions.append(at_0 / (at_0 - at_1))
     if solutions:

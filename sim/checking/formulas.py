@@ -114,7 +114,8 @@ class Formula(NamedTuple):
     def explains(self, update: Update, alpha: Span, gamma: float) -> bool:
         slack = update.rounding
         for span in self.lookahead.spans(update):
-            changes = [size * self.error(update, gamma, value) for size in alpha for value in span]
+            errors = [self.error(update, gamma, value) for value in set(span)]
+            changes = [size * error for size in alpha for error in errors]
             if min(changes) - slack <= update.change <= max(changes) + slack:
                 return True
         return False

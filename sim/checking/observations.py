@@ -97,15 +97,15 @@ def _learned(seen: Seen) -> bool:
 
 def _misplaced(steps: list[Seen]) -> Mistake | None:
     """The mistake of a learner that always updates one value, for the right action but in the wrong state."""
-    strays = [seen for seen in steps if seen.others]
-    if len(strays) < ENOUGH or any(abs(seen.update.change) > 0 for seen in strays):
+    elsewhere = [seen for seen in steps if seen.others]
+    if len(elsewhere) < ENOUGH or any(abs(seen.update.change) > 0 for seen in elsewhere):
         return None
     for fault, state_of, sentence in (
         ("stale-state", lambda seen: seen.first_state, "The state is never moved on to the next state."),
         ("unknown", lambda seen: seen.next_state, "The state is moved on before the update, and not after it."),
     ):
-        if all(seen.others == [(state_of(seen), seen.update.action)] for seen in strays):
-            update, state = strays[0].update, state_of(strays[0])
+        if all(seen.others == [(state_of(seen), seen.update.action)] for seen in elsewhere):
+            update, state = elsewhere[0].update, state_of(elsewhere[0])
             message = f"{place(update)}: Q should change in state {update.state}, but changed in state {state}."
             return Mistake(update, fault, f"{message} {sentence}")
     return None

@@ -1,5 +1,6 @@
 """Checks many submissions at once, each in its own process and scratch folder, and with a limit on its time."""
 
+import glob
 import json
 import multiprocessing
 import os
@@ -36,7 +37,7 @@ ENVIRONMENT = {
 def find_submissions(paths: Sequence[Path]) -> list[Path]:
     """The files, and each .py file in the folders, once each."""
     found: dict[str, Path] = {}
-    for path in paths:
+    for path in (each for pattern in paths for each in _matches(pattern)):
         if not path.exists():
             raise InputError(f"cannot read {path}: there is no such file or folder")
         if path.is_dir():
@@ -50,6 +51,12 @@ def find_submissions(paths: Sequence[Path]) -> list[Path]:
     if not found:
         raise InputError(f"there is no .py file in {', '.join(map(str, paths))}; folders inside it are not searched")
     return list(found.values())
+
+
+def _matches(pattern: Path) -> list[Path]:
+    """The shells of Windows leave it to the program to expand a `*`."""
+    names = [] if pattern.exists() else sorted(glob.glob(str(pattern)))  # noqa: PTH207 - it may be absolute.
+    return [*map(Path, names)] or [pattern]
 
 
 def _is_python(path: Path) -> bool:
@@ -81,17 +88,24 @@ def check_all(
 
 @contextmanager
 def _process_context(many: bool) -> Iterator[Any]:
-    """A fork server imports the libraries once for all. Windows has no fork, and on macOS it is not safe."""
+    """A fork server imports the libraries once for all. Without one, each submission's process does so."""
     with _environment(ENVIRONMENT | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}):
-        if sys.platform in ("win32", "darwin"):
-            yield multiprocessing.get_context("spawn")
-            return
-        from multiprocessing import forkserver
+        yield multiprocessing.get_context("forkserver" if _start_fork_server(many) else "spawn")
 
-        forkserver.set_forkserver_preload(PRELOADED + ["matplotlib.pyplot"] * many)
+
+def _start_fork_server(many: bool) -> bool:
+    """Whether it could. Windows has no fork, and on macOS it is not safe."""
+    if sys.platform in ("win32", "darwin"):
+        return False
+    from multiprocessing import forkserver
+
+    forkserver.set_forkserver_preload(PRELOADED + ["matplotlib.pyplot"] * many)
+    try:
         with handling_interrupts(signal.SIG_IGN):  # The server inherits this. It ends when this process does.
             forkserver.ensure_running()
-        yield multiprocessing.get_context("forkserver")
+    except OSError:  # Its socket lies in the temporary folder, and a socket's path may have only 107 bytes.
+        return False
+    return True
 
 
 @contextmanager

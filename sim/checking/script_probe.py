@@ -10,7 +10,7 @@ from sim.checking.declared import Declared
 from sim.checking.observations import Observations, Rows, Seen
 from sim.checking.update import Update
 from sim.user_code.scripts.finding import TableError, candidates, find_table
-from sim.user_code.scripts.interception import Observer, Outcome, StopScript
+from sim.user_code.scripts.interception import NeverTruncated, Observer, Outcome, StopScript
 from sim.user_code.scripts.running import script_frames
 from sim.user_code.scripts.tables import ScriptTable, state_key, state_shape
 
@@ -53,7 +53,7 @@ class ScriptProbe(Observer):
         self._written: set[Hashable] = set()
         self._endings: list[tuple[int, float]] = []
 
-    def before_reset(self, env: Any, options: dict[str, Any]) -> None:
+    def before_reset(self, env: Any) -> None:
         self.finish_step()
 
     def after_reset(self, env: Any, observation: Any) -> Any:
@@ -77,7 +77,7 @@ class ScriptProbe(Observer):
             if (len(episode.recent) == 1 and not self._table_in_use()) or (self.table is None and self.steps % 10 == 0):
                 self._find_table(env)
             if self._probing and self.steps > ORDINARY_STEPS:
-                outcome = self._steered(env, episode, outcome)
+                outcome = self._with_test_ending(env, episode, outcome)
             if self.table:
                 self._begin_step(self.table, env, episode, int(action), outcome)
         except (LookupError, TypeError, ValueError):
@@ -123,23 +123,22 @@ class ScriptProbe(Observer):
             raise StopScript
         self.table, self._held, self.doubt = table, table.fetch(), None
         self.seen, self._written, self.several_tables = Observations(), set(), len(candidates(env)) > 1
-        outcomes = (
-            o for actions in getattr(env.unwrapped, "P", {}).values() for each in actions.values() for o in each
-        )
-        self._endings = sorted({(int(state), float(reward)) for _, state, reward, ended in outcomes if ended})
+        self._endings = _endings(env)
         self.ends_are_zero = True
         self._read_names()
 
-    def _steered(self, env: Any, episode: Episode, outcome: Outcome) -> Outcome:
+    def _with_test_ending(self, env: Any, episode: Episode, outcome: Outcome) -> Outcome:
         """Now and then the step runs out of time, or lands in one of the world's own terminal states."""
-        hurry = self._idle > IDLE_STEPS and len(episode.recent) > 1
-        if outcome.terminated or outcome.truncated or not (hurry or self._random.random() < 2 * ENDING_CHANCE):
+        idle = self._idle > IDLE_STEPS and len(episode.recent) > 1
+        if outcome.terminated or outcome.truncated or not (idle or self._random.random() < 2 * ENDING_CHANCE):
             return outcome
         self.interfered, world = True, env.unwrapped
         plain = env.observation_space == world.observation_space and getattr(world, "s", None) == outcome.observation
         if self._endings and plain and self._random.random() < 0.5:
             world.s, reward = self._random.choice(self._endings)
             return outcome._replace(observation=world.s, reward=reward, terminated=True)
+        if isinstance(outcome, NeverTruncated) and not idle:  # The script could not tell it from a real ending.
+            return outcome
         return outcome._replace(truncated=True)
 
     def _begin_step(self, table: ScriptTable, env: Any, episode: Episode, action: int, outcome: Outcome) -> None:
@@ -178,6 +177,15 @@ class ScriptProbe(Observer):
     def _rows(table: ScriptTable, states: Any, whole: bool) -> Rows:
         rows = (table.entries() if whole else {}) | {state: table.row(state) for state in states}
         return {state: row.tolist() for state, row in rows.items()}
+
+
+def _endings(env: Any) -> list[tuple[int, float]]:
+    """The terminal states and their rewards, if the environment lists its transitions as Gymnasium's own do."""
+    try:
+        outcomes = [outcome for actions in env.unwrapped.P.values() for each in actions.values() for outcome in each]
+        return sorted({(int(state), float(reward)) for _, state, reward, ended in outcomes if ended})
+    except (AttributeError, TypeError, ValueError):
+        return []
 
 
 def _own_row(table: ScriptTable, state: Hashable) -> Any:

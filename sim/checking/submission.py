@@ -2,7 +2,10 @@
 
 import ast
 import random
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 
@@ -13,6 +16,7 @@ from sim.checking.result import Result
 from sim.checking.wording import number
 from sim.errors import InputError
 from sim.files import read_text
+from sim.user_code import old_gym
 from sim.user_code.errors import located
 from sim.user_code.interface import METHODS
 from sim.user_code.loading import MAX_SOURCE
@@ -20,10 +24,9 @@ from sim.user_code.loading import MAX_SOURCE
 
 def check_file(path: Path, rule: str | None, table: str | None) -> Result:
     """`rule` is the one that was asked for, and `table` the name of a script's table. Either may be left open."""
-    random.seed(0)  # A mark should not depend on luck.
-    np.random.seed(0)
     try:
-        found = _diagnose(path, rule, table)
+        with _repeatable():
+            found = _diagnose(path, rule, table)
     except InputError as error:
         return Result(str(path), "failed", None, str(error), [], None, None, None)
     if found.mistake:
@@ -33,6 +36,15 @@ def check_file(path: Path, rule: str | None, table: str | None) -> Result:
     else:
         verdict, fault, message = "right", None, _summary(found)
     return Result(str(path), verdict, fault, message, list(found.notes), found.rule, found.alpha, found.gamma)
+
+
+@contextmanager
+def _repeatable() -> Iterator[None]:
+    """A mark should not depend on luck. A NumPy generator with no seed, as in Gymnasium, takes one from `randbits`."""
+    random.seed(0)
+    np.random.seed(0)
+    with patch("numpy.random.bit_generator.randbits", random.Random(0).getrandbits, create=True):
+        yield
 
 
 def _diagnose(path: Path, rule: str | None, table: str | None) -> Diagnosis:
@@ -45,19 +57,25 @@ def _diagnose(path: Path, rule: str | None, table: str | None) -> Diagnosis:
         return check_agent(path, tree, rule)
     from sim.checking.scripts import check_script  # Only scripts need Gymnasium.
 
-    return check_script(path, tree, rule, table)
+    found = check_script(path, tree, rule, table)
+    return found._replace(notes=(*found.notes, old_gym.IMPORT)) if old_gym.imports_gym(tree) else found
 
 
 def _defines_agent(tree: ast.Module) -> bool:
-    """A script's own class may have methods of the same names, but its `learn` takes more than one step."""
+    """A script's class may have methods of the same names, but its `learn` takes more arguments, or plays by itself."""
     methods = [item for node in ast.walk(tree) if isinstance(node, ast.ClassDef) for item in node.body]
     found = {
         item.name
         for item in methods
-        if isinstance(item, ast.FunctionDef) and len(item.args.args) - len(item.args.defaults) == 2
+        if isinstance(item, ast.FunctionDef)
+        and len(item.args.args) - len(item.args.defaults) == 2
+        and not _methods_called(item) >= {"reset", "step"}
     }
-    steps = any(isinstance(node, ast.Call) and getattr(node.func, "attr", "") == "reset" for node in ast.walk(tree))
-    return found.issuperset(METHODS) or (not steps and not found.isdisjoint(METHODS))
+    return found.issuperset(METHODS) or ("reset" not in _methods_called(tree) and not found.isdisjoint(METHODS))
+
+
+def _methods_called(code: ast.AST) -> set[str]:
+    return {getattr(node.func, "attr", "") for node in ast.walk(code) if isinstance(node, ast.Call)}
 
 
 def _summary(found: Diagnosis) -> str:

@@ -19,6 +19,8 @@ WORLD = "a bundled world (classic, cartpole, ...), a maze file, a table of trans
 JSON = "print one JSON object and nothing else"
 PICTURE = ".png, .svg or .pdf"
 TABLE = "the script's table of values, such as Q or agent.q_values, if it is not found"
+SCRIPTS_OWN = "a script sets its own world, agent and settings; change them in its file"
+SCRIPT_NOT_SAVED = "a script's training cannot be saved as a run; have it save its table with numpy.save"
 CHECKED_RULES = ("q-learning", "sarsa", "expected-sarsa", "prediction")  # The checker itself is slow to import.
 SUMMARIES = {
     "train": "Learns at full speed, with no window.",
@@ -43,13 +45,17 @@ def _add_scene(parser: Parser) -> None:
     add("--agent", dest="agents", action="append", default=[], metavar="NAME", help=agents)
     add("--load", type=Path, metavar="FILE", help="open a saved run")
     add("--lesson", metavar="NAME_OR_FILE", help="play a lesson")
+    add_settings(parser, [name for name in FIELDS if name != "agent"])
+
+
+def _add_view(parser: Parser) -> None:
+    add = parser.add_argument
     add("--size", type=size, metavar="WxH", help="in pixels, such as 1280x720")
     add("--theme", choices=("dark", "light"), default="dark", help="the colours")
     add("--hall", action="store_true", help="the hall view: large, for a projector")
     add("--speed", metavar="SPEED", help="a multiple of real time, such as 0.25 or 16, or max")
     add("--paused", action="store_true", help="start paused")
     add("--keys", default="", metavar='"K K"', help='keys to press, one a frame, such as "n n tab 2"')
-    add_settings(parser, [name for name in FIELDS if name != "agent"])
 
 
 def _window() -> Parser:
@@ -57,24 +63,26 @@ def _window() -> Parser:
     about = "Shows temporal-difference learning as it happens. With no command, opens the window."
     parser = Parser("tdlab", "[COMMAND] [flags]", f"{about}\n\ncommands (each has its own --help):\n{listing}")
     parser.add_argument("--version", action="version", version=f"tdlab {VERSION}")
+    _add_scene(parser)
+    parser.add_argument("--save", type=Path, metavar="FILE", help="save the focused run on closing")
     _add_window(parser)
     return parser
 
 
 def _watch() -> Parser:
-    parser = _command(
-        "watch", "SCRIPT.py", "The script sets its own world, agent and settings: those flags are refused."
-    )
+    parser = _command("watch", "SCRIPT.py", "The script sets its own world, agent and settings.")
     parser.add_argument("script", type=Path, metavar="SCRIPT.py", help="a training script, unchanged")
     parser.add_argument("--table", metavar="NAME", help=TABLE)
     _add_window(parser)
+    _add_scene(refused := _command("watch", ""))
+    parser.set_defaults(worlds=[], agents=[], load=None, lesson=None, save=None)
+    parser.refusals = dict.fromkeys([*refused.flags(), "--legend"], SCRIPTS_OWN) | {"--save": SCRIPT_NOT_SAVED}
     return parser
 
 
 def _add_window(parser: Parser) -> None:
-    _add_scene(parser)
+    _add_view(parser)
     add = parser.add_argument
-    add("--save", type=Path, metavar="FILE", help="save the focused run on closing")
     add("--headless", action="store_true", help="use no display, and a simulated 60 Hz clock")
     add("--frames", type=whole(0, MAX_COUNT), metavar="N", help="close after this many frames")
     add("--screenshot", type=Path, metavar="FILE.png", help="save the last frame")
@@ -87,6 +95,7 @@ def _record() -> Parser:
     parser.add_argument("--seconds", type=duration, metavar="S", help="the video's length")
     parser.add_argument("--fps", type=whole(1, 240), metavar="N", help="frames a second")
     _add_scene(parser)
+    _add_view(parser)
     return parser
 
 
@@ -196,9 +205,9 @@ PARSERS: dict[str, Callable[[], Parser]] = {
 def parse(argv: Sequence[str]) -> argparse.Namespace:
     """The flags, with `command` naming the module to run and `choices` holding the checked settings.
 
-    For the window, `watch` and `record`, `choices` is a list with one entry for each panel, if any were given. For
-    `sweep`, `grid` holds each setting's values as typed. For `train`, `agent_file` is the user's own agent. `check`
-    and `figure` have no settings.
+    For the window and `record`, `choices` is a list with one entry for each panel, if any were given. For
+    `sweep`, `grid` holds each setting's values as typed. For `train`, `agent_file` is the user's own agent. `check`,
+    `watch` and `figure` have no settings.
     """
     command = "window"
     if argv and not argv[0].startswith("-"):
@@ -208,14 +217,14 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
             raise InputError(f"unknown command {command[:40]!r}{hint}")
     parser = PARSERS[command]()
     parser.set_defaults(command=command)
-    if command in ("check", "figure"):
+    if command in ("check", "watch", "figure"):
         return parser.read(argv)
     parser.add_argument("--legend", metavar="TEXT", help='what a maze file\'s symbols mean, such as "1 wall, 0 open"')
     args = parser.read(argv)
     if args.legend and command in ("train", "evaluate") and not args.world:
         raise InputError("--legend needs a maze file: give one to --world")
     given = take_settings(args)
-    if command in ("window", "watch", "record"):
+    if command in ("window", "record"):
         args.choices = _panel_choices(args, given)
     elif command == "sweep":
         args.grid = {name: listed_values(name, values) for name, values in given.items()}

@@ -27,15 +27,21 @@ class Parser(argparse.ArgumentParser):
     def __init__(self, prog: str, usage: str, description: str, epilog: str | None = None) -> None:
         layout = argparse.RawDescriptionHelpFormatter
         super().__init__(prog, f"{prog} {usage}", description, epilog, formatter_class=layout, allow_abbrev=False)
+        self.refusals: dict[str, str] = {}  # Flags that only other commands take, each with the reason.
 
     def error(self, message: str) -> NoReturn:
         raise InputError(message.removeprefix("argument "))
+
+    def flags(self) -> list[str]:
+        return [flag for action in self._actions for flag in action.option_strings]
 
     def read(self, argv: Sequence[str]) -> argparse.Namespace:
         args, unknown = self.parse_known_args(_attach_negatives(argv))
         if unknown:
             word = unknown[0].partition("=")[0]
-            hint = suggestion(word, re.findall(r"--[\w-]+", self.format_help())) or f"; see {self.prog} --help"
+            if word in self.refusals:
+                raise InputError(self.refusals[word])
+            hint = suggestion(word, self.flags()) or f"; see {self.prog} --help"
             raise InputError(f"unknown {'flag' if word.startswith('-') else 'argument'} {word[:40]!r}{hint}")
         return args
 

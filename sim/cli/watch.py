@@ -1,6 +1,7 @@
 """`tdlab watch`: a Gymnasium script's own training, in the window."""
 
 import argparse
+import ast
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -11,21 +12,23 @@ from sim.app.live_script import start_script
 from sim.app.panel import Panel
 from sim.cli import window
 from sim.cli.preparing import check_outputs
-from sim.errors import InputError
+from sim.files import read_text
+from sim.user_code import old_gym
+from sim.user_code.loading import MAX_SOURCE
 
 
 def watch(path: Path, table_name: str | None, simulated: bool) -> App:
-    jobs = Jobs(simulated)
-    live = start_script(path, table_name, jobs)
-    return App([Panel(live.run, jobs, script=live)], jobs)
+    jobs, source = Jobs(simulated), read_text(path, MAX_SOURCE)
+    live = start_script(path.absolute(), table_name, jobs)  # The script may change the working folder.
+    app = App([Panel(live.run, jobs, script=live)], jobs)
+    if old_gym.imports_gym(ast.parse(source)):
+        app.say(old_gym.IMPORT)
+    return app
 
 
 def run(args: argparse.Namespace) -> None:
-    if args.worlds or args.agents or any(args.choices) or args.load or args.lesson or args.legend:
-        raise InputError("a script sets its own world, agent and settings; change them in its file")
-    if args.save:
-        raise InputError("a script's training cannot be saved as a run; have it save its table with numpy.save")
     check_outputs([args.screenshot], [str(args.script)])
+    args.screenshot = args.screenshot and args.screenshot.absolute()
     speed = read_speed(args.speed or 1)
 
     with ExitStack() as afterwards:

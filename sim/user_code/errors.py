@@ -8,6 +8,7 @@ from typing import Any
 
 from sim.errors import InputError
 from sim.tracebacks import summary
+from sim.user_code.old_gym import hint
 from sim.user_code.private_modules import is_private
 
 
@@ -22,7 +23,7 @@ def source_of(method: Callable[..., Any]) -> tuple[str, int]:
 
 def deepest_line(stack: Iterable[tuple[FrameType, int]], files: Collection[str]) -> str | None:
     """The last place on the stack that lies in a user's module, or in one of these files."""
-    own = [(frame, line) for frame, line in stack if is_private(frame.f_globals) or frame.f_code.co_filename in files]
+    own = [(frame, line) for frame, line in stack if _is_users(frame, files)]
     return f"{own[-1][0].f_code.co_filename}, line {own[-1][1]}" if own else None
 
 
@@ -33,4 +34,10 @@ def located(error: BaseException, files: Collection[str], otherwise: str) -> Age
     place = deepest_line(traceback.walk_tb(error.__traceback__), files) or otherwise
     if isinstance(error, SyntaxError) and error.filename and not error.filename.startswith("<"):
         place = f"{error.filename}, line {error.lineno}"
-    return AgentError(f"{place}: {summary(error)}")
+    message = f"{place}: {summary(error)}"
+    change = hint(error, lambda frame: _is_users(frame, files))
+    return AgentError(f"{message.rstrip('.')}. {change}" if change else message)
+
+
+def _is_users(frame: FrameType, files: Collection[str]) -> bool:
+    return is_private(frame.f_globals) or frame.f_code.co_filename in files

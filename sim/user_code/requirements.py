@@ -63,11 +63,18 @@ def likeliest_agent(classes: Iterable[type]) -> type | None:
 
 
 def wants_task(cls: type) -> bool:
-    return _accepts(inspect.signature(cls), 1)
+    return _accepts(_constructor_signature(cls), 1)
+
+
+def _constructor_signature(cls: type) -> inspect.Signature:
+    try:
+        return inspect.signature(cls)
+    except ValueError:  # It inherits its constructor from a built-in class, such as dict.
+        return inspect.Signature()
 
 
 def _constructor_changes(cls: type) -> list[str]:
-    signature = inspect.signature(cls)
+    signature = _constructor_signature(cls)
     if _accepts(signature, 0) or _accepts(signature, 1):
         return []
     return [f"Change __init__({_listed(signature)}) to __init__(self, task){_sources(signature, True)}."]
@@ -75,7 +82,7 @@ def _constructor_changes(cls: type) -> list[str]:
 
 def constructor_hint(cls: type) -> str:
     """For a constructor that has failed, if its parameter's name shows that it expected something else."""
-    first = next(iter(inspect.signature(cls).parameters), "")
+    first = next(iter(_constructor_signature(cls).parameters), "")
     source = _source(first)
     return f". Its {first} was given the task: change it to __init__(self, task), and use {source}" if source else ""
 

@@ -72,7 +72,11 @@ class TimeLimit:
                 f"{deepest_line(reversed(stack), self._files) or 'the agent'}: stopped, still running after "
                 f"{self._seconds:g} s. Is it an endless loop? If not, set {VARIABLE} to allow longer"
             )
-            ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread), ctypes.py_object(_Stop))
+            raise_in_thread(thread, _Stop)
+
+
+def raise_in_thread(thread: int, kind: type[BaseException]) -> None:
+    ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread), ctypes.py_object(kind))
 
 
 def overdue(thread: int) -> AgentError | None:

@@ -1,6 +1,7 @@
 """`tdlab watch` shows a script's own numbers, holds it when paused, and outlives it."""
 
 import json
+from pathlib import Path
 
 import gymnasium
 import numpy as np
@@ -11,6 +12,7 @@ from sim.app.commands import perform
 from sim.cli.main import main
 from sim.cli.watch import watch as watching
 from sim.errors import InputError
+from sim.user_code import old_gym
 
 SCRIPT = """\
 import gymnasium as gym, numpy as np
@@ -145,6 +147,43 @@ def test_with_no_table_the_returns_are_shown(tmp_path, watch):
         lengths.append(next(n for n in range(1, 99) if env.step(0)[2]))
     assert np.array_equal(app.panel.run.recent_episodes(9)["return"], lengths)
     assert app.panel.script.why_no_values
+
+
+def test_a_script_may_change_folder_and_give_its_actions_as_floats(tmp_path, watch, monkeypatch):
+    monkeypatch.chdir(tmp_path.parent)
+    path = write(tmp_path)
+    moving = "import os; os.chdir(os.path.dirname(__file__))\n"
+    path.write_text(moving + path.read_text().replace("env.step(a)", "env.step(float(a))"))
+    app = watch(Path(tmp_path.name, path.name))
+    log = app.panel.script.script.frames[0].f_globals["log"]
+    for _ in range(8):
+        perform(app, ("step",))
+        assert (app.panel.run.last.action, app.panel.run.last.q_after) == (log[-1][1], log[-1][-1])
+    assert any(step[1] for step in log)
+
+
+def test_a_script_for_the_old_gym_is_told_what_has_changed(tmp_path, watch):
+    text = (path := write(tmp_path)).read_text()
+    path.write_text(text.replace("s, _ = env.reset(seed=0)", "s = env.reset(seed=0)"))
+    with pytest.raises(InputError, match="reset returns a pair"):
+        watch(path)
+    path.write_text(text.replace("gymnasium as gym", "gym"))
+    (app := watch(path)).panel.script.script.stop()
+    assert app.notice.text == old_gym.IMPORT
+    path.write_text(text.replace("done, _, _", "done, _"))
+    (app := watch(path)).panel.live_run.advance(2)
+    assert app.panel.script.status.endswith(old_gym.STEP)
+
+
+@pytest.mark.parametrize(
+    ("flag", "reason"),
+    [(flag, "sets its own") for flag in ("--world", "--alpha", "--no-replay", "--load", "--lesson", "--legend")]
+    + [("--save", "numpy.save")],
+)
+def test_a_flag_that_is_refused_says_why_and_is_not_in_the_help(capsys, flag, reason):
+    assert (main(["watch", "--help"]), main(["watch", flag, "1", "script.py"])) == (0, 2)
+    out, err = capsys.readouterr()
+    assert "--speed" in out and flag not in out and reason in err
 
 
 def test_a_script_that_takes_no_step_is_refused(tmp_path, watch):

@@ -8,6 +8,7 @@ import pytest
 
 from sim.checking.diagnosis import Update, first_mistake
 from sim.checking.submission import check_file
+from sim.user_code import old_gym
 
 TABLES = {
     "array": "np.zeros((n, m))",
@@ -76,7 +77,7 @@ for episode in range(400):
         if term or trunc:
             break
         MOVE
-    if episode % 10 == 0:
+    if episode % 30 == 0:
         evaluate(ENV)
 evaluate(env)
 """
@@ -285,6 +286,90 @@ def test_a_crash_is_a_failure_with_its_line(check, text):
 def test_a_crash_that_test_values_caused_is_not_held_against_the_script(check):
     text = script(env=CLIFF, update=update_line("q-learning", None) + "; assert Q.max() <= 0")
     assert check(text).verdict == "right"
+
+
+CORRIDOR = """
+import gymnasium as gym, numpy as np
+class Corridor(gym.Env):
+    observation_space, action_space, P = gym.spaces.Discrete(6), gym.spaces.Discrete(2), np.zeros((6, 2, 6))
+    def reset(self):
+        self.s = 0
+        return 0
+    def step(self, a):
+        self.s = max(0, self.s + 2 * a - 1)
+        return self.s, -1.0, self.s == 5, {}
+class Learner:
+    Q = np.zeros((6, 2))
+    def values(self, s): return self.Q[s]
+    def learn(self, env):
+        s, done, Q = env.reset(), False, self.Q
+        while not done:
+            s2, r, done, _ = env.step(a := np.random.randint(2))
+            Q[s, a] += 0.5 * (r + 0.9 * Q[s2].max() * (not done) - Q[s, a])
+            s = s2
+env, learner = Corridor(), Learner()
+for _ in range(12): learner.learn(env)
+"""
+OLD_STEP = "s2, r, term, trunc, _ = env.step(a)", "s2, r, done, info = env.step(a)"
+OLD_RESET = "s, _ = env.reset()", "s = env.reset()"
+OLD_IMPORT = "import gymnasium as gym", "import gym"
+
+
+def test_a_home_made_world_and_learner_are_judged_on_their_own_terms(check):
+    """It has one kind of ending, a P of its own form, and a class with the names of an agent's methods."""
+    assert check(CORRIDOR).message == "Q-learning, with α = 0.5 and γ = 0.9."
+
+
+def test_a_right_script_for_the_old_gym_is_right_with_a_note(check):
+    ends = "; trunc = info.get('TimeLimit.truncated', False); term = done and not trunc"
+    text = script().replace(*OLD_IMPORT).replace(*OLD_RESET).replace(OLD_STEP[0], OLD_STEP[1] + ends)
+    result = check(text.replace(f"evaluate({LAKE})", "pass"))
+    assert (result.verdict, result.notes[-1]) == ("right", old_gym.IMPORT), result.message
+
+
+@pytest.mark.parametrize(
+    ("text", "hint"),
+    [
+        (script().replace(*OLD_STEP), old_gym.STEP),
+        (script().replace(*OLD_STEP).replace(*OLD_IMPORT), old_gym.STEP),
+        (script().replace(*OLD_RESET), old_gym.RESET),
+        (script(table="defaultdict", style="main").replace(*OLD_RESET).replace(*OLD_IMPORT), old_gym.RESET),
+        (script().replace("env.reset(seed=1)", "env.seed(1)"), old_gym.SEED),
+        (agent().replace(*OLD_IMPORT), old_gym.IMPORT),
+        (script().replace("env.reset(seed=1)", "pair = env.reset()\nQ[pair[0] + 99]"), "with size 16"),
+        (script().replace("env.reset(seed=1)", "a, b, c, d = range(5)"), "(expected 4)"),
+    ],
+    ids=["step", "mixed", "reset", "reset with a dict", "seed", "import", "another index", "another unpacking"],
+)
+def test_only_a_failure_that_the_old_gym_explains_gets_its_hint(check, text, hint):
+    result = check(text)
+    assert result.verdict == "failed" and result.message.endswith(hint), result.message
+
+
+def test_a_script_with_no_seed_gets_the_same_result_each_time(check):
+    text = script(fault="sign").replace("env.reset(seed=1)", "Q += np.random.default_rng().random()")
+    first, second = (check(text.replace("range(400)", "range(6)")) for _ in range(2))
+    assert first == second and first.fault == "sign"
+
+
+def test_control_does_not_pass_for_prediction(check):
+    assert check(script(env=WRAPPED).replace("range(400)", "range(2)"), "prediction").verdict == "unchecked"
+    assert check(agent() + "    def act(self, state): return misspelt").verdict == "failed"
+
+
+@pytest.mark.filterwarnings("ignore:act is not called")
+def test_an_act_that_a_run_would_not_call_is_not_called(check):
+    text = agent().replace("class Student:", "class Student:\n    def act(self, state, epsilon): pass")
+    assert check(text).rule == "q-learning"
+
+
+def test_a_predicting_agent_may_be_a_dict(check):
+    text = """
+class V(dict):
+    def values(self, state): return [self.get(state, 0)]
+    def learn(self, step): self[step.state] = self.get(step.state, 0) + step.alpha * step.td_error
+"""
+    assert check(text).message.startswith("TD(0)")
 
 
 def test_a_wrong_form_is_shown_at_an_ending_if_that_comes_first():

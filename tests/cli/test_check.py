@@ -13,6 +13,7 @@ from command_line import ROOT, refusal, start, strict_json, tdlab
 
 from sim.checking import formulas, scratch
 from sim.checking.result import Result
+from sim.checking.runner import find_submissions
 from sim.cli.check_report import text_report, write_marks
 from sim.cli.commands import CHECKED_RULES
 
@@ -38,7 +39,7 @@ while True: pass
 
 @pytest.fixture
 def folder(tmp_path_factory, monkeypatch):
-    tmp_path = tmp_path_factory.mktemp("c")  # Short, since a socket's path in it may have only 107 bytes.
+    tmp_path = tmp_path_factory.mktemp("c")  # Short, so that there is room for the fork server's socket.
     for name in ("class", "temp", "pids"):
         (tmp_path / name).mkdir()
     monkeypatch.chdir(tmp_path / "class")
@@ -113,7 +114,7 @@ def test_the_manuals_script_is_right_and_its_folder_is_marked(folder):
     for path in ("lake.py", "submissions/lake.py"):
         Path(path).write_text(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], encoding="utf-8")
     assert [tdlab(line).status for line in re.findall(r"^tdlab (check [^#\n]*)", page, re.MULTILINE)] == [0, 0]
-    assert [(row["mark"], row["alpha"], row["gamma"]) for row in marks()] == [("1", "0.1", "0.95")]
+    assert [(row["mark"], row["alpha"], row["gamma"], row["notes"]) for row in marks()] == [("1", "0.1", "0.95", "")]
 
 
 def test_the_status_is_0_only_if_all_are_right_and_a_loop_is_stopped(folder):
@@ -124,9 +125,11 @@ def test_the_status_is_0_only_if_all_are_right_and_a_loop_is_stopped(folder):
 
 
 @linux
-@pytest.mark.parametrize("ending", ["SIGINT", "SIGKILL"])
-def test_an_interrupt_keeps_the_rows_so_far_and_no_ending_leaves_a_process(folder, ending):
-    submit(a=RIGHT, b=LOOP.format(str(folder / "pids")), c=RIGHT)
+@pytest.mark.parametrize(("ending", "temp"), [("SIGINT", ""), ("SIGKILL", ""), ("SIGKILL", "too long" * 15)])
+def test_an_interrupt_keeps_the_rows_and_no_ending_leaves_a_process(folder, ending, temp, monkeypatch):
+    (temp := folder / "temp" / temp).mkdir(exist_ok=True)
+    monkeypatch.setenv("TMPDIR", str(temp))
+    submit(b=LOOP.format(str(folder / "pids")), **({"a": RIGHT, "c": RIGHT} if ending == "SIGINT" else {}))
     process = start("check . --jobs 1 --json --csv marks.csv")
     eventually(lambda: alive(folder))
     os.kill(process.pid, signal.Signals[ending])
@@ -135,7 +138,7 @@ def test_an_interrupt_keeps_the_rows_so_far_and_no_ending_leaves_a_process(folde
     if ending == "SIGINT":
         assert (process.returncode, strict_json(out)["interrupted"]) == (130, True) and b"1 of 3" in err
         assert [row["file"] for row in marks()] == ["a.py"]
-    assert list((folder / "temp").glob(".tdlab-*")) == []
+    assert list(temp.glob(".tdlab-*")) == []
 
 
 @pytest.mark.parametrize(
@@ -153,6 +156,14 @@ def test_bad_input_is_refused_before_anything_runs(folder, line, reason):
     submit(a=RIGHT)
     Path("notes.txt").touch()
     assert reason in refusal(f"check {line}")
+
+
+def test_a_pattern_that_the_shell_left_alone_is_expanded(folder):
+    files = [Path("ann/lake.py"), Path("bo[1]/lake.py")]
+    for file in files:
+        file.parent.mkdir()
+        file.touch()
+    assert find_submissions([Path("*/lake.py")]) == find_submissions(files) == files
 
 
 def test_the_copy_takes_the_nearest_neighbours_that_fit(folder, monkeypatch):

@@ -1,6 +1,5 @@
 """Runs a script on a thread of its own, a given number of steps at a time, and notes what each did to its table."""
 
-import ctypes
 import math
 import sys
 import threading
@@ -12,6 +11,7 @@ from types import FrameType
 from typing import Any
 
 import numpy as np
+from gymnasium.spaces import Discrete
 
 from sim.errors import InputError
 from sim.user_code.agent_thread import SWITCH_SECONDS
@@ -19,6 +19,7 @@ from sim.user_code.scripts.finding import TableError, find_table
 from sim.user_code.scripts.interception import Observer, Outcome, StopScript
 from sim.user_code.scripts.running import run_script, script_frames
 from sim.user_code.scripts.tables import ScriptTable, Values, state_key
+from sim.user_code.time_limit import raise_in_thread
 
 SEARCHED_STEPS = 200  # A table that is not there at first is looked for in each of these, and then at each reset.
 STOP_SECONDS = 0.5
@@ -57,7 +58,7 @@ class ScriptThread(Observer):
         self._steps = self._steps_left = self._episodes_left = 0
         self._deadline = math.inf
         self._states: dict[int, Any] = {}  # Of each environment, since one may be kept for testing.
-        self._open: SeenStep | None = None
+        self._pending: SeenStep | None = None
         self._kind: Any = None
         self._thread = threading.Thread(target=self._run, daemon=True)
         sys.setswitchinterval(SWITCH_SECONDS)
@@ -82,8 +83,7 @@ class ScriptThread(Observer):
         self._stopping, self.failure = True, self.failure or failure
         self._go.release()
         if not self.resting.is_set():  # It may never call its environment again.
-            thread = ctypes.c_ulong(self._thread.ident or 0)
-            ctypes.pythonapi.PyThreadState_SetAsyncExc(thread, ctypes.py_object(StopScript))
+            raise_in_thread(self._thread.ident or 0, StopScript)
         self._thread.join(STOP_SECONDS)
         self.ended = True
         self.resting.set()
@@ -94,7 +94,7 @@ class ScriptThread(Observer):
         try:
             with redirect_stdout(sys.stderr):  # Standard output is kept for --json.
                 run_script(self.path, self)
-            self._settle()
+            self._finish_step()
         except InputError as error:
             self.failure = self.failure or str(error)
         except (StopScript, KeyboardInterrupt):
@@ -103,11 +103,11 @@ class ScriptThread(Observer):
             self.ended = True
             self.resting.set()
 
-    def before_reset(self, env: Any, options: dict[str, Any]) -> None:
-        if self._open and env is self.env:
-            self._open.abandoned = not (self._open.terminated or self._open.truncated)
-            self._open.truncated |= not self._open.terminated  # The script may keep a limit of its own.
-            self._settle()
+    def before_reset(self, env: Any) -> None:
+        if self._pending and env is self.env:
+            self._pending.abandoned = not (self._pending.terminated or self._pending.truncated)
+            self._pending.truncated |= not self._pending.terminated  # The script may keep a limit of its own.
+            self._finish_step()
             self._rest_if_due()
 
     def after_reset(self, env: Any, observation: Any) -> Any:
@@ -118,9 +118,9 @@ class ScriptThread(Observer):
 
     def before_step(self, env: Any, action: Any) -> None:
         self.last_call = time.monotonic()
-        if self._open and env is self.env:
-            self._open.next_action = _numbered(action)
-        self._settle()
+        if self._pending and env is self.env:
+            self._pending.next_action = _column(env, action)
+        self._finish_step()
         if id(env) not in self._states:  # Gymnasium will say that it has not been reset.
             return
         if env is not self.env:
@@ -135,7 +135,7 @@ class ScriptThread(Observer):
             return outcome
         state, next_state = self._states[id(env)], state_key(outcome.observation)
         reward, ends = float(np.asarray(outcome.reward).item()), (bool(outcome.terminated), bool(outcome.truncated))
-        step = self._open = SeenStep(state, _numbered(action), reward, next_state, *ends)
+        step = self._pending = SeenStep(state, _column(env, action), reward, next_state, *ends)
         if self.table and self.table.shape:
             step.row, step.next_row = self.table.row(state), self.table.row(next_state)
         self._states[id(env)] = self.observation = next_state
@@ -159,9 +159,9 @@ class ScriptThread(Observer):
                 self.failure = str(error)
                 raise StopScript from None
 
-    def _settle(self) -> None:
+    def _finish_step(self) -> None:
         """Notes the step that the script has now had its chance to learn from."""
-        step, self._open = self._open, None
+        step, self._pending = self._pending, None
         if step is None:
             return
         if self.table and step.row is not None and step.next_row is not None:
@@ -187,7 +187,8 @@ class ScriptThread(Observer):
             raise StopScript
 
 
-def _numbered(action: Any) -> int:
+def _column(env: Any, action: Any) -> int:
     """A continuous action has no column in any table."""
     plain = action.tolist() if hasattr(action, "tolist") else action
-    return int(plain) if isinstance(plain, int) else 0
+    numbered = isinstance(getattr(env, "action_space", None), Discrete)  # A policy kept in an array gives 2.0 for 2.
+    return int(plain) if isinstance(plain, int) or (numbered and isinstance(plain, float)) else 0

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from functools import partial
 from types import FrameType, ModuleType
 from typing import Any
@@ -113,8 +112,7 @@ class _Variable:
         self._namespace, self._name, self._item = namespace, name, item
 
     def __call__(self) -> Any:
-        with suppress(KeyError):
-            item = self._namespace()[self._name]
-            if type(item) is type(self._item) and getattr(item, "shape", 0) == getattr(self._item, "shape", 0):
-                self._item = item
+        item, last = self._namespace().get(self._name, self._item), self._item
+        if item is not last and type(item) is type(last) and getattr(item, "shape", 0) == getattr(last, "shape", 0):
+            self._item = item
         return self._item

@@ -11,6 +11,8 @@ import gymnasium
 import numpy as np
 from gymnasium.envs.registration import find_highest_version, get_env_id, parse_env_id
 
+from sim.user_code.old_gym import is_reset_pair
+
 BLANK_PICTURE = (64, 64, 3)
 
 
@@ -28,11 +30,15 @@ class Outcome(NamedTuple):
     info: dict[str, Any]
 
 
+class NeverTruncated(Outcome):
+    """From a home-made environment whose `step` returns four results, and so has only one kind of ending."""
+
+
 class Observer:
     """Is called on the script's thread, so the script waits for as long as a method takes."""
 
-    def before_reset(self, env: Any, options: dict[str, Any]) -> None:
-        """`options` are the keywords of `env.reset`, and may be changed, as by adding a seed."""
+    def before_reset(self, env: Any) -> None:
+        """By now the script has learned from the last step of its episode."""
 
     def after_reset(self, env: Any, observation: Any) -> Any:
         """Returns the observation that the script is given."""
@@ -119,9 +125,9 @@ class _Calls:
         return call
 
     def reset(self, reset: Callable[..., Any], env: Any, *arguments: Any, **options: Any) -> Any:
-        self._observer.before_reset(env, options)
+        self._observer.before_reset(env)
         result = reset(*arguments, **options)
-        if not (isinstance(result, tuple) and len(result) == 2 and isinstance(result[1], dict)):
+        if not is_reset_pair(result):
             return self._observer.after_reset(env, result)  # A home-made environment may give no info.
         observation = self._observer.after_reset(env, result[0])
         return observation if self._old_api else (observation, result[1])
@@ -129,10 +135,12 @@ class _Calls:
     def step(self, step: Callable[..., Any], env: Any, action: Any) -> tuple[Any, ...]:
         self._observer.before_step(env, action)
         result = step(action)
-        short = len(result) == 4
-        outcome = Outcome._make((*result[:3], False, result[3]) if short else result)
+        four = len(result) == 4
+        outcome = NeverTruncated._make((*result[:3], False, result[3])) if four else Outcome._make(result)
         outcome = self._observer.after_step(env, action, outcome)
-        if short or self._old_api:
+        if self._old_api and outcome.truncated and not four:
+            outcome = outcome._replace(info={**outcome.info, "TimeLimit.truncated": not outcome.terminated})
+        if four or self._old_api:
             return outcome.observation, outcome.reward, outcome.terminated or outcome.truncated, outcome.info
         return tuple(outcome)
 

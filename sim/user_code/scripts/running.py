@@ -25,6 +25,7 @@ import gymnasium
 from sim.files import read_text
 from sim.user_code.errors import located
 from sim.user_code.loading import MAX_SOURCE
+from sim.user_code.old_gym import uses_old_api
 from sim.user_code.scripts.interception import Observer, StopScript, intercepting
 
 MAX_INPUTS = 100  # A script that asks more often than this is waiting for an answer that will never come.
@@ -38,7 +39,7 @@ def run_script(path: Path | str, observer: Observer) -> bool:
     module.__file__ = str(path.absolute())
     try:
         tree = ast.parse(source, str(path))
-        with _as_main(path, module), _never_waiting(), intercepting(observer, _uses_old_api(tree)):
+        with _as_main(path, module), _never_waiting(), intercepting(observer, uses_old_api(tree)):
             exec(compile(tree, str(path), "exec"), vars(module))
     except StopScript:
         return False
@@ -70,24 +71,12 @@ def script_frames(innermost: FrameType | None = None) -> list[FrameType]:
     return frames
 
 
-def _uses_old_api(tree: ast.Module) -> bool:
-    """Whether it imports `gym` and takes four results from a step. With Gymnasium that is a mistake, and fails."""
-    nodes = list(ast.walk(tree))
-    return any(isinstance(node, ast.alias) and node.name == "gym" for node in nodes) and any(
-        isinstance(node, ast.Assign)
-        and len(getattr(node.targets[0], "elts", ())) == 4
-        and isinstance(node.value, ast.Call)
-        and getattr(node.value.func, "attr", None) == "step"
-        for node in nodes
-    )
-
-
 @contextmanager
 def _as_main(path: Path, module: ModuleType) -> Iterator[None]:
     folder, before = path.resolve().parent, dict(sys.modules)
-    gym = {"gym" + name.removeprefix("gymnasium"): each for name, each in before.items() if _in(name, gymnasium)}
+    gym = {"gym" + name.removeprefix("gymnasium"): sys.modules[name] for name in _modules_of(gymnasium.__name__)}
     # A student's agents.py must not mean TD Lab's package of that name.
-    hidden = [name for name in before if name.partition(".")[0] == "agents"] if (folder / "agents.py").exists() else []
+    hidden = _modules_of("agents") if (folder / "agents.py").exists() else []
     for name in hidden:
         del sys.modules[name]
     sys.modules.update(gym, __main__=module)
@@ -103,8 +92,8 @@ def _as_main(path: Path, module: ModuleType) -> Iterator[None]:
         sys.modules.update({name: before[name] for name in ("__main__", *hidden)})
 
 
-def _in(name: str, package: ModuleType) -> bool:
-    return name.partition(".")[0] == package.__name__
+def _modules_of(package: str) -> list[str]:
+    return [name for name in list(sys.modules) if name.partition(".")[0] == package]
 
 
 @contextmanager
