@@ -21,7 +21,8 @@ from sim.app.panel import OVERLAYS, Panel
 from sim.app.run_bytes import pack, unpack
 from sim.errors import InputError
 from sim.files import replacing
-from sim.saving.archive import DAMAGE, check_savable
+from sim.saving.archive import check_savable
+from sim.saving.reading_errors import DAMAGE
 from sim.settings import check_choices
 from sim.worlds.world import World
 

@@ -19,7 +19,6 @@ from sim.run.run import Run
 from sim.run.setup import Origin
 from sim.saving import version1
 from sim.saving.contents import Contents, contents_of, fill
-from sim.saving.reading_errors import DAMAGE as DAMAGE
 from sim.saving.reading_errors import loading
 from sim.saving.table_file import is_table, refuse_pickle
 from sim.saving.validation import LARGEST, first_fault

@@ -11,6 +11,8 @@ from sim.solver.state_reduction import reduce_states
 SHORT_WAIT = 1e3  # Rounding errors grow with the expected steps to the end. Past this many, they are corrected.
 LONG_WAIT = 1e12  # Past this many, an LU factorisation has too few digits left to correct them with.
 
+FEW_STATES = 1500  # For so many, even a dense factorisation is quick.
+
 
 class Chain(NamedTuple):
     """V = reward + moves · V. Staying put is left out of `moves`, so no sum below needs 1 − (nearly 1)."""
@@ -43,6 +45,8 @@ def chain_values(chain: Chain) -> Array:
     if not reward.any():
         return np.zeros(len(reward))
     matrix = (sparse.diags_array(leak + moves.sum(axis=1)) - moves).tocsc()
+    if _is_tangled(moves) and (found := _by_iteration(chain, matrix)) is not None:
+        return found
     try:
         # Without pivoting, a value of 1e-50 far from the goal is as exact as one beside it.
         factors = splu(matrix, "MMD_AT_PLUS_A", diag_pivot_thresh=0, relax=1, panel_size=1)
@@ -52,11 +56,41 @@ def chain_values(chain: Chain) -> Array:
     if not 0 < wait.min() <= wait.max() < LONG_WAIT:
         return reduce_states(*chain)
     values = factors.solve(reward)
-    edges = moves.tocoo()
     for _ in range(0 if wait.max() < SHORT_WAIT else 3):
-        change = np.bincount(edges.row, edges.data * (values[edges.col] - values[edges.row]), len(values))
-        values += factors.solve(reward - leak * values + change)
+        values += factors.solve(_residual(chain, values))
     return values
+
+
+def _residual(chain: Chain, values: Array) -> Array:
+    edges = chain.moves.tocoo()
+    change = np.bincount(edges.row, edges.data * (values[edges.col] - values[edges.row]), len(values))
+    return chain.reward - chain.leak * values + change
+
+
+def _is_tangled(moves: Any) -> bool:
+    """Whether a large chain's moves lead all over it, unlike a grid's. Its LU factors would then be nearly dense."""
+    edges, states = moves.tocoo(), moves.shape[0]
+    return edges.nnz > states > FEW_STATES and np.median(np.abs(edges.row - edges.col)) > 4 * np.sqrt(states)
+
+
+def _by_iteration(chain: Chain, matrix: Any) -> Array | None:
+    """None unless every state's equation comes to hold within rounding, and each loses enough for that to count."""
+    from scipy.sparse.linalg import bicgstab
+
+    def solve(target: Array) -> Array:
+        size = np.abs(target).max() or 1.0
+        return size * bicgstab(matrix, target / size, rtol=1e-10, maxiter=300)[0]
+
+    with np.errstate(all="ignore"):
+        wait = solve(np.ones(len(chain.reward)))
+        if not (np.allclose(matrix @ wait, 1) and wait.max() < 1e3 * SHORT_WAIT):
+            return None
+        values = solve(chain.reward)
+        for _ in range(2):
+            values += solve(_residual(chain, values))
+        values = (chain.reward + chain.moves @ values) / matrix.diagonal()  # An exit's 0 is then exact.
+        terms = np.abs(chain.reward) + abs(matrix) @ np.abs(values)
+        return values if (np.abs(_residual(chain, values)) <= 1e-14 * terms).all() else None
 
 
 def evaluate(graph: Graph, policy: Array, gamma: float) -> Array:
