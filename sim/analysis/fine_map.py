@@ -135,6 +135,8 @@ class FineMap:
         values, *chances = (np.concatenate(each).reshape(shape) for each in zip(*self._pieces, strict=True))
         if not np.abs(values).max() < 1e300:  # A diverged agent's. Differences between these must not overflow.
             values = np.nan_to_num(values).clip(-1e300, 1e300)
-        preferences = chances[0] if chances else values if self.run.algorithm.by_action else None
+        preferences = values if self.run.algorithm.by_action else None
+        if chances:  # Chances leap from 0 to 1, but their logarithms cross as smoothly as values do.
+            preferences = np.log(np.maximum(chances[0], 1e-300))
         self.samples = Samples(across, up, self._stepped, values, preferences)
         self.pictures += 1

@@ -53,6 +53,18 @@ def find_submissions(paths: Sequence[Path]) -> list[Path]:
     return list(found.values())
 
 
+def passed_over(paths: Sequence[Path], files: Sequence[Path]) -> list[Path]:
+    """Notebooks and inner folders of scripts, in the folders given, that hold nothing which will be checked."""
+    checked = {parent for file in files for parent in file.absolute().parents}
+    return [
+        each
+        for folder in (each for pattern in paths for each in _matches(pattern) if each.is_dir())
+        for each in sorted(folder.iterdir())
+        if not each.name.startswith(".") and each.absolute() not in checked
+        if each.suffix.lower() == ".ipynb" or any(each.glob("*.py"))
+    ]
+
+
 def _matches(pattern: Path) -> list[Path]:
     """The shells of Windows leave it to the program to expand a `*`."""
     names = [] if pattern.exists() else sorted(glob.glob(str(pattern)))  # noqa: PTH207 - it may be absolute.

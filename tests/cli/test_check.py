@@ -13,7 +13,7 @@ from command_line import ROOT, refusal, start, strict_json, tdlab
 
 from sim.checking import formulas, scratch
 from sim.checking.result import Result
-from sim.checking.runner import find_submissions
+from sim.checking.runner import find_submissions, passed_over
 from sim.cli.check_report import text_report, write_marks
 from sim.cli.commands import CHECKED_RULES
 
@@ -164,6 +164,14 @@ def test_a_pattern_that_the_shell_left_alone_is_expanded(folder):
         file.parent.mkdir()
         file.touch()
     assert find_submissions([Path("*/lake.py")]) == find_submissions(files) == files
+
+
+def test_notebooks_and_inner_folders_are_named_unless_they_are_checked(folder):
+    for name in ("early.py", "late/lake.py", "mine.ipynb", "data/q.npy", ".git/hook.py"):
+        Path(name).parent.mkdir(exist_ok=True)
+        Path(name).touch()
+    for paths, left in ([Path()], ["late", "mine.ipynb"]), ([Path(), Path("late")], ["mine.ipynb"]):
+        assert passed_over(paths, find_submissions(paths)) == [*map(Path, left)]
 
 
 def test_the_copy_takes_the_nearest_neighbours_that_fit(folder, monkeypatch):

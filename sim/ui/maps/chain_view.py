@@ -23,6 +23,7 @@ from sim.ui.maps.state_details import draw_details, draw_key, update_colour
 from sim.ui.maps.state_values import StateValues, read_states
 from sim.ui.maps.td_errors import draw_pill
 from sim.worlds.maze.maze import Maze
+from sim.worlds.transitions import TransitionTable
 
 LONGEST_ROW = 12  # A maze of one row that is longer than this is a chain.
 DOTS = 9  # The width of a state at which each gets a dot of its own.
@@ -127,11 +128,8 @@ def _draw_track(canvas: Canvas, area: FRect, plot: Plot, panel: Panel, states: S
             canvas.arrow(x, area.centery, min(width - 3, 13), way, theme.bad if states.wrong[state] else theme.text)
     if table is None:
         return
-    ends = table.outcomes[states.live]
-    ends = ends[ends["terminated"] & (ends["chance"] > 0)]
-    for state in (0, count - 1):
-        if len(rewards := ends["reward"][ends["next_state"] == state]):
-            canvas.text(plain(rewards[0], signed=True), float(plot.x(state)), area.y - 9, SMALL, None, CENTRE, "bold")
+    for state, reward in canvas.keep("ends", (panel.run.layout, id(table)), lambda: _end_rewards(table)):
+        canvas.text(plain(reward, signed=True), float(plot.x(state)), area.y - 9, SMALL, None, CENTRE, "bold")
     errors = states.layers.expected if states.layers.expected is not None else states.layers.td_error
     if errors is not None and width >= DOTS:
         written = width >= max(24, 2.7 * canvas.least)
@@ -148,6 +146,14 @@ def _draw_track(canvas: Canvas, area: FRect, plot: Plot, panel: Panel, states: S
                 CENTRE,
                 room=width - 1,
             )
+
+
+def _end_rewards(table: TransitionTable) -> list[tuple[int, float]]:
+    """Each end of the row that ends an episode, and what it pays."""
+    ends = table.outcomes[table.live]
+    ends = ends[ends["terminated"] & (ends["chance"] > 0)]
+    paid = {state: ends["reward"][ends["next_state"] == state] for state in (0, len(table.live) - 1)}
+    return [(state, rewards[0]) for state, rewards in paid.items() if len(rewards)]
 
 
 def _draw_marks(canvas: Canvas, top: float, plot: Plot, panel: Panel, states: StateValues, lingering: bool) -> None:

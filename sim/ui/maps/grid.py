@@ -14,7 +14,7 @@ from sim.ui.drawing import fonts, sprites
 from sim.ui.drawing.canvas import Canvas
 from sim.ui.drawing.numerals import plain
 from sim.ui.drawing.sprites import Point
-from sim.ui.drawing.theme import Theme, mix
+from sim.ui.drawing.theme import THEMES, Theme, mix
 from sim.ui.maps import shading
 from sim.ui.maps.maze_extras import extras_layer, has_extras
 from sim.ui.maps.shading import LEVELS, MapLayers
@@ -205,6 +205,9 @@ def _lines_and_icons(canvas: Canvas, maze: Maze, box: pygame.Rect, wedges: bool)
         else:
             icon = sprites.shapes(round(size * (0.38 if labelled else 0.6)), theme.text, sprites.ICONS[name])
         layer.blit(icon, icon.get_rect(center=(x, y - size * 0.11 * raised)))
+        if name == "hole" and canvas.hall and labelled:
+            label = fonts.render("0", "bold", round(size * 0.3), THEMES["dark"].text)
+            layer.blit(label, label.get_rect(center=(x, y)))
         if raised:
             label = fonts.render(words, "bold", round(size * 0.18), theme.text)
             layer.blit(label, label.get_rect(center=(x, y + size * 0.26)))

@@ -78,7 +78,9 @@ def columns_width(canvas: Canvas, terms: Sequence[Term], style: Style) -> float:
 def fitting(canvas: Canvas, rows: Sequence[Sequence[Term]], room: float, style: Style) -> Style:
     """The largest size, up to the style's own, at which each row of terms fits. It may be too small to use."""
     widest = max(columns_width(canvas, row, style) for row in rows)
-    return style._replace(size=min(style.size, max(int(2 * style.size * room / widest) / 2, SMALLEST)))
+    size = min(style.size, max(int(2 * style.size * room / widest) / 2, SMALLEST))
+    # Type comes in whole pixels, so its width is not quite in proportion to its size.
+    return style if size == style.size else fitting(canvas, rows, room, style._replace(size=size))
 
 
 def _ink(canvas: Canvas, term: Term) -> Colour:

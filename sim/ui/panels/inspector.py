@@ -101,7 +101,7 @@ def draw_values(canvas: Canvas, area: FRect, panel: Panel, about: Subject) -> FR
     columns = _columns(panel, at, tried)
     rows = actions if by_action else [0]  # Which of the state's values each line holds.
     chances = _chances(panel, at)
-    # A learned policy's lines come under V's, with a column of their own.
+    # A learned policy's lines come under V's.
     labels: list[int | None] = [*actions] if by_action else [None, *actions] if chances else [None]
 
     line = min(LINE, max((area.h - 34) / (len(labels) + 1) - 0.01, 12.5))
@@ -113,7 +113,7 @@ def draw_values(canvas: Canvas, area: FRect, panel: Panel, about: Subject) -> FR
             canvas.text(names[action], area.x, y, SMALL, theme.accent if action == about.action else None, room=indent)
     if len(columns) > 4 and area.w - indent < NARROWEST_COLUMN * len(columns):
         del columns["visits"]
-    places = layout.columns(layout.take_right(area, area.w - indent)[0], len(columns) + bool(chances), 0)
+    places = layout.columns(layout.take_right(area, area.w - indent)[0], len(columns), 0)
     inks = {name: theme.estimate(number) for number, name in enumerate(value_map.others)}
     for place, (heading, numbers) in zip(places, columns.items(), strict=False):
         canvas.text(heading, place.right, area.y + 26, TINY, inks.get(heading, theme.soft), RIGHT)
@@ -123,12 +123,12 @@ def draw_values(canvas: Canvas, area: FRect, panel: Panel, about: Subject) -> FR
             )
             canvas.text(numbers[row], place.right, y, SMALL, colour, RIGHT, "mono", place.w - 3)
     if chances:
-        canvas.text(run.other_estimates[0], area.right, area.y + 26, TINY, theme.soft, RIGHT)
         for action, y in zip(actions, ys[1:], strict=False):
             chance, text = chances[action]
-            length = (places[-1].x - places[0].x - 8) * chance
+            length = (area.right - places[0].x - 56) * chance
             canvas.box(FRect(places[0].x + 6, y - 3, max(length, 3), 6), theme.soft, 3)
-            canvas.text(text, area.right, y, SMALL, None, RIGHT, "mono", places[-1].w - 3)
+            left = canvas.text(text, area.right, y, SMALL, None, RIGHT, "mono").x
+            canvas.text(run.other_estimates[0], left - 5, y, TINY, theme.soft, RIGHT)
 
     y, column = area.y + 26 + line * (len(ys) + 1), about.action if by_action else 0
     if live_run.bellman and not (panel.iteration or panel.motion.hidden) and y + 6 < area.bottom:
