@@ -95,7 +95,7 @@ def test_each_accident_costs_only_its_own_row_and_leaves_nothing_behind(folder):
     process = start("check . --json --csv ../marks.csv")
     out, err = process.communicate(timeout=100)
     results = {Path(each["file"]).stem: each for each in strict_json(out)["results"]}
-    assert (process.returncode, err) == (1, b"")
+    assert (process.returncode, err) == (1, b"tdlab: lib is not checked. If it is a submission, name it too.\n")
     assert {name: each["verdict"] for name, each in results.items()} == (
         dict.fromkeys(["asks", "exits", "hungry", "segfaults"], "failed")
         | dict.fromkeys(["forks", "noisy", "uses"], "right")

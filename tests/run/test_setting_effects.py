@@ -72,12 +72,14 @@ def test_each_command_says_so(command, flags):
     assert f"{flags.split()[-2]} has no effect" in ran.err
 
 
+@uncompiled()
 def test_the_window_says_so_on_screen_but_not_of_a_setting_that_one_panel_uses():
     assert "--order has no effect" in User("classic", order=2).reads()
     assert "no effect" not in User("classic", "cartpole", order=2, slip=0.1).reads()
     assert "no effect" not in tdlab("sweep --seeds 1 --steps 10 --replay on,off --batch 4").err
 
 
+@uncompiled()
 def test_a_setting_given_twice_goes_to_each_panel_in_turn():
     flags = "--headless --paused --world cliff --rule sarsa --replay --seed 3"
     flags += " --world cliff --rule q-learning --no-replay"

@@ -15,7 +15,8 @@ from sim.worlds.catalog import open_world
 CASES = [
     ("classic", {}),
     ("classic", {"rule": "sarsa", "lambda": 0.8}),
-    ("classic", {"agent": "linear", "replay": True}),
+    ("classic", {"agent": "linear"}),
+    ("classic", {"replay": True}),
     ("cartpole", {"agent": "binned"}),
     ("cartpole", {"agent": "neural"}),
 ]

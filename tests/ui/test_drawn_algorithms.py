@@ -148,7 +148,8 @@ def test_an_arrow_grows_or_shrinks_in_the_colour_of_its_error(corridor, reward):
     user.panel.motion.begin(0)
     marks = user.marks()
     weights = np.exp(reward * (np.eye(4)[2] - 0.25))
-    assert column(marks, "π") == approx(weights / weights.sum(), abs=0.005)
+    chances = [number(nearest(marks, mark.area, 0, 1)[0].text) for mark in marks if mark.text == "π"]
+    assert chances == approx(weights / weights.sum(), abs=0.005)
 
 
 def test_arrows_are_sized_by_chance(corridor):

@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pygame import FRect
 from reading import number
+from uncompiled import uncompiled
 from user import User
 
 from sim.app.hall import PARTS
@@ -125,6 +126,7 @@ def test_an_enlarged_panel_stays_until_the_lesson_says_otherwise_and_is_named(tm
 @pytest.mark.parametrize("size", [(640, 360), (1024, 768)])
 @pytest.mark.parametrize("worlds", [("classic",), ("cliff", "cartpole"), ("rooms", "walk19"), ("machine",)])
 @pytest.mark.parametrize("keys", ["z n", "z q t j"])
+@uncompiled(reading=False)
 def test_no_text_is_under_a_fortieth_of_the_height(worlds, size, keys, monkeypatch):
     user, render, heights = User(*worlds, size=size).learn(500).press(keys).wait(40), fonts.render, []
 

@@ -75,6 +75,7 @@ def test_cells_too_small_for_four_numbers_get_one():
 
 
 @pytest.mark.parametrize("world", ["classic", "gridworld", "max-bias"])
+@uncompiled()
 def test_no_pill_in_the_hall_is_under_a_fortieth_of_the_height(world):
     user = in_hall(User(world).learn(300))
     with mock.patch.object(sprites, "badge", wraps=sprites.badge) as badge:

@@ -47,9 +47,15 @@ def has_bytes(path):
 
 
 def decoded(path):
-    """The frames as RGB, and the seconds that they last."""
+    """The frames as RGB, and the seconds that they last. FFmpeg's own filter obeys the colour tags, as players do."""
     with av.open(str(path)) as file:
-        return [frame.to_ndarray(format="rgb24").astype(int) for frame in file.decode(video=0)], file.duration / 1e6
+        graph, frames = av.filter.Graph(), []
+        source = graph.add_buffer(template=file.streams.video[0])
+        graph.link_nodes(source, graph.add("scale"), graph.add("format", "rgb24"), graph.add("buffersink")).configure()
+        for frame in file.decode(video=0):
+            graph.push(frame)
+            frames.append(graph.pull().to_ndarray().astype(int))
+        return frames, file.duration / 1e6
 
 
 def pixels(surface):

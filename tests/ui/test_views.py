@@ -2,8 +2,10 @@
 
 import itertools
 import re
+from contextlib import nullcontext
 
 import pytest
+from uncompiled import uncompiled
 from user import User
 
 from sim.ui.drawing.numerals import brief, count, fixed, plain
@@ -26,7 +28,9 @@ VIEWS = [
 @pytest.mark.parametrize(("size", "theme"), [((1280, 720), ""), ((1024, 600), ""), ((1280, 720), "h")])
 @pytest.mark.parametrize(("worlds", "keys"), VIEWS)
 def test_no_text_overlaps_or_is_clipped(worlds, keys, size, theme):
-    user = User(*worlds, size=size).learn(20_000).press(f"{theme} {keys}").learn(2000)
+    user = User(*worlds, size=size).learn(20_000)
+    with uncompiled() if "x" in keys else nullcontext():  # It only passes through some feature sets.
+        user.press(f"{theme} {keys}").learn(2000)
     texts = [(text, area) for text, area in user.texts() if text]
     window = user.session.canvas.area
     assert [text for text, area in texts if not window.contains(area)] == []
