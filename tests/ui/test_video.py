@@ -51,7 +51,8 @@ def decoded(path):
     with av.open(str(path)) as file:
         graph, frames = av.filter.Graph(), []
         source = graph.add_buffer(template=file.streams.video[0])
-        graph.link_nodes(source, graph.add("scale"), graph.add("format", "rgb24"), graph.add("buffersink")).configure()
+        scale = graph.add("scale", "flags=accurate_rnd+full_chroma_int")
+        graph.link_nodes(source, scale, graph.add("format", "rgb24"), graph.add("buffersink")).configure()
         for frame in file.decode(video=0):
             graph.push(frame)
             frames.append(graph.pull().to_ndarray().astype(int))
