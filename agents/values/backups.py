@@ -70,7 +70,7 @@ class BackupLog(NamedTuple):
     def memory(self) -> dict[str, Array]:
         """Rows left over from earlier steps are blanked, so that equal runs have equal bytes."""
         used = int(self.counts["made"][0])
-        self.latest[used:], self.states[used:] = 0, 0
+        self.latest[used:].view(np.uint8)[:], self.states[used:] = 0, 0
         return self._asdict()
 
 

@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from uncompiled import uncompiled
+from user import bytes_of
 
 from agents.memory.replay import BatchReplay
 from agents.values.model import SPARE, Blueprint
@@ -42,7 +43,7 @@ def neural(**choices):
 
 
 def same_memory(one, other):
-    return all(one[name].tobytes() == array.tobytes() for name, array in other.items())
+    return all(bytes_of(one[name]) == bytes_of(array) for name, array in other.items())
 
 
 @settings(derandomize=True, deadline=None, max_examples=25)

@@ -11,6 +11,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from obvious_agent import MODELS
 from uncompiled import uncompiled
+from user import bytes_of
 
 from agents.algorithm import wrapper
 from agents.catalog import RULES, description
@@ -33,7 +34,7 @@ def assert_identical(run, other):
     """Byte for byte."""
     mine, theirs = run.memory(), other.memory()
     assert mine.keys() == theirs.keys()
-    assert [name for name in mine if mine[name].tobytes() != theirs[name].tobytes()] == []
+    assert [name for name in mine if bytes_of(mine[name]) != bytes_of(theirs[name])] == []
     assert run.rng.random() == other.rng.random()
 
 

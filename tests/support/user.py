@@ -166,10 +166,15 @@ class User:
         return self.drag(track.center, (track.x + track.w * share, track.centery))
 
 
+def bytes_of(array):
+    """On records, NumPy's own `tobytes` may leave rubbish between the fields."""
+    return array.view(np.uint8).tobytes()
+
+
 def same_memory(one, other):
     mine, theirs = one.snapshot(), other.snapshot()
     assert mine.arrays.keys() == theirs.arrays.keys()
-    return all(mine.arrays[name].tobytes() == theirs.arrays[name].tobytes() for name in mine.arrays)
+    return all(bytes_of(array) == bytes_of(theirs.arrays[name]) for name, array in mine.arrays.items())
 
 
 def overwrite_weights(path, numbers):

@@ -112,7 +112,7 @@ def test_an_mp4_is_tagged_as_srgb_and_converted_by_bt709_and_starts_playing_at_o
     ("name", "size", "written"),
     [
         ("a.mp4", (65, 49), (66, 50)),
-        ("a.webm", (65, 49), (65, 49)),
+        ("a.webm", (65, 49), (66, 50)),
         ("a.gif", (65, 49), (65, 49)),
         ("a.mp4", (1, 1), (2, 2)),
         ("a.mp4", (3840, 2160), (3840, 2160)),

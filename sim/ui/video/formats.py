@@ -28,14 +28,14 @@ VP9 = {"crf": "24", "b": "0", "deadline": "realtime", "cpu-used": "7", "row-mt":
 def encode(path: Path, pictures: Iterable[Timed], size: Size, fps: int) -> None:
     """The path's suffix chooses the format. Failures are raised as OSError."""
     kind = path.suffix.lower()
+    even = size[0] + size[0] % 2, size[1] + size[1] % 2  # A movie keeps one colour for each 2×2 block.
     try:
         if kind == ".gif":
             _gif(path, pictures, size, fps)
         elif kind == ".webm":
-            _movie(av.open(str(path), "w", "webm"), "libvpx-vp9", VP9, pictures, size, fps)
+            _movie(av.open(str(path), "w", "webm"), "libvpx-vp9", VP9, pictures, even, fps)
         else:
             file = av.open(str(path), "w", "mp4", options={"movflags": "+faststart"})
-            even = size[0] + size[0] % 2, size[1] + size[1] % 2  # H.264 keeps one colour for each 2×2 block.
             _movie(file, "libx264", H264, pictures, even, fps)
     except av.FFmpegError as error:
         raise OSError(error.errno, error.strerror) from None

@@ -21,6 +21,7 @@ def display_for_drawing() -> Iterator[None]:
 
     They are not told so: highway-env, for one, draws nothing if it finds that the driver is "dummy".
     """
+    os.environ.setdefault("SDL_AUDIODRIVER", "dummy")  # Some start the sound too, noisily where there is none.
     chosen = os.environ.get(DRIVER)
     if not pygame.display.get_init():
         os.environ[DRIVER] = "dummy"
