@@ -11,6 +11,8 @@ from sim.ui.maps.grid import ARROWS, ONE_NUMBER, WEDGES, Grid
 from sim.ui.maps.update_terms import Term
 from sim.ui.panels.equation import phase_colour
 
+SMALL_CELL = 45  # In the hall view, a tag on the edge of a smaller one would hide what is in it.
+
 
 def outline(canvas: Canvas, grid: Grid, panel: Panel, backup: Backup, colour: Colour) -> None:
     """The value that a backup moved: an action's wedge, or a whole cell."""
@@ -60,7 +62,7 @@ def draw_callout(canvas: Canvas, grid: Grid, panel: Panel) -> None:
     }[phase]
     colour = canvas.theme.sign(backup.td_error) if phase == "error" else phase_colour(canvas, phase)
     x, y = grid.centre(*panel.live_run.value_map.place(state))
-    lift = max(grid.cell * 0.5, 18)
+    lift = grid.cell / 2 + 12 if canvas.hall and grid.cell < SMALL_CELL else max(grid.cell / 2, 18)
     rise = lift if y - lift - 10 > grid.area.top else -lift
     if canvas.hall and phase == "target" and last.terminated:  # Above the reward, since the agent is below it.
         rise = max(grid.cell * 0.34, 18)
