@@ -19,7 +19,7 @@ FLOAT, INDEX, LANE = ir.FloatType(), ir.IntType(64), ir.IntType(32)
 VECTOR = ir.VectorType(FLOAT, LANES)
 ZEROS = VECTOR([0.0] * LANES)
 # The rows of a product's tile, by its vectors across. A tile's sums must all fit in the registers.
-TILES = {1: 8, 2: 4, 3: 4, 4: 4} if llvmlite.binding.get_host_cpu_features().get("avx512f") else {1: 4}
+TILES = {1: 8, 2: 4, 3: 4, 4: 4, 5: 4} if llvmlite.binding.get_host_cpu_features().get("avx512f") else {1: 4}
 PLAIN, RECTIFIED, GATED = range(3)  # The kinds of product.
 
 
@@ -126,8 +126,12 @@ def write_product(code: Writer, out: Matrix, left: Matrix, right: Matrix, start:
             with many, code.loop(INDEX(0), out.rows, TILES[vectors]) as top:
                 tile(top, TILES[vectors], masks)
 
-    width, widest = code.least(out.columns, right.columns), max(TILES)
+    width, widest = code.least(out.columns, right.columns), min(max(TILES), 4)
     done = code.round_down(width, widest * LANES)
+    if widest + 1 in TILES:  # A lone vector would be slow, so it joins the strip before it.
+        rest = code.sub(code.sub(width, done), INDEX(1))
+        joins = code.and_(code.icmp_unsigned("<", rest, INDEX(LANES)), code.icmp_signed(">", done, INDEX(0)))
+        done = code.select(joins, code.sub(done, INDEX(widest * LANES)), done)
     with code.loop(INDEX(0), done, widest * LANES) as column:
         strip(column, widest, whole=True)
     vectors_left = code.udiv(code.add(code.sub(width, done), INDEX(LANES - 1)), INDEX(LANES))

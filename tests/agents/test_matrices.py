@@ -23,7 +23,7 @@ def every_routine(out, gated, values, turned, copy, left, right, start):
 
 def test_every_shape_of_tile_gives_the_true_product_and_the_bits_of_plain_python():
     rng = np.random.default_rng(0)
-    for rows, depth, columns in itertools.product((1, 3, 9), (3, 18), (1, 16, 30, 40, 117)):
+    for rows, depth, columns in itertools.product((1, 3, 9), (3, 18), (1, 16, 30, 40, 70, 117)):
         left, right = rng.normal(size=(depth, rows)).astype("f4"), rng.normal(size=(depth, columns)).astype("f4")
         start = rng.normal(size=ROOM).astype("f4")
         start[: columns - 1] = right[0, :-1]
