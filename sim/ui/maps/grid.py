@@ -3,6 +3,7 @@
 Each pixel is given the number of its wedge once. Colouring is then one array look-up, whatever the maze's size.
 """
 
+import functools
 from typing import NamedTuple
 
 import numpy as np
@@ -84,9 +85,13 @@ def _number_pixels(size: tuple[int, int], grid: Grid, wedges: bool) -> Array:
         (np.arange(pixels) + 0.5) * count / pixels for pixels, count in zip(size, (columns, rows), strict=True)
     )
     cells = down.astype(np.intp)[:, None] * columns + across.astype(np.intp)
-    return (
-        cells * 4 + _action_at((across % 1 - 0.5)[None, :], (down % 1 - 0.5)[:, None], grid.moves) if wedges else cells
-    )
+    if not wedges:
+        return cells
+    side = size[0] // columns  # Cells with wedges are a whole number of pixels across, and all alike.
+    within = (np.arange(side) + 0.5) / side - 0.5
+    cells *= 4
+    cells.reshape(rows, side, columns, side)[:] += _action_at(within[None, :], within[:, None], grid.moves)[:, None]
+    return cells
 
 
 def stamp_cells(canvas: Canvas, grid: Grid, where: Array, sprite: Surface, offset: Point = (0, 0)) -> None:
@@ -101,6 +106,7 @@ def paint(canvas: Canvas, grid: Grid, maze: Maze, layers: MapLayers, show_values
     if box.w < 1 or box.h < 1:
         return
     wedges = show_values and not grid.undivided and grid.cell >= WEDGES and layers.values.shape[2] == len(DIRECTIONS)
+    wedges &= box.w % grid.columns == 0 and box.w * grid.rows == box.h * grid.columns
     numbers, surface = canvas.keep(
         "pixels",
         (box.size, maze.shape, grid.moves, wedges),
@@ -157,6 +163,7 @@ def _special_cells(maze: Maze) -> tuple[Array, Array]:
     return special, shades[special]
 
 
+@functools.lru_cache(maxsize=16)
 def _frame(theme: Theme, size: int, scale: float, wedges: bool) -> Surface:
     """One cell's gap, rounded corners and diagonals: a stencil to lay over its colours."""
     gap = max(min(size * 0.022, 2 * scale), 0.5)
