@@ -15,6 +15,7 @@ GRID_STEP_SECONDS = 0.3
 SWEEP_SECONDS = 0.8
 QUICK_EFFORT = 20_000  # This much work is done on the spot; more is left until the frame is drawn.
 SIMULATED_EFFORT = 200_000  # A frame's work, flat out, on the simulated clock.
+HURRIED_EFFORT = 20_000_000  # And its work there towards the end of an episode.
 SWEEP_STATES = 60_000  # States backed up in one frame, at most.
 
 Work = Callable[[float], None]  # Learns for up to so many seconds.
@@ -82,7 +83,10 @@ def _hurry(panel: Panel) -> Work | None:
     episodes = (motion.last_episode or 0) - live_run.active.episodes
     if episodes > 0 and not panel.jobs.simulated:
         return lambda limit: live_run.advance(episodes=episodes, seconds=limit)
-    live_run.advance(episodes=episodes)
+    before, most = live_run.active.episodes, max(HURRIED_EFFORT // step_effort(live_run.active), 1)
+    live_run.advance(most, episodes)
+    if live_run.active.episodes < before + episodes:  # An episode may never end, and Ctrl+C is heard between frames.
+        return None
     motion.last_episode = None
     if not live_run.stepping and (last := live_run.active.last) and len(turns(last)) > 1:
         motion.begin(GRID_STEP_SECONDS if live_run.value_map.is_grid else 0.0)

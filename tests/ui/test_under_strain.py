@@ -9,7 +9,9 @@ from pathlib import Path
 import av
 import pytest
 from command_line import ROOT
+from user import User
 
+from sim.app import scheduler
 from sim.ui.video import encoder
 from sim.ui.window.session import blank_surface
 
@@ -61,3 +63,11 @@ def test_printing_to_a_full_disk_gives_one_message():
         ran = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, check=False)
     assert (ran.returncode, ran.stderr.count(b"\n")) == (2, 1)
     assert b"No space left" in ran.stderr
+
+
+def test_on_the_simulated_clock_an_endless_episode_is_hurried_a_frame_at_a_time(tmp_path, monkeypatch):
+    monkeypatch.setattr(scheduler, "HURRIED_EFFORT", 1000)
+    (tmp_path / "endless.txt").write_text("S .\n. .", encoding="utf-8")
+    user = User(str(tmp_path / "endless.txt"), step_limit=2500).press("e")
+    assert (user.run.steps, user.run.episodes) == (1000, 0)
+    assert (user.wait(5).run.steps, user.run.episodes) == (2500, 1)

@@ -11,7 +11,7 @@ from sim.ui.maps.grid import ARROWS, ONE_NUMBER, WEDGES, Grid
 from sim.ui.maps.update_terms import Term
 from sim.ui.panels.equation import phase_colour
 
-SMALL_CELL = 45  # In the hall view, a tag on the edge of a smaller one would hide what is in it.
+SMALL_CELL = 52  # In the hall view, a tag on the edge of a smaller one would hide what is in it.
 
 
 def outline(canvas: Canvas, grid: Grid, panel: Panel, backup: Backup, colour: Colour) -> None:
