@@ -167,7 +167,7 @@ class App:
             hurried = panel.motion.duration < HURRIED_SECONDS and not (self.paused or self.in_hall)
             panel.clock = clock + place * HURRIED_SECONDS / 2 if hurried and clock is not None else None
             panel.compared = [other for other in self.visible if other is not panel and other.same_task(panel)]
-            panel.inspect()
+            panel.inspect(judging=not self.in_hall)  # The hall view shows no verdict.
 
     def start_learning(self, seconds: float) -> None:
         """Each panel learns on a core of its own. Nothing may touch a run until `finish_learning`."""

@@ -211,15 +211,16 @@ class Panel:
         self._history.trim([self.first, *self.live_runs])
         return version.change
 
-    def inspect(self) -> None:
-        """Brings everything that drawing reads up to date."""
+    def inspect(self, judging: bool = True) -> None:
+        """Brings everything that drawing reads up to date. The verdict on convergence can be left for later."""
         table, gamma = self.run.table, self.settings.gamma
         if self.iteration and table and (self.iteration.table is not table or self.iteration.gamma != gamma):
             self.iterate(self.iteration.method)
         if self.live_run.greedy:
             self._greedy_at = self.run.steps
         self.live_run.inspect(self.answers.find_exact(self.live_run), self.motion.hidden, self.turn("reading"))
-        self.answers.judge_convergence(self.live_run)
+        if judging:
+            self.answers.judge_convergence(self.live_run)
         if "exact" in self.shown:
             self.answers.judge_greedy_policy(self.live_run)
         self.answers.find_seed_range(self.live_run if "band" in self.shown else None)

@@ -1,5 +1,6 @@
 """What the graph, the table and the chain all show: a finite world's numbers, by state."""
 
+import functools
 from typing import NamedTuple
 
 import numpy as np
@@ -33,8 +34,13 @@ class StateValues(NamedTuple):
     backups: tuple[Backup, ...]  # Those to mark: the ones shown so far, or else the one about to be.
 
     def colour(self, theme: Theme, value: float, tried: bool) -> Colour:
-        level = int(self.layers.scale.levels(np.array([value]))[0]) if "q" in self.shown else LEVELS // 2
+        level = _level(self.layers.scale, float(value)) if "q" in self.shown else LEVELS // 2
         return shading.colours(theme)[(shading.TRIED if tried else shading.UNTRIED) * LEVELS + level]
+
+
+@functools.lru_cache(maxsize=1024)
+def _level(scale: shading.Scale, value: float) -> int:
+    return int(scale.levels(np.array([value]))[0])
 
 
 def state_name(panel: Panel, state: int) -> str:

@@ -17,7 +17,7 @@ GAP = 0.24
 ROW = 1.5
 SYMBOL = 1.06  # A formula's letters look smaller than digits of the same size.
 BASELINE = 0.3  # Below the middle of a row.
-SMALLEST = 8.0  # Points.
+SMALLEST, MEASURED = 8.0, 20  # Points.
 TYPICAL = "−0.000"
 ZEROS = str.maketrans("123456789", "0" * 9)
 
@@ -68,7 +68,9 @@ def _measure(canvas: Canvas, term: Term, style: Style) -> float:
         width = 1.7 * style.size
     if not canvas.hall and term.phase in ("before", "error", "after"):
         width = max(width, canvas.measure(TYPICAL, style.size))
-    return max(width, formula_width(canvas, [term], style) if term.tex else 0) + GAP * style.size
+    if term.tex:  # Setting it afresh for each size that is tried would hold up a frame.
+        width = max(width, formula_width(canvas, [term], style._replace(size=MEASURED)) * style.size / MEASURED)
+    return width + GAP * style.size
 
 
 def columns_width(canvas: Canvas, terms: Sequence[Term], style: Style) -> float:
