@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 from command_line import ROOT, refusal, report, tdlab
 from scipy import stats
+from uncompiled import uncompiled
 
 from agents.memory.history import smoothed
 from sim import api
@@ -182,6 +183,7 @@ def test_the_band_ends_where_its_budget_does():
     assert len(seed_range(world, {}, 10**9, cancelled=lambda: True).episodes) == 0
 
 
+@uncompiled()
 def test_double_q_is_swept_like_any_rule():
     results = report("sweep --world classic --seeds 2 --episodes 50 --rule q-learning,double-q --jobs 1")["results"]
     found = {each["settings"]["rule"]: each["mean_return"] for each in results}

@@ -5,7 +5,7 @@ from monkey import play
 from user import User
 
 # Each of these would compile another loop, run thirty seeds or start a lesson. The long stream has them.
-COSTLY = ("gym:", "algorithm", "explore", "traces", "features", "next_variant", "band", "lessons", "record")
+COSTLY = ("gym:", "algorithm", "explore", "traces", "lambda", "features", "next_variant", "band", "lessons", "record")
 
 
 @pytest.mark.parametrize("seed", [0, 1])

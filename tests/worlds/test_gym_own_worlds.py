@@ -21,6 +21,7 @@ from gymnasium.envs.toy_text.utils import categorical_sample
 from gymnasium.spaces import Box, Discrete
 from gymnasium.wrappers import RecordEpisodeStatistics, TimeLimit, TransformReward
 from small_envs import Hall, variant
+from uncompiled import uncompiled
 from user import User
 
 from sim.errors import InputError
@@ -83,6 +84,7 @@ def shaping(env):
         patched_wrapper,
     ],
 )
+@uncompiled()
 def test_a_changed_lake_pays_its_own_rewards_and_is_not_solved_as_the_plain_one(opened, maker):
     run = Run(opened(maker))
     assert sum(run.step(action).reward for action in ACROSS_THE_LAKE) == 4
@@ -90,6 +92,7 @@ def test_a_changed_lake_pays_its_own_rewards_and_is_not_solved_as_the_plain_one(
         solved(run.world)
 
 
+@uncompiled()
 def test_a_step_replaced_on_gymnasiums_own_class_counts(opened, monkeypatch):
     monkeypatch.setattr(FrozenLakeEnv, "step", lambda self, action: (0, 7.0, True, False, {}))
     assert Run(opened(firm_lake)).step().reward == 7
@@ -115,6 +118,7 @@ def test_a_lake_that_only_looks_different_still_runs_compiled(opened):
         ),
     ],
 )
+@uncompiled()
 def test_a_time_limit_anywhere_is_kept(opened, maker, keywords):
     world = opened(maker, **keywords)
     assert max(lengths(world, 30)) == 3
