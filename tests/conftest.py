@@ -7,7 +7,9 @@ import pytest
 from hypothesis import settings
 
 from agents.jit import kernels
+from sim.app import compiling_ahead
 
+compiling_ahead.QUIET_SECONDS = 3600  # A window in a test must not set off the compiling of every agent.
 settings.register_profile("repeatable", derandomize=True, deadline=None, database=None)
 settings.load_profile("repeatable")
 
