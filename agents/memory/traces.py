@@ -10,12 +10,11 @@ from agents.jit.intrinsics import rarely, unsigned
 from agents.jit.records import record
 from agents.values.backups import Target
 from agents.values.gradients import Gradient
-from agents.values.model import Array, Model, Values
+from agents.values.model import Array, Model, Values, value_of
 
 NEGLIGIBLE = 1e-8
 TRAIL = 256
-# `greedy` has a bit for each greedy action of the state last read, until the update that follows.
-COUNTS = record(int64="listed visited", uint64="greedy", float64="old_value")
+COUNTS = record(int64="listed visited", float64="old_value")
 VISITED = record(int64="cell column")
 
 
@@ -47,11 +46,11 @@ class NoTraces(NamedTuple):
 
     unused: int = 0
 
-    def note_values(self, values: Values) -> None:
-        pass
-
-    def needs_values(self) -> bool:
+    def is_off_policy(self) -> bool:
         return False
+
+    def cut_unless_greedy(self, values: Values, action: int) -> None:
+        pass
 
     def pass_back(
         self, model: Model, code: int, cell: int, column: int, before: float, target: Target, alpha: float
@@ -76,24 +75,18 @@ class Traces(NamedTuple):
     off_policy: bool = False
     kind: Any = None  # How a visit adds to the traces.
 
-    def note_values(self, values: Values) -> None:
-        if self.off_policy:
-            best, greedy = best_value(values), unsigned(0)
-            for action in range(len(values)):
-                greedy |= unsigned(values[action] >= best) << unsigned(action)
-            self.counts[0]["greedy"] = greedy
+    def is_off_policy(self) -> bool:
+        return self.off_policy
 
-    def needs_values(self) -> bool:
-        return self.off_policy and rarely(self.counts[0]["greedy"] == 0)
+    def cut_unless_greedy(self, values: Values, action: int) -> None:
+        """Watkins's Q(λ) values earlier steps as if greedy play followed, so an action that is not greedy ends them."""
+        if value_of(values, action) < best_value(values):
+            self.cut()
 
     def pass_back(
         self, model: Model, code: int, cell: int, column: int, before: float, target: Target, alpha: float
     ) -> None:
         counts = self.counts[0]
-        if self.off_policy:  # Watkins: earlier steps are valued as if greedy play followed, so a detour cuts them off.
-            if not counts["greedy"] >> unsigned(column) & unsigned(1):
-                self.cut()
-            counts["greedy"] = 0
         self.kind.apply(self, model.gradient_of(code, column), before, target, alpha)
         mark = self.trail[counts["visited"] % TRAIL]
         mark["cell"], mark["column"] = cell, column

@@ -38,9 +38,7 @@ class Estimate(NamedTuple):
 
     def at(self, state: State) -> Values:
         """Q(S, ·)"""
-        values = self.legal.restrict(state.observation, self.model.values(state.code))
-        self.traces.note_values(values)
-        return values
+        return self.legal.restrict(state.observation, self.model.values(state.code))
 
     def ahead(self, state: State) -> Values:
         """Q(S′, ·), to build a target from. Only a network differs from `at`: it answers from an older copy."""
@@ -59,8 +57,8 @@ class Estimate(NamedTuple):
         cell = self.visits.cells.cell_of(state)
         alpha = self.visits.step_size(cell, column, rates.alpha)
         if self.learning:
-            if self.traces.needs_values():  # The move was made by hand.
-                self.at(state)
+            if self.traces.is_off_policy():
+                self.traces.cut_unless_greedy(self.at(state), column)
             self.traces.pass_back(self.model, state.code, cell, column, before, target, alpha)
 
         counts = self.backups.counts[0]
