@@ -9,7 +9,7 @@ import numpy as np
 
 from agents.catalog import RULES, description
 from benchmarks.learning_mazes import best_value
-from sim.analysis.exact_values import greedy_start_value
+from sim.run.exact_values import greedy_start_value
 from sim.run.run import Run
 from sim.worlds.catalog import open_world
 

@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from agents.values.model import Array
-from sim.analysis.exact_values import ExactValues, across, expectation, target_rule
 from sim.analysis.value_map import ValueMap
+from sim.run.exact_values import ExactValues, across, expectation, target_rule
 from sim.solver import solver
 
 POINTS = 256

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from agents.values.model import Array
-from sim.analysis.exact_values import ExactValues, TargetRule, across, expectation, greedy_policy, target_rule
+from sim.run.exact_values import ExactValues, TargetRule, across, expectation, greedy_policy, target_rule
 from sim.run.run import Run
 from sim.solver import solver
 from sim.worlds.transitions import TransitionTable

@@ -3,7 +3,7 @@
 import numpy as np
 
 from agents.values.model import Array
-from sim.analysis.exact_values import find_exact
+from sim.run.exact_values import find_exact
 from sim.run.run import Run
 
 

@@ -12,10 +12,10 @@ from agents.values.features.tiles import Tiles
 from agents.values.growing_table import GrowingTable
 from agents.values.model import Array
 from agents.values.table import Table
-from sim.analysis.exact_values import across
 from sim.analysis.fine_map import FineMap, value_at
 from sim.analysis.recent_path import RecentPath
 from sim.analysis.weight_history import WeightHistory, uses_own_features
+from sim.run.exact_values import across
 from sim.run.run import Run
 from sim.settings import CUSTOM
 from sim.worlds.control.cartpole import CartPole

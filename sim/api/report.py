@@ -7,10 +7,10 @@ import numpy as np
 
 from agents.values.model import Array
 from sim.analysis.convergence import gather, greedy_value, judge
-from sim.analysis.exact_values import find_exact
 from sim.analysis.prediction_error import rms_error
 from sim.api.training import Training
 from sim.errors import InputError
+from sim.run.exact_values import find_exact
 from sim.run.log import SOLVED_WINDOW
 from sim.run.run import Run
 from sim.solver.solver import goal_warning

@@ -3,11 +3,11 @@
 import time
 from typing import Any
 
-from sim.analysis.exact_values import ExactValues, find_exact, greedy_start_value
 from sim.app.convergence_status import Verdicts
 from sim.app.jobs import Jobs, Latest
 from sim.app.live_run import LiveRun
 from sim.experiments.seed_range import SeedRange, seed_range
+from sim.run.exact_values import ExactValues, find_exact, greedy_start_value
 from sim.solver import solver
 
 FEWEST_BAND_EPISODES = 64

@@ -10,10 +10,10 @@ from typing import Any
 
 from agents.values.model import Array
 from sim.analysis.bellman_errors import BellmanErrors
-from sim.analysis.exact_values import ExactValues
 from sim.analysis.value_map import ValueMap, step_effort
 from sim.app.jobs import Jobs
 from sim.errors import InputError
+from sim.run.exact_values import ExactValues
 from sim.run.last_step import LastStep
 from sim.run.pacing import advance_for
 from sim.run.run import UNLIMITED, Run

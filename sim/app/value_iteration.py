@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from agents.values.model import Array
-from sim.analysis.exact_values import across, expectation, greedy_policy
+from sim.run.exact_values import across, expectation, greedy_policy
 from sim.solver import solver
 from sim.worlds.transitions import TransitionTable
 

@@ -47,7 +47,7 @@ def write(path, cells, gamma, slip):
 
 def test_converged_is_never_wrong_in_random_mazes(tmp_path):
     from sim.analysis.convergence import gather, judge
-    from sim.analysis.exact_values import find_exact
+    from sim.run.exact_values import find_exact
 
     claims = 0
     for seed in range(50):

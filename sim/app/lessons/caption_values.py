@@ -9,9 +9,9 @@ from typing import NamedTuple
 from agents.memory.history import smoothed
 from agents.values.growing_table import GrowingTable
 from agents.values.model import Array
-from sim.analysis.exact_values import greedy_start_value
 from sim.app.panel import Panel
 from sim.errors import InputError
+from sim.run.exact_values import greedy_start_value
 from sim.tex.captions import pieces, plain
 from sim.tex.parsing import WORDS
 

@@ -5,9 +5,9 @@ from pygame import FRect
 
 from agents.values.backups import EXPERIENCED, POLICY
 from agents.values.model import Array
-from sim.analysis.exact_values import across
 from sim.app.commands import Command
 from sim.app.panel import Panel
+from sim.run.exact_values import across
 from sim.ui.drawing import layout
 from sim.ui.drawing.canvas import CENTRE, RIGHT, Canvas
 from sim.ui.drawing.numerals import brief, plain, precise

@@ -6,9 +6,9 @@ import numpy as np
 
 from agents.values.backups import EXPERIENCED, POLICY
 from agents.values.model import Array
-from sim.analysis.exact_values import across
 from sim.app.panel import Panel
 from sim.app.step_animation import turns
+from sim.run.exact_values import across
 from sim.run.last_step import Backup
 from sim.ui.maps.shading import MapLayers
 

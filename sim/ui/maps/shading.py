@@ -8,8 +8,8 @@ import pygame
 from pygame import FRect
 
 from agents.values.model import Array
-from sim.analysis.exact_values import across
 from sim.app.panel import Panel
+from sim.run.exact_values import across
 from sim.ui.drawing.canvas import CENTRE, LEFT, RIGHT, Canvas
 from sim.ui.drawing.numerals import plain, round_up
 from sim.ui.drawing.theme import TINY, Colour, Theme, mix

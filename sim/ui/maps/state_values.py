@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from agents.values.model import Array
-from sim.analysis.exact_values import across
 from sim.app.panel import Panel
+from sim.run.exact_values import across
 from sim.run.last_step import Backup
 from sim.ui.drawing.theme import Colour, Theme
 from sim.ui.maps import shading

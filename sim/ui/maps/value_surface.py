@@ -11,11 +11,11 @@ from pygame import FRect, Surface
 from agents.values.bins import Bins
 from agents.values.growing_table import GrowingTable
 from agents.values.model import Array
-from sim.analysis.exact_values import across
 from sim.analysis.fine_map import Samples, share_of
 from sim.analysis.greedy_boundary import boundary, greedy_actions
 from sim.analysis.recent_path import REACH
 from sim.app.panel import Panel
+from sim.run.exact_values import across
 from sim.ui.drawing.canvas import CENTRE, Canvas
 from sim.ui.drawing.numerals import round_up
 from sim.ui.drawing.sprites import Point

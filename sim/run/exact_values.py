@@ -6,7 +6,7 @@ import numpy as np
 
 from agents.description import TargetPolicy
 from agents.values.model import Array
-from sim.run.run import Run
+from sim.run.views import RunViews
 from sim.solver import solver
 from sim.worlds.transitions import TransitionTable
 
@@ -59,7 +59,7 @@ class TargetRule(NamedTuple):
         return (1 - self.epsilon) * greedy_policy(preferences) + self.epsilon * even
 
 
-def target_rule(run: Run) -> TargetRule:
+def target_rule(run: RunViews) -> TargetRule:
     if run.algorithm.target_policy is not TargetPolicy.OWN:
         return TargetRule(learned=run.algorithm.learns_policy)
     return (
