@@ -41,7 +41,7 @@ def open_record(record: WorldRecord) -> World:
             raise InputError(f"there is no bundled world called {record.name[:80]!r}")
         return open_world(record.name)
     if record.kind == "graph":
-        return parse_graph(record.text, record.name)
+        return parse_graph(record.text, record.name, proofread=False)  # The run was learned in it as it stands.
     if record.kind == "maze":
         return replace(parse_maze(record.text, record.name), name=record.name)
     from sim.worlds.gym.opening import open_gym  # Gymnasium is slow to import.

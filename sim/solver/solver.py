@@ -31,10 +31,7 @@ class Solution(NamedTuple):
 def solve(table: TransitionTable, gamma: float) -> Solution:
     values = best_values(graph_of(table), gamma)
     if (values[table.starts] == np.inf).any():
-        raise NoFiniteAnswer(
-            "no finite answer exists: at gamma 1 the agent can collect reward for ever; "
-            "lower gamma or the living reward"
-        )
+        raise NoFiniteAnswer("no finite answer exists: at gamma 1 the agent can collect reward for ever; lower gamma")
     if (values[table.starts] == -np.inf).any():
         raise NoFiniteAnswer(
             "no finite answer exists: at gamma 1 the agent cannot be sure to reach an exit, and pays for ever; "

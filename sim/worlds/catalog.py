@@ -3,6 +3,7 @@
 import difflib
 import os
 import pkgutil
+import re
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,10 +11,13 @@ from assets import ASSETS
 from sim.errors import InputError
 from sim.files import read_text
 from sim.worlds.graph.graph_file import is_graph, parse_graph
+from sim.worlds.graph.rows import EXAMPLE
+from sim.worlds.maze.files.legend import LegendNeeded
 from sim.worlds.maze.files.maze_file import MAX_BYTES, parse_maze
 from sim.worlds.world import World
 
 GYM_PREFIX = "gym:"
+_NOT_CELLS = re.compile(r"(?![sfghxc]+\b)\b[^\W\d_]{3}|\d\.\d|[{}]", re.IGNORECASE)  # A word, a decimal or a brace.
 
 
 class Bundled(NamedTuple):
@@ -86,11 +90,27 @@ def read_world(path: Path, name: str, legend: str | None = None) -> World:
 
 def parse_world(text: str, name: str, legend: str | None = None) -> World:
     """A table of transitions, if the text has the heading of one, and otherwise a maze."""
-    if not is_graph(text):
+    if is_graph(text):
+        if legend is not None:
+            raise InputError(f"a legend is for the symbols of a maze file, and {name} is a table of transitions")
+        return parse_graph(text, name)
+    try:
         return parse_maze(text, name, legend)
-    if legend is not None:
-        raise InputError(f"a legend says what the symbols in a maze file mean, and {name} is a table of transitions")
-    return parse_graph(text, name)
+    except InputError as refusal:
+        if isinstance(refusal, LegendNeeded) or legend is not None or _may_be_maze(text):
+            raise
+    raise InputError(
+        f"{name} is not in a form that TD Lab reads. A table of transitions has {EXAMPLE}. "
+        'A maze has rows of cells such as "S . # G"'
+    )
+
+
+def _may_be_maze(text: str) -> bool:
+    """Whether it has a legend or a row with a start, or else consists mostly of rows that could be cells."""
+    lines = [line for line in text.splitlines() if line.strip() and not re.match(r"[\w ]+=[^[]*$", line)]
+    has_start = any(re.search(r"\bS\b", line) and not re.search(r"[a-z]{3}", line) for line in lines)
+    others = sum(bool(_NOT_CELLS.search(line)) for line in lines)
+    return "legend" in text.lower() or has_start or (2 * others <= len(lines) and not text.lstrip().startswith("{"))
 
 
 def _suggestion(name: str) -> str:

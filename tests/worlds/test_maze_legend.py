@@ -142,7 +142,7 @@ def test_what_is_in_doubt_is_refused_at_its_line(text, message):
         parse(text)
 
 
-@pytest.mark.parametrize("text", ["S . ./. G", "S.G/see the notes", "..G"])
+@pytest.mark.parametrize("text", ["S . ./. G", "S.G/see the notes", "..G", "11111/13021/10031/11111", "S.Q/..G"])
 def test_no_legend_is_offered_where_none_would_help(text):
     with pytest.raises(InputError) as refused:
         parse(text)

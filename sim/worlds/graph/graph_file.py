@@ -10,15 +10,17 @@ from typing import Any
 
 from sim.error_context import within
 from sim.errors import InputError
-from sim.worlds.graph.checks import Rows, check_names, check_rows
+from sim.worlds.graph.checks import Rows, check_rows
 from sim.worlds.graph.graph import GraphWorld
-from sim.worlds.graph.rows import NEEDED, Heading, as_heading, cells_of, plain_name, read_row
-from sim.worlds.graph.tabulate import tabulate
+from sim.worlds.graph.rows import EXAMPLE, NEEDED, Heading, as_heading, cells_of, check_thousands, plain_name, read_row
+from sim.worlds.graph.spelling import check_spelling
+from sim.worlds.graph.tabulate import acting_states, tabulate
 from sim.worlds.maze.files.header import MAZE_KEYS, TITLE, header_entry, may_be_setting, read_entry, unpadded
 from sim.worlds.maze.files.lines import PADDING, Line, plain_lines, with_plain_ends
 
 MAX_HEADER = 100  # Lines above the heading.
 _START = re.compile(r'[\s,;]*+"?starts?"?(?:[\s,;]*+[=:]|[\s,;]|$)[\s,;]*+(.*)', re.IGNORECASE)
+_RULE = re.compile(r"\s*\|?(?:[\s:]*+-[-:\s]*+\|?)++")  # The line below a heading in Markdown.
 _MAZES_ONLY = {"slip": "use the chance and noise columns", "living_reward": "use the reward column"}
 
 
@@ -26,10 +28,13 @@ def is_graph(text: str) -> bool:
     return _find_heading(text) is not None
 
 
-def parse_graph(text: str, name: str = "graph") -> GraphWorld:
-    """`name` is the file's: it opens any message, and titles a graph that has no title."""
+def parse_graph(text: str, name: str = "graph", proofread: bool = True) -> GraphWorld:
+    """`name` is the file's: it opens any message, and titles a graph that has no title.
+
+    Without `proofread`, what looks like a slip in typing is read as it stands.
+    """
     with within(name):
-        return _parse(text, name)
+        return _parse(text, name, proofread)
 
 
 def _lines(text: str) -> Iterator[Line]:
@@ -37,13 +42,15 @@ def _lines(text: str) -> Iterator[Line]:
 
 
 def _find_heading(text: str) -> Heading | None:
-    return next(filter(None, map(as_heading, islice(_lines(text), MAX_HEADER))), None)
+    """The first whole one, or else the first that lacks a column."""
+    headings = filter(None, map(as_heading, islice(_lines(text), MAX_HEADER)))
+    return max(headings, key=lambda heading: heading.is_whole, default=None)
 
 
-def _parse(text: str, name: str) -> GraphWorld:
+def _parse(text: str, name: str, proofread: bool) -> GraphWorld:
     heading = _find_heading(text)
     if heading is None:
-        raise InputError(f"a table of transitions needs the heading {', '.join(NEEDED)}")
+        raise InputError(f"a table of transitions needs {EXAMPLE}")
     heading.check()
     header_lines, rows = [], {}
     for line in _lines(text):
@@ -51,13 +58,15 @@ def _parse(text: str, name: str) -> GraphWorld:
             if _is_row(line, heading):  # Sorting a sheet can move its heading down.
                 raise line.error(f"this row is above the heading, on line {heading.line.number}; move the heading up")
             header_lines.append(line)
-        elif line.text[:1000] != heading.line.text:
+        elif line.text[:1000] != heading.line.text and not _RULE.fullmatch(line.text):
             rows[line] = read_row(line, heading)
     if not rows:
         raise heading.line.error("the table has no rows below this heading")
     check_rows(rows)
     header, starts = _read_header(header_lines, rows)
-    check_names(rows, starts)
+    if proofread:
+        check_thousands(rows, heading)
+        check_spelling(rows, starts)
     title = header.pop(TITLE, Path(name).stem)
     return GraphWorld(name, title, header, *tabulate(list(rows.values()), starts), text)
 
@@ -100,7 +109,7 @@ def _read_header(lines: list[Line], rows: Rows) -> tuple[dict[str, Any], list[st
             raise line.error(f"{key} is set twice")
     if words:
         header.setdefault(TITLE, words[0])
-    return header, header.pop("start", [next(iter(rows.values())).state])
+    return header, header.pop("start", acting_states(rows.values())[:1] or [next(iter(rows.values())).state])
 
 
 def _read_starts(line: Line, rows: Rows) -> list[str]:

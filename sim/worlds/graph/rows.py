@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from sim.errors import InputError
@@ -10,10 +11,22 @@ from sim.worlds.graph.tabulate import Transition
 from sim.worlds.maze.files.lines import Line, is_number, plain_number, split_fields
 
 COLUMNS = Transition._fields
-NEEDED = tuple(name for name in COLUMNS if name != "noise")
+NEEDED = ("state", "action", "next", "chance", "reward")
+EXAMPLE = f'the heading "{", ".join(NEEDED)}" and then rows such as "home, walk, work, 1, -2"'
 MAX_NAME = 60
-_OTHER_NAMES = {"from": "state", "to": "next", "nextstate": "next", "probability": "chance", "prob": "chance"}
+# The usual names for each column, without their spaces and underscores.
+_USUAL_NAMES = {
+    "state": "s st from source fromstate statefrom currentstate idstatefrom",
+    "action": "a at act idaction",
+    "next": "s' sp s2 ns st+1 state' sprime snext nexts to nextstate newstate tostate stateto successor idstateto",
+    "chance": "p t pr prob proba probability transitionprob transitionprobability",
+    "reward": "r rt+1 rewards expectedreward",
+    "done": "terminal terminated isdone isterminal end ends",
+}
+_COLUMN_CALLED = {name: column for column, names in _USUAL_NAMES.items() for name in names.split()}
 _REMARKS = re.compile("(note|comment|remark)s?")
+_PRIMES = str.maketrans("’′´", "'''")
+_ANSWERS = dict.fromkeys(("true", "yes", "1", "1.0"), True) | dict.fromkeys(("false", "no", "0", "0.0"), False)
 
 
 class Heading(NamedTuple):
@@ -21,8 +34,12 @@ class Heading(NamedTuple):
     separator: str
     columns: list[str]  # Empty where a column is not read: it holds remarks, or has no name, as row numbers have none.
 
+    @property
+    def is_whole(self) -> bool:
+        return set(NEEDED) <= set(self.columns)
+
     def check(self) -> None:
-        expected = f"the heading is {', '.join(NEEDED)}, and noise if you want it"
+        expected = f"the heading is {', '.join(NEEDED)}, and noise or done if you want them"
         for name in filter(None, self.columns):
             if name not in COLUMNS:
                 raise self.line.error(f"unknown column {name[:MAX_NAME]!r}; {expected}")
@@ -44,12 +61,15 @@ def cells_of(line: Line, separator: str) -> list[str]:
 def as_heading(line: Line) -> Heading | None:
     """The heading that this line is meant as, even a faulty one. A maze titled "State, action, reward" has none."""
     line = line._replace(text=line.text[:1000])
-    separator = next((mark for mark in ";,\t" if mark in line.text.strip()), " ")
-    words = (re.sub(r"[\s_-]", "", cell).lower() for cell in cells_of(line, separator))
-    columns = ["" if _REMARKS.fullmatch(word) else _OTHER_NAMES.get(word, word) for word in words]
+    bare = line._replace(text=re.sub(r"\([^()]*\)", "", line.text))  # The book writes p(s′ | s, a).
+    separator = next((mark for mark in ";,\t|" if mark in bare.text.strip()), " ")
+    words = [re.sub(r"[\s_$*{}-]", "", cell).lower().translate(_PRIMES) for cell in cells_of(bare, separator)]
+    columns = ["" if _REMARKS.fullmatch(word) else _COLUMN_CALLED.get(word, word) for word in words]
     known = set(columns) & set(NEEDED)
-    enough = len(known) >= (4 if separator == " " else 3) and not known.isdisjoint({"next", "chance"})
-    return Heading(line, separator, columns) if enough else None
+    # A single letter is weak evidence, since it may be a maze's cell.
+    spelt_out = {column for word, column in zip(words, columns, strict=True) if len(word) > 1} & known
+    enough = len(spelt_out) >= (4 if separator == " " else 3) and not spelt_out.isdisjoint({"next", "chance"})
+    return Heading(line, separator, columns) if enough or (len(known) >= 4 and "next" in known) else None
 
 
 def read_row(line: Line, heading: Heading) -> Transition:
@@ -71,7 +91,30 @@ def read_row(line: Line, heading: Heading) -> Transition:
             chance=_number("chance", row["chance"], line, 0, 1),
             reward=_number("reward", row["reward"], line, -MAX_REWARD, MAX_REWARD),
             noise=_number("noise", row.get("noise") or "0", line, 0, MAX_REWARD),
+            done=_done(row["done"]) if row.get("done") else None,
         )
+
+
+def check_thousands(lines: Iterable[Line], heading: Heading) -> None:
+    """Where rows may leave out the cell after the reward, the comma of 1,000 would fill that cell."""
+    after = heading.columns.index("reward") + 1
+    if heading.separator != "," or after == len(heading.columns):
+        return
+    pairs = {line: cells_of(line, ",")[after - 1 : after + 1] for line in lines}
+    is_left_out = any(len(pair) == 1 for pair in pairs.values())
+    for line, pair in pairs.items():
+        text = ",".join(pair)
+        grouped = re.fullmatch(r"[-+−–]?[1-9]\d{0,2},\d{3}(\.\d+)?", text) and text in line.text
+        if grouped and (is_left_out or pair[1].startswith("0")):
+            raise line.error(
+                f"{text} can be read in two ways; write {''.join(pair)}, or {', '.join(pair)} for two cells"
+            )
+
+
+def _done(text: str) -> bool:
+    if text.lower() not in _ANSWERS:
+        raise InputError(f"done can be true or false, yes or no, or 1 or 0, and not {text[:MAX_NAME]!r}")
+    return _ANSWERS[text.lower()]
 
 
 def plain_name(text: str) -> str:

@@ -1,7 +1,7 @@
 """Turns a list of transitions between named states into a table."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -16,22 +16,34 @@ class Transition(NamedTuple):
     chance: float
     reward: float
     noise: float = 0.0
+    done: bool | None = None  # Whether it ends the episode, if the table says.
 
 
 class NamedTable(NamedTuple):
-    states: tuple[str, ...]  # Those with transitions, in the order given, and then the terminal ones.
+    states: tuple[str, ...]  # Those with transitions, in the order given, and then the others.
     actions: tuple[str, ...]
     table: TransitionTable
 
 
+def acting_states(transitions: Iterable[Transition]) -> list[str]:
+    """The states in which something can happen. Any other has no transitions, or only loops for nothing."""
+    eventful = (each for each in transitions if each.chance and (each.next != each.state or each.reward or each.noise))
+    return list(dict.fromkeys(each.state for each in eventful))
+
+
 def tabulate(transitions: Sequence[Transition], starts: Sequence[str]) -> NamedTable:
-    """A state with no transitions is terminal. The chances of each state and action must sum to about 1."""
+    """The chances of each state and action must sum to about 1. Those of a repeated outcome are added up."""
+    # Saved runs hold values by these numbers, so a state keeps its place even if it turns out to be terminal.
     states = _numbered([each.state for each in transitions] + [each.next for each in transitions])
     actions = _numbered([each.action for each in transitions])
-    by_pair: dict[tuple[int, int], list[Transition]] = {}
+    acting = set(acting_states(transitions))
+    live_names = (acting - _entered_only_when_done(transitions)) | set(starts)
+    by_pair: dict[tuple[int, int], dict[tuple[float, int, bool, float], float]] = {}
     for each in transitions:
-        if each.chance:
-            by_pair.setdefault((states[each.state], actions[each.action]), []).append(each)
+        if each.chance and each.state in live_names:
+            chances = by_pair.setdefault((states[each.state], actions[each.action]), {})
+            outcome = each.reward, states[each.next], bool(each.done) or each.next not in acting, each.noise
+            chances[outcome] = chances.get(outcome, 0.0) + each.chance
 
     legal = np.zeros((len(states), len(actions)), bool)
     legal[tuple(np.transpose(list(by_pair)))] = True
@@ -43,12 +55,11 @@ def tabulate(transitions: Sequence[Transition], starts: Sequence[str]) -> NamedT
     outcomes["chance"][..., 0], outcomes["terminated"] = 1, True
     outcomes["reward"][~legal, 0] = -np.inf
     noise = np.zeros(outcomes.shape)
-    for (state, action), branches in by_pair.items():
-        total = math.fsum(each.chance for each in branches)
-        for branch, each in enumerate(branches):
-            to = states[each.next]
-            outcomes[state, action, branch] = each.chance / total, each.reward, to, not live[to], action
-            noise[state, action, branch] = each.noise
+    for (state, action), chances in by_pair.items():
+        total = math.fsum(chances.values())
+        for branch, ((reward, to, terminated, spread), chance) in enumerate(chances.items()):
+            outcomes[state, action, branch] = chance / total, reward, to, terminated, action
+            noise[state, action, branch] = spread
 
     table = TransitionTable(
         outcomes,
@@ -60,6 +71,12 @@ def tabulate(transitions: Sequence[Transition], starts: Sequence[str]) -> NamedT
         has_goal=False,
     )
     return NamedTable(tuple(states), tuple(actions), table)
+
+
+def _entered_only_when_done(transitions: Sequence[Transition]) -> set[str]:
+    """No episode goes on from these states, whatever rows they have. CliffWalking's goal is one."""
+    moves = [each for each in transitions if each.chance and each.next != each.state]
+    return {each.next for each in moves if each.done} - {each.next for each in moves if not each.done}
 
 
 def _numbered(names: list[str]) -> dict[str, int]:

@@ -9,7 +9,7 @@ import numpy as np
 from agents.values.model import Array
 from sim.errors import InputError
 from sim.worlds.maze.files.headings import without_headings
-from sim.worlds.maze.files.legend import BUILT_IN, Legend, LegendNeeded, look_up, meaning, reward_word
+from sim.worlds.maze.files.legend import BUILT_IN, WORDS, Legend, LegendNeeded, look_up, meaning, reward_word
 from sim.worlds.maze.files.lines import SPACE, TOO_BIG, Line, is_number, split_cells, split_fields
 from sim.worlds.maze.files.suggestions import likely_legends
 from sim.worlds.maze.maze import MAX_SIDE
@@ -150,13 +150,18 @@ def _with_legends(cause: str, lines: list[Line], rows: Rows, legend: Legend) -> 
         rows = [list(row[0]) for row in rows]
     rectangular = len(set(map(len, rows))) == 1 and 0 < len(rows[0]) <= MAX_SIDE
     legends = likely_legends(rows, legend) if rectangular else []
-    if not legends:
-        return InputError(cause)
     strangers = [cell for row in rows for cell in row if not look_up(cell, legend) and not is_number(cell)]
     if len(strangers) == 1 and strangers[0] != SPACE and "which is not" in cause:
         cause += "; is it a typo? If not, say what it means"
-    else:
+    elif legends or ": column " in cause:
         cause += ". Say what the symbols mean"
+    else:
+        return InputError(cause)
+    if not legends:
+        return InputError(
+            f"{cause}, in a line above the grid: legend = symbol meaning, symbol meaning. "
+            f"A meaning is {', '.join(WORDS)} or an exit's reward"
+        )
     if " start" not in legends[0] and not any(look_up(cell, legend) == "start" for row in rows for cell in row):
         cause += ", and mark the start with S"
     return LegendNeeded(f"{cause}. The likeliest line to add above the grid is: legend = {legends[0]}", legends)

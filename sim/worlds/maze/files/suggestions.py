@@ -15,41 +15,27 @@ USUAL_MEANINGS = {
     "HOLE": "hole",
     "CLIFF": "cliff",
 }
-MOST_SYMBOLS = 20  # With more than this, the file is hardly a maze.
 
 
 def likely_legends(rows: list[list[str]], given: Legend) -> list[str]:
-    """Each holds the given legend, and explains every other symbol in the rows."""
+    """Each holds the given legend, and explains every other symbol. There is none unless each has a usual meaning."""
     counts = Counter(cell for row in rows for cell in row)
     # Beside a bare 0, digits are codes. Elsewhere they are rewards.
     coded = "0" in counts or not any(look_up(symbol, given) for symbol in counts)
     unknown = [
         symbol
         for symbol in counts
-        if not look_up(symbol, given) and (not is_number(symbol) or (coded and len(symbol) == 1))
+        if not look_up(symbol, given) and (not is_number(symbol) or (coded and symbol[0].isdigit()))
     ]
-    if len(unknown) > MOST_SYMBOLS or not all(map(_can_be_named, unknown)):
-        return []
-    if any(all(len(cell) > 2 and cell in unknown and counts[cell] == 1 for cell in row) for row in rows):
-        return []  # That row is a sentence or a heading.
-    best = _ends(counts, unknown, given)
-    edge = Counter([*rows[0], *rows[-1], *(cell for row in rows for cell in (row[0], row[-1]))])
-    for symbol in unknown:
-        best.setdefault(symbol, USUAL_MEANINGS.get(symbol.upper(), ""))
-    for symbol in sorted((symbol for symbol in best if not best[symbol]), key=lambda symbol: -counts[symbol]):
-        has_floor = "open" in {best.get(other) or look_up(other, given) for other in counts}
-        best[symbol] = "wall" if has_floor or 2 * edge[symbol] > edge.total() else "open"
-    if not best:
+    ends = _ends(counts, unknown, given)
+    best = {symbol: USUAL_MEANINGS.get(symbol.upper(), "") for symbol in unknown} | ends
+    if not best or not all(best.values()):
         return []
     has_walls = "wall" in {best.get(symbol) or look_up(symbol, given) for symbol in counts}
     crosses = {x: "wall" for x in "Xx" if counts[x] > 1 and not has_walls and x not in {*given, *best}}
     best = {symbol: best[symbol] for symbol in counts if symbol in best}
     options = [best | crosses, best, _swapped(best, "wall", "open"), _swapped(best, "start", "goal")]
     return list(dict.fromkeys(format_legend({**given, **option}) for option in options))
-
-
-def _can_be_named(symbol: str) -> bool:
-    return len(set(symbol)) == 1 or (len(symbol) <= 12 and symbol.isalnum())
 
 
 def _ends(counts: Counter[str], unknown: list[str], given: Legend) -> dict[str, str]:
@@ -64,7 +50,6 @@ def _ends(counts: Counter[str], unknown: list[str], given: Legend) -> dict[str, 
         lone = [symbol for symbol, count in counts.items() if foreign and count == 1 and symbol not in given]
         free = [symbol for symbol in dict.fromkeys(lone + unknown) if symbol not in ends]
         choices = [symbol for name in usual for symbol in free if symbol.upper() == name.upper()]
-        choices += [symbol for symbol in free if symbol in unknown and symbol.upper() not in USUAL_MEANINGS]
         if rare := [symbol for symbol in choices if counts[symbol] == 1]:
             ends[rare[0]] = word
     return ends
