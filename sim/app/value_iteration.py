@@ -7,6 +7,8 @@ import numpy as np
 from agents.values.model import Array
 from sim.run.exact_values import across, expectation, greedy_policy
 from sim.solver import solver
+from sim.solver.policy_evaluation import traps
+from sim.solver.reachability import graph_of, keeping_to
 from sim.worlds.transitions import TransitionTable
 
 SETTLED = 1e-9
@@ -31,7 +33,11 @@ METHODS = {
 
 
 class Iteration:
-    """The first policy is greedy in `preferences[state, action]`. Without any, it is the random policy."""
+    """The first policy is greedy in `preferences[state, action]`. Without any, it is the random policy.
+
+    At γ 1, a loop that pays nothing satisfies the Bellman equation with any value, so sweeps alone would keep whatever
+    value it had. A loop that the policy never leaves is worth 0, and is given that value before the next sweep.
+    """
 
     def __init__(
         self, table: TransitionTable, gamma: float, method: str = "value", preferences: Array | None = None
@@ -41,6 +47,9 @@ class Iteration:
         shape = table.outcomes.shape[:2]
         self._first_q = np.zeros(shape) if table.legal is None else np.where(table.legal, 0.0, -np.inf)
         self._first_policy = greedy_policy(self._first_q if preferences is None else self._first_q + preferences)
+        outcomes = table.outcomes
+        free = ~outcomes["terminated"] & (outcomes["chance"] > 0) & (outcomes["reward"] >= 0)
+        self._graph = graph_of(table) if gamma == 1 and method != "evaluation" and free.any() else None
         self.restart()
 
     def restart(self) -> None:
@@ -50,10 +59,12 @@ class Iteration:
         self.largest_change, self.most_changed = 0.0, int(self.table.starts[0])
         self.improved = 0  # How many states' policies the last sweep changed.
         self._improvable = np.zeros(len(self.q), bool)  # Those that the next will.
+        self._stale = np.zeros(len(self.q), bool)  # The states in a free loop that are not yet at 0.
 
     @property
     def settled(self) -> bool:
-        return self._evaluation_sweeps > 0 and self.largest_change < SETTLED and not self._improvable.any()
+        unfinished = self._improvable.any() or self._stale.any()
+        return self._evaluation_sweeps > 0 and self.largest_change < SETTLED and not unfinished
 
     @property
     def arrows(self) -> Array:
@@ -65,7 +76,7 @@ class Iteration:
         for _ in range(times):
             if self.settled or self.sweeps == MAX_SWEEPS:
                 return
-            self.previous = self.values
+            self.previous, self._stale = np.where(self._stale, 0.0, self.values), np.zeros_like(self._stale)
             self.q = solver.backup(self.table, self.previous, self.gamma)
             if self._improvable.any():
                 self._improve_policy()
@@ -81,8 +92,24 @@ class Iteration:
         self.most_changed = int(change.argmax()) if self.largest_change else self.most_changed
         self._evaluation_sweeps += 1
         if self.method == "policy" and self._evaluated():
-            best = solver.best_actions(solver.backup(self.table, self.values, self.gamma))
+            best = self._best_actions(solver.backup(self.table, self.values, self.gamma))
             self._improvable = self.table.live & ((self.policy > 0) & ~best).any(axis=1)
+        elif self.method == "value" and self.largest_change < SETTLED:
+            self._find_stale(greedy_policy(self.q))
+
+    def _best_actions(self, q: Array) -> Array:
+        """Staying in a free loop for ever beats any loss, though one step of it only ties."""
+        best, graph = solver.best_actions(q), self._graph
+        if graph is None:
+            return best
+        losing = across(np.maximum, q) < -SETTLED
+        idling = keeping_to(graph, graph.legal & (graph.reward == 0) & (graph.ending == 0) & losing[:, None])
+        return np.where(idling.any(axis=1, keepdims=True), idling, best)
+
+    def _find_stale(self, policy: Array) -> None:
+        if self._graph is not None:
+            trapped, drift = traps(self._graph, policy)
+            self._stale = trapped & (drift == 0) & (np.abs(self.values) > SETTLED)
 
     def _evaluated(self) -> bool:
         small = max(EVALUATED * float(np.abs(self.values).max()), SETTLED)
@@ -91,7 +118,8 @@ class Iteration:
     def _improve_policy(self) -> None:
         """π(s) ← argmax Q(s, ·), with ties shared. A state that already does its best is left alone."""
         gain = across(np.maximum, self.q) - expectation(self.policy, self.q)
-        self.policy = np.where(self._improvable[:, None], greedy_policy(solver.best_actions(self.q)), self.policy)
+        self.policy = np.where(self._improvable[:, None], greedy_policy(self._best_actions(self.q)), self.policy)
         self.improved, self.most_changed = int(self._improvable.sum()), int(gain.argmax())
         self.improvements += 1
+        self._find_stale(self.policy)
         self._evaluation_sweeps, self._improvable = 0, np.zeros_like(self._improvable)
