@@ -3,6 +3,7 @@
 import argparse
 import sys
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -29,9 +30,19 @@ def run(args: argparse.Namespace) -> None:
         print(reading(world) if args.json else f"\n{reading(world)}", file=sys.stderr if args.json else sys.stdout)
 
 
+def _best_actions(solution: Solution) -> list[list[int]]:
+    """Each state's, with the policy's own first: at γ 1 a move that gets nowhere can tie with one that finishes."""
+    if solution.policy is None:
+        return [[] for _ in solution.states]
+    return [
+        sorted(np.flatnonzero(greedy).tolist(), key=lambda action: action != first)
+        for greedy, first in zip(solution.greedy, solution.policy.tolist(), strict=True)
+    ]
+
+
 def _print_json(solution: Solution) -> None:
-    def only(states: Array, entries: Array) -> list[object]:
-        return [entry if wanted else None for wanted, entry in zip(states, entries.tolist(), strict=True)]
+    def only(states: Array, entries: list[Any]) -> list[object]:
+        return [entry if wanted else None for wanted, entry in zip(states, entries, strict=True)]
 
     table = solution.table
     print_json(
@@ -42,9 +53,10 @@ def _print_json(solution: Solution) -> None:
             "actions": solution.actions,
             "gamma": solution.settings.gamma,
             "start_value": solution.start_value,
-            "values": only(~table.walls, solution.values),
-            "q": only(~table.walls, solution.q),
-            "policy": None if solution.policy is None else only(table.live, solution.policy),
+            "values": only(~table.walls, solution.values.tolist()),
+            "q": only(~table.walls, solution.q.tolist()),
+            "policy": None if solution.policy is None else only(table.live, solution.policy.tolist()),
+            "best_actions": None if solution.policy is None else only(table.live, _best_actions(solution)),
         }
     )
 
@@ -58,7 +70,8 @@ def _print_text(solution: Solution) -> None:
     numbers = [f"{value:.4f}" if value == 0 or 1e-3 <= abs(value) < 1e6 else f"{value:.1e}" for value in values]
     if all(number.endswith(".0000") for number in numbers):
         numbers = [number.removesuffix(".0000") for number in numbers]
-    actions = [""] * len(values) if policy is None else [solution.actions[action] for action in policy]
+    best = _best_actions(solution)
+    actions = [("" if isinstance(world, Maze) else ", ").join(solution.actions[each] for each in row) for row in best]
     if isinstance(world, Maze):
         _print_columns(heading, _grid(world, numbers))
         if policy is not None:
@@ -66,7 +79,7 @@ def _print_text(solution: Solution) -> None:
     else:
         rows = [[states[state], numbers[state], actions[state]] for state in np.flatnonzero(table.live).tolist()]
         _print_columns(heading, [["state", "value", "" if policy is None else "action"], *rows])
-        if world.state_names and not table.live.all():  # A misspelt name shows up here.
+        if world.state_names and not table.live.all():
             print(f"\nTerminal: {', '.join(states[state] for state in np.flatnonzero(~table.live).tolist())}")
 
 

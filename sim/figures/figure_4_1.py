@@ -26,6 +26,8 @@ def draw(data: dict[str, np.ndarray]) -> Figure:
         solution.plot(ax=below, show="arrows")
         above.set_title(label)
         below.set_title("")
+        for corner in below.texts:  # Beside arrows alone, an exit would show its reward in place of its value.
+            corner.set_text("0")
     figure.suptitle("The random policy's values after k sweeps, and the policy that is greedy for them")
     return figure
 

@@ -1,5 +1,7 @@
 """A small finite world as a graph: states are nodes, and each action is a card on the curves that leave its state."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.font_manager import FontProperties
@@ -11,11 +13,14 @@ from agents.values.model import Array
 from sim.analysis.graph.box import Box
 from sim.analysis.graph.shapes import Card, Graph, Lettering, fit_graph
 from sim.plots.finite_values import FiniteValues, Show
+from sim.plots.fonts import font_for
 from sim.plots.shading import INK, SOFT, WALL, ZERO, shades, signed, write, written
 
 ROOMS = Box(0, 0, 760, 420), Box(0, 0, 1100, 640)  # In points. The second is for a graph that overflows the first.
 STATE, ACTION, NOTE = 12, 10.5, 10.5  # Sizes of type.
 WEAK = "#a3abb6"
+BEST_LINE: dict[str, Any] = {"color": INK, "linewidth": 1.8, "zorder": 2}
+OTHER_LINE: dict[str, Any] = {"color": WEAK, "linewidth": 0.9, "zorder": 1}
 MARGIN = 10
 AROUND = (0, -1), (-1, 0), (0, 1), (1, 0), (-0.7, -0.85), (0.7, -0.85), (-0.7, 0.85), (0.7, 0.85)  # Right and down.
 
@@ -43,10 +48,13 @@ def draw_graph(ax: Axes, graph: Graph[Box], shown: FiniteValues, show: Show) -> 
     q = shown.q if _numbered(shown, show) else None
     numbers = np.concatenate((shown.values[live], () if q is None else q[live][~np.isneginf(q[live])]))
     scale, texts = shades(numbers), dict(zip(map(repr, numbers), written(numbers), strict=True))
+    chosen = shown.greedy if show.arrows and not shown.predicts else None
     for card in graph.cards:
         pair = card.pairs[0]
-        greedy = show.arrows and shown.greedy is not None and not shown.predicts and bool(shown.greedy[pair])
-        _draw_curves(ax, card, greedy, zoom)
+        # A card may stand for one action of several states, and be the best in only some of them.
+        best_in = {state for state, action in card.pairs if chosen is not None and chosen[state, action]}
+        greedy = bool(best_in)
+        _draw_curves(ax, card, best_in, zoom)
         fill = ZERO if q is None else scale.to_rgba(q[pair])
         _draw_box(ax, card.area, 6 * zoom, fill, INK if greedy else WEAK, 1.3 if greedy else 0.6)
         number = None if q is None else texts[repr(q[pair])]
@@ -75,7 +83,8 @@ def _names(shown: FiniteValues) -> list[str]:
 
 
 def _width(text: str, size: float, weight: str = "normal") -> float:
-    return text_to_path.get_text_width_height_descent(text, FontProperties(size=size, weight=weight), ismath=False)[0]
+    font = font_for(text, FontProperties(size=size, weight=weight))
+    return text_to_path.get_text_width_height_descent(text, font, ismath=False)[0]
 
 
 def _curves(graph: Graph[Box]) -> list[Array]:
@@ -107,18 +116,17 @@ def _corners(graph: Graph[Box]) -> Array:
     return np.array([points.min(axis=0) - MARGIN, points.max(axis=0) + MARGIN])
 
 
-def _draw_curves(ax: Axes, card: Card[Box], greedy: bool, zoom: float) -> None:
-    colour, width, layer, head = (INK, 1.8, 2, 9 * zoom) if greedy else (WEAK, 0.9, 1, 7.5 * zoom)
-    curves = list(card.arriving.values())
+def _draw_curves(ax: Axes, card: Card[Box], best_in: set[int], zoom: float) -> None:
+    for state, curve in card.arriving.items():
+        ax.plot(*curve.T, **(BEST_LINE if state in best_in else OTHER_LINE))
+    line, head = (BEST_LINE, 9 * zoom) if best_in else (OTHER_LINE, 7.5 * zoom)
     for curve in card.leaving.values():
         tip, before = curve[-1], curve[np.hypot(*(curve - curve[-1]).T) > head]
         back = (before[-1] if len(before) else curve[0]) - tip
         back *= head / max(float(np.hypot(*back)), 1e-9)
         wing = back[::-1] * (-0.4, 0.4)
-        ax.add_patch(Polygon([tip, tip + back + wing, tip + back - wing], facecolor=colour, lw=0, zorder=layer))
-        curves.append(np.vstack((before, tip + back * 0.9)))
-    for curve in curves:
-        ax.plot(*curve.T, color=colour, linewidth=width, zorder=layer)
+        ax.add_patch(Polygon([tip, tip + back + wing, tip + back - wing], **line | {"linewidth": 0}))
+        ax.plot(*np.vstack((before, tip + back * 0.9)).T, **line)
 
 
 def _draw_box(ax: Axes, box: Box, radius: float, fill: ColorType | Array, edge: str, width: float) -> None:

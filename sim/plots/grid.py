@@ -52,7 +52,7 @@ def draw_grid(ax: Axes, maze: Maze, shown: FiniteValues, show: Show) -> None:
     if arrowed and shown.greedy is not None:
         _draw_arrows(ax, maze, shown.greedy, ARROWHEAD if numbered else ARROW)
     if side <= MOST_NUMBERS:
-        _label_cells(ax, maze)
+        _label_cells(ax, maze, _step_reward(shown) if numbered else None)
     else:
         _mark_ends(ax, maze, goals, arrowed)
     ax.add_patch(Rectangle((-0.5, -0.5), columns, rows, fill=False, edgecolor=WALL, linewidth=1, clip_on=False))
@@ -71,9 +71,18 @@ def _draw_arrows(ax: Axes, maze: Maze, greedy: Array, outline: Array) -> None:
     ax.add_collection(PolyCollection(list(corners), facecolors=INK, linewidths=0, zorder=3, gid="arrows"))
 
 
-def _label_cells(ax: Axes, maze: Maze) -> None:
+def _step_reward(shown: FiniteValues) -> float | None:
+    """What every move pays, if all pay the same."""
+    assert shown.table is not None
+    outcomes = shown.table.outcomes[shown.table.live]
+    paid = np.unique(outcomes["reward"][outcomes["chance"] > 0])
+    return float(paid[0]) if len(paid) == 1 else None
+
+
+def _label_cells(ax: Axes, maze: Maze, step_reward: float | None) -> None:
+    """An exit shows its reward. If that is only what any step pays, it shows its value of 0 among the other values."""
     for row, column in np.argwhere(maze.cells == Cell.EXIT):
-        text = signed(maze.rewards[row, column])
+        text = "0" if maze.rewards[row, column] == step_reward else signed(maze.rewards[row, column])
         write(ax, column, row, text, min(0.28, 1.2 / len(text)), color="white", weight="bold")
     for row, column in np.argwhere(maze.cells == Cell.CLIFF):
         write(ax, column, row, "cliff", 0.22, color="white")

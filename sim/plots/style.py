@@ -1,6 +1,7 @@
 """The look that all plots share, and how they are saved."""
 
 import io
+import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,6 +15,7 @@ from matplotlib.rcsetup import cycler
 
 from sim.errors import InputError
 from sim.files import replacing
+from sim.plots.fonts import fit_fonts
 
 # Okabe and Ito's colours, which colour-blind eyes can tell apart.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9")
@@ -48,7 +50,7 @@ class InlineFigure(Figure):
 def styled() -> Iterator[None]:
     """Draw inside this. The user's own Matplotlib settings come back afterwards."""
     with matplotlib.rc_context(STYLE), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing|constrained_layout not applied")  # By a user's title.
+        warnings.filterwarnings("ignore", "Glyph .* missing|constrained_layout not applied")  # `save` says which.
         yield
 
 
@@ -69,5 +71,7 @@ def check_suffix(path: Path | str) -> None:
 def save(figure: Figure, path: Path | str) -> None:
     """As PNG, SVG or PDF, by the path's ending."""
     check_suffix(path)
+    if missing := fit_fonts(figure):
+        print(f"tdlab: warning: Matplotlib knows no font that has {missing[:20]}, so {path} has boxes", file=sys.stderr)
     with styled(), replacing(Path(path)) as draft:
         figure.savefig(draft, format=draft.suffix.lower().removeprefix("."), dpi=FILE_DPI)

@@ -10,6 +10,7 @@ from sim.analysis.prediction_error import exact_values
 from sim.errors import InputError
 from sim.plots.chain import draw_chain, is_chain
 from sim.plots.finite_values import FiniteValues, Show, learned_values
+from sim.plots.fonts import fit_fonts
 from sim.plots.graph import draw_graph, graph_of, graph_size
 from sim.plots.grid import draw_grid, grid_size
 from sim.plots.style import axes_for, styled
@@ -40,6 +41,7 @@ def plot_finite(shown: FiniteValues, title: str, ax: Axes | None, show: str, tru
             figure, ax = axes_for(ax)
             draw_chain(ax, shown, true)
         _entitle(ax, title)
+        fit_fonts(figure)
     return figure
 
 

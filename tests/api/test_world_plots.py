@@ -1,5 +1,8 @@
 """Pictures of worlds show the right numbers, in the right places."""
 
+import warnings
+
+import matplotlib.pyplot as plt
 import numpy as np
 import pytest
 from command_line import refusal, tdlab
@@ -7,6 +10,8 @@ from matplotlib.figure import Figure
 from uncompiled import uncompiled
 
 from sim import api
+from sim.figures import figure_4_1
+from sim.plots import fonts
 from sim.plots.style import save
 from sim.plots.value_map import _name_regions
 
@@ -53,6 +58,35 @@ def test_a_graph_shows_names_as_they_are_written(tmp_path):
     figure = api.solve(text).plot()
     save(figure, tmp_path / "graph.svg")
     assert {"$\\a$", "go", "stop", "end", "4", "−7"} <= set(texts(figure))
+
+
+def named(name):
+    return api.solve(f"state,action,next,chance,reward\nhere,go,{name},1,1\n")
+
+
+def test_a_letter_is_drawn_from_any_font_that_has_it(tmp_path):
+    with warnings.catch_warnings(action="error", category=UserWarning):  # Matplotlib warns of each box that it draws.
+        named("\N{SCRIPT SMALL G}").plot().savefig(tmp_path / "g.png")  # Its STIX has this letter, and its DejaVu not.
+
+
+def test_a_letter_that_no_font_has_is_named(tmp_path, capsys, monkeypatch):
+    monkeypatch.setattr(fonts, "_family_with", lambda letter: None)
+    save(named("日本").plot(), tmp_path / "g.png")
+    assert "no font that has 日本" in capsys.readouterr().err
+
+
+def test_an_action_that_is_drawn_once_for_all_states_is_marked_in_just_those_where_it_is_best():
+    rows = [f"{state},quit,end,1,1\n{state},work,end,1,{pay}" for state, pay in zip("abc", (2, 0, 1), strict=True)]
+    figure = api.solve("\n".join(["state,action,next,chance,reward", *rows])).plot(show="arrows")
+    # Two curves lead to quit and one leaves it. Work is best in two states, with a curve in and a curve out for each.
+    assert sum(line.get_linewidth() > 1 for line in figure.axes[0].lines) == 3 + 4
+
+
+def test_figure_4_1_has_0_in_its_terminal_corners():
+    figure = figure_4_1.draw({})
+    plt.close(figure)
+    for ax in figure.axes:
+        assert [text.get_text() for text in ax.texts if text.get_position() in ((0, 0), (3, 3))] == ["0", "0"]
 
 
 def test_no_curve_crosses_a_graphs_start_label():

@@ -83,6 +83,14 @@ def test_a_table_of_transitions_is_solved_by_name():
     assert lines[-1] == "Terminal: work"
 
 
+def test_every_best_action_is_listed(maze):
+    maze.write_text("state,action,next,chance,reward\nfork,left,out,1,2\nfork,back,out,1,1\nfork,right,out,1,2")
+    assert "fork      2  left, right" in tdlab("solve --world m.txt").out
+    assert report("solve --world m.txt")["best_actions"] == [[0, 2], None]
+    maze.write_text("gamma = 1\nslip = 0\nSG")
+    assert "→←↓↑  G" in tdlab("solve --world m.txt").out  # Only the first of them gets anywhere.
+
+
 def test_sweeps_of_value_iteration_spread_one_cell_at_a_time(maze):
     maze.write_text("gamma = 0.5\nslip = 0\nS..G")
     values = [report(f"solve --world m.txt --sweeps {sweeps}")["values"] for sweeps in (0, 1, 2, 1000)]
