@@ -47,9 +47,14 @@ def any_of_best(values: Values, best: float, rng: Random) -> int:
 def any_action(values: Values, rng: Random) -> int:
     if not rarely(min(values) == -math.inf):
         return int(rng.random() * len(values))
+    legal = chosen = 0
     for action in range(len(values)):
-        values = replaced(values, action, either(values[action] == -math.inf, 0.0, 1.0))
-    return any_of_best(values, 1.0, rng)
+        legal += values[action] != -math.inf
+    skip = int(rng.random() * legal)
+    for action in range(len(values)):
+        chosen = either(skip >= 0, action, chosen)
+        skip -= values[action] != -math.inf
+    return chosen
 
 
 @inline
