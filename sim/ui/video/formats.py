@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import av
+import av.filter
 import numpy as np
 from av import VideoFrame
 from av.video.reformatter import VideoReformatter
