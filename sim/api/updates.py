@@ -24,12 +24,12 @@ TERMS = ["source", "estimate", "column", "reward", "discount", "next_value", "ta
 
 
 class Updates:
-    """Make it before the run is compiled. Names pass through `written`, and a term that a row lacks is None."""
+    """Make it before the run is compiled. A term that a row lacks is None."""
 
-    def __init__(self, run: Run, written: Callable[[str], str] = str) -> None:
-        self._recorder, self._run, self._written = BackupRecorder(run), run, written
+    def __init__(self, run: Run) -> None:
+        self._recorder, self._run = BackupRecorder(run), run
         world, settings = self._run.world, self._run.settings
-        self._actions = [written(name) for name in action_words(world, settings)]
+        self._actions = action_words(world, settings)
         self._variables = [variable.name for variable in world.variables(settings)]
         self._estimates = [unicodedata.normalize("NFKC", each.value) for each in settings.algorithm.formulas]
 
@@ -74,10 +74,10 @@ class Updates:
         world = self._run.world
         if world.shape is None:
             pairs = zip(self._variables, packed.tolist(), strict=True)
-            return self._written(", ".join(f"{name} {value:.6g}" for name, value in pairs))
+            return ", ".join(f"{name} {value:.6g}" for name, value in pairs)
         state = int(packed[0])
         if world.state_names:
-            return self._written(world.state_names[state])
+            return world.state_names[state]
         if isinstance(world, Maze):
             row, column = divmod(state, world.cells.shape[1])
             return f"row {row + 1}, column {column + 1}"

@@ -1,6 +1,5 @@
 """The results of `tdlab check`, as text for a person and as rows for a gradebook."""
 
-import csv
 import shutil
 import textwrap
 from collections import Counter
@@ -8,12 +7,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from sim.checking.result import Result
-from sim.files import replacing
+from sim.csv_files import write_csv
 from sim.text import printable
 
 HEADINGS = ("file", "mark", "verdict", "fault", "rule", "alpha", "gamma", "message", "notes")
 MARKS = {"right": 1, "wrong": 0, "failed": 0, "unchecked": None}  # What cannot be told is left for a person to mark.
-FORMULA_STARTS = ("=", "+", "-", "@")
 INDENT = " " * 11
 MAX_WIDTH = 110
 
@@ -40,18 +38,10 @@ def _totals(results: Sequence[Result]) -> list[str]:
 
 
 def write_marks(path: Path, results: Sequence[Result]) -> None:
-    """The byte-order mark tells Excel that α and students' names are UTF-8."""
-    with replacing(path) as draft, draft.open("w", newline="", encoding="utf-8-sig") as file:
-        writer = csv.writer(file, lineterminator="\n")
-        writer.writerow(HEADINGS)
-        for each in results:
-            rates = [None if rate is None else f"{rate:.4g}" for rate in (each.alpha, each.gamma)]
-            words = _as_text(each.message), _as_text(" ".join(each.notes))
-            row = _as_text(each.file), MARKS[each.verdict], each.verdict, each.fault, each.rule, *rates, *words
-            writer.writerow(row)
+    write_csv(path, [HEADINGS, *map(_row, results)])
 
 
-def _as_text(text: str) -> str:
-    """A spreadsheet would run a cell that starts like a formula, unless an apostrophe comes first."""
-    text = printable(text)
-    return f"'{text}" if text.lstrip().startswith(FORMULA_STARTS) else text
+def _row(result: Result) -> tuple[object, ...]:
+    rates = [None if rate is None else float(f"{rate:.4g}") for rate in (result.alpha, result.gamma)]
+    found = MARKS[result.verdict], result.verdict, result.fault, result.rule, *rates
+    return result.file, *found, result.message, " ".join(result.notes)

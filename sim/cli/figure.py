@@ -1,14 +1,13 @@
 """`tdlab figure`: runs the script of one of the book's figures, or hands over a copy of it."""
 
 import argparse
-import csv
-import math
 import os
 from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+from sim.csv_files import write_csv
 from sim.errors import InputError
 from sim.figures.catalog import SCRIPTS, load_script, script_path, subject
 from sim.files import replacing, write_all, write_or_keep
@@ -60,12 +59,11 @@ def _draw(args: argparse.Namespace) -> None:
 
 
 def _write_columns(columns: Mapping[str, Any], path: Path) -> None:
-    """A missing number is an empty cell. Twelve digits leave out the noise of rounding.
+    rows = zip(*(column.tolist() for column in columns.values()), strict=True)
+    write_csv(path, [columns.keys(), *(map(_rounded, row) for row in rows)])
 
-    The byte-order mark lets Excel read the α in a heading.
-    """
-    with replacing(path) as draft, draft.open("w", newline="", encoding="utf-8-sig") as file:
-        writer = csv.writer(file, lineterminator="\n")
-        writer.writerow(columns)
-        for row in zip(*(column.tolist() for column in columns.values()), strict=True):
-            writer.writerow(None if math.isnan(value) else f"{value:.12g}" for value in row)
+
+def _rounded(value: float) -> float:
+    """Twelve digits leave out the noise of rounding."""
+    value = float(f"{value:.12g}")
+    return int(value) if value.is_integer() else value

@@ -1,18 +1,19 @@
 """A CSV file that is written as learning goes on."""
 
-import csv
 import os
 from collections.abc import Iterable
 from contextlib import ExitStack, suppress
 from pathlib import Path
-from typing import Any
 
+from sim.csv_files import ENCODING, Rows, write_rows
 from sim.errors import InputError
 from sim.files import beside, cannot_write, replacing
 
 
 class StreamedRows(ExitStack):
     """A failure to write does not stop the learning: `finish` reports it. Leaving on an error discards the rows."""
+
+    encoding = ENCODING
 
     def __init__(self, path: Path, headings: Iterable[str], unit: str, first: int) -> None:
         super().__init__()
@@ -23,13 +24,12 @@ class StreamedRows(ExitStack):
         self._failure: OSError | None = None
         self._append([headings], first)
 
-    def _append(self, rows: Iterable[Iterable[Any]], last: int) -> None:
+    def _append(self, rows: Rows, last: int) -> None:
         if self._failure:
             return
         try:
-            with self._draft.open("r+", newline="", encoding="utf-8") as file:
-                file.seek(self._whole_bytes)
-                csv.writer(file, lineterminator="\n").writerows(rows)
+            with self._draft.open("a", newline="", encoding=self.encoding) as file:
+                write_rows(file, rows)
             self._whole_bytes, self._last = self._draft.stat().st_size, last
         except OSError as error:
             self._failure = error

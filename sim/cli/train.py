@@ -17,7 +17,7 @@ from sim.cli.episode_rows import EpisodeRows
 from sim.cli.output import print_json
 from sim.cli.preparing import check_outputs, check_plot, compile_run, deliver, note, note_unused, write_plot
 from sim.cli.train_report import describe
-from sim.cli.update_rows import UpdateRows, as_text
+from sim.cli.update_rows import UpdateRows
 from sim.errors import InputError
 from sim.files import beside, write_or_keep
 from sim.interrupts import cutting_short, deferring_interrupts
@@ -47,7 +47,7 @@ def run(args: argparse.Namespace) -> None:
         if args.save:
             check_savable(learner)
         note_unused([(args.choices, learner.world, learner.settings)])
-        training, updates = Training(learner), Updates(learner, as_text) if args.trace else None
+        training, updates = Training(learner), Updates(learner) if args.trace else None
         compile_run(learner)
         with (
             deferring_interrupts() as interrupted,

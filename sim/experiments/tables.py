@@ -1,20 +1,18 @@
 """A sweep's results as rows: a ranked table to read, and tidy CSV to analyse."""
 
-import csv
 import math
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from sim.analysis.measures import RETURN, RMS_ERROR, STEPS, TOTAL_RETURN
+from sim.csv_files import write_csv
 from sim.experiments.ranking import Standing
 from sim.experiments.sweep import Combination, Sweep, as_text
 from sim.experiments.trials import joined
-from sim.files import replacing
 from sim.text import printable
 
 ALWAYS_LISTED = ("agent", "rule", "alpha", "gamma", "epsilon", "lambda")
-FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 MEASURE_NAMES = {RETURN: "return", STEPS: "steps", RMS_ERROR: "RMS error", TOTAL_RETURN: "total reward"}
 
 
@@ -110,7 +108,7 @@ def run_rows(sweep: Sweep, measures: list[str]) -> Iterator[dict[str, Any]]:
 
 
 def write_runs(path: Path, sweep: Sweep) -> None:
-    _write(path, run_rows(sweep, _listed(sweep)))
+    write_csv(path, _under_headings(run_rows(sweep, _listed(sweep))))
 
 
 def write_curves(path: Path, sweep: Sweep, standings: list[Standing]) -> None:
@@ -126,20 +124,11 @@ def write_curves(path: Path, sweep: Sweep, standings: list[Standing]) -> None:
             for point in zip(*columns.values(), strict=True):
                 yield settings | dict(zip(columns, point, strict=True))
 
-    _write(path, rows())
+    write_csv(path, _under_headings(rows()))
 
 
-def _write(path: Path, rows: Iterable[dict[str, Any]]) -> None:
-    with replacing(path) as draft, draft.open("w", newline="", encoding="utf-8", errors="replace") as file:
-        writer = csv.writer(file, lineterminator="\n")
-        for number, row in enumerate(rows):
-            if number == 0:
-                writer.writerow(row)
-            writer.writerow(map(_cell, row.values()))
-
-
-def _cell(value: Any) -> Any:
-    """A missing number is an empty cell, and a spreadsheet must not take a file's name for a formula."""
-    if isinstance(value, float):
-        return None if math.isnan(value) else float(value)
-    return f"'{value}" if isinstance(value, str) and value.startswith(FORMULA_STARTS) else value
+def _under_headings(rows: Iterable[dict[str, Any]]) -> Iterator[Iterable[Any]]:
+    for number, row in enumerate(rows):
+        if number == 0:
+            yield row.keys()
+        yield row.values()

@@ -24,7 +24,7 @@ def in_a_scratch_folder(tmp_path, monkeypatch):
 
 
 def rows(path):
-    return list(csv.DictReader(Path(path).read_text().splitlines()))
+    return list(csv.DictReader(Path(path).read_text("utf-8-sig").splitlines()))
 
 
 @pytest.mark.parametrize(

@@ -79,7 +79,7 @@ def names():
 
 
 def rows(path):
-    return list(csv.DictReader(Path(path).read_text().splitlines()))
+    return list(csv.DictReader(Path(path).read_text("utf-8-sig").splitlines()))
 
 
 def hold_open(monkeypatch, name):

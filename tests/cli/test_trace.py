@@ -8,7 +8,6 @@ import pytest
 
 from agents.catalog import RULES
 from sim import api
-from sim.cli.update_rows import as_text
 from tests.support.command_line import report, tdlab
 from tests.support.uncompiled import uncompiled
 
@@ -25,7 +24,7 @@ def in_python(tmp_path, monkeypatch):
 
 def rows_of(flags):
     report(f"train {flags} --trace t.csv")
-    return list(csv.DictReader(Path("t.csv").read_text(encoding="utf-8").splitlines()))
+    return list(csv.DictReader(Path("t.csv").read_text(encoding="utf-8-sig").splitlines()))
 
 
 def test_two_episodes_worked_by_hand():
@@ -72,15 +71,11 @@ def test_a_step_may_bring_more_updates_than_the_window_keeps():
     assert [row["kind"] for row in rows] == (["real"] + ["planned"] * 600) * 2
 
 
-def test_names_stay_text():
-    assert [*map(as_text, ["=A1", "1/2", "007", "12", "up"])] == ["'=A1", "'1/2", "'007", "12", "up"]
-
-
 def test_a_failed_write_does_not_cost_the_saved_run(monkeypatch):
     def full(*_, **__):
         raise OSError(28, "No space left on device")
 
-    monkeypatch.setattr("sim.cli.streamed_rows.csv.writer", full)
+    monkeypatch.setattr("csv.writer", full)
     ran = tdlab("train --world classic --steps 30 --trace t.csv --save a.tdlab")
     assert ran.status == 2 and "No space" in ran.err and not Path("t.csv").exists()
     assert api.load("a.tdlab").run.steps == 30
