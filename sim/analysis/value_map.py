@@ -14,7 +14,6 @@ from agents.values.model import Array
 from agents.values.table import Table
 from sim.analysis.fine_map import FineMap, value_at
 from sim.analysis.recent_path import RecentPath
-from sim.analysis.weight_history import WeightHistory, uses_own_features
 from sim.run.exact_values import across
 from sim.run.run import Run
 from sim.settings import CUSTOM
@@ -76,7 +75,6 @@ class ValueMap:
         self.latest = np.zeros(size, np.intp)  # The action taken last, and its TD error.
         self.td_error = np.zeros(size)
         self.change: Array | None = None  # What the latest single step did to `q`.
-        self.weights = WeightHistory()
         self.path = RecentPath()
         self.span = self.bins  # The ranges that the map's sides cover.
         self.fine = FineMap(run, self.bins, axes, reading_effort(run)) if self.bins and self._is_a_surface() else None
@@ -135,8 +133,6 @@ class ValueMap:
             one_step = self._seen is not None and self._seen[0] + 1 == run.steps and self._owed <= 0
             self.change = None
             self._seen, self._owed = (run.steps, version), size + (width if size > width else 0)
-            if uses_own_features(run):
-                self.weights.note(run)
             if not self.is_grid:
                 self._cut_slice(present)
         if self._owed <= 0:

@@ -26,6 +26,7 @@ GREEDY_POINTS = 200
 MOST_TRACED = 24  # Steps of each frame that the map's path shows.
 MOST_INTERPRETED = 250  # A step's effort. As plain Python, this much takes about half a frame.
 INTERPRETED_READING = 0.001  # Seconds of each frame spent reading values as plain Python.
+MEASURING = 0.001  # Seconds of each frame spent working out the points of curves.
 # For a user's agent, in seconds:
 FRAME_WAIT = 0.008  # How long a frame waits for it to step, or to be read.
 CHANGE_WAIT = 0.4  # How long a change of settings waits for the step under way.
@@ -46,7 +47,7 @@ class LiveRun:
     """In a live window, steps and readings of a user's agent may end some frames after they were asked for."""
 
     def __init__(self, run: Run, jobs: Jobs) -> None:
-        self.run = run
+        self.run, run.charted = run, True
         self.timeline = Timeline(run)
         self.greedy: Run | None = None
         self.greedy_returns: deque[dict[str, float]] = deque(maxlen=GREEDY_POINTS)  # One for each greedy run.
@@ -229,3 +230,5 @@ class LiveRun:
         chunk = self.value_map.refresh(self.present, version, seconds, turn)
         if chunk and self.bellman:
             self.bellman.refresh(chunk, exact)
+        if not self.run.step_curves.measure(exact, math.inf if self._jobs.simulated else MEASURING):
+            self._jobs.unfinished = True

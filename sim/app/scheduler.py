@@ -5,7 +5,6 @@ from collections.abc import Callable
 
 from agents.exploration import UNDECIDED
 from sim.analysis.value_map import PYTHON_EFFORT, step_effort
-from sim.analysis.weight_history import uses_own_features
 from sim.app.panel import Panel
 from sim.app.step_animation import LONGEST_STEP_SECONDS, turns
 from sim.run.run import UNLIMITED, Run
@@ -59,8 +58,6 @@ def tick(panel: Panel, seconds: float, speed: float, paused: bool) -> Work | Non
     motion.owed = (motion.owed - due) % 1 if motion.owed > due else 0.0
     if due == 0:
         return None
-    if uses_own_features(panel.run):  # Their chart gains a point a frame, and they may diverge within a frame's work.
-        due = min(due, 10 + panel.run.steps // 30)
     motion.begin(each if due == 1 else 0.0)
     motion.elapsed = motion.owed * each
     effort = PYTHON_EFFORT if panel.script else step_effort(live_run.active)

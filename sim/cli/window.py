@@ -6,6 +6,7 @@ import itertools
 import os
 import signal
 import sys
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, redirect_stdout, suppress
 from functools import partial
@@ -30,6 +31,7 @@ from sim.saving.archive import check_savable
 from sim.ui.input.events import Event, key_events
 from sim.ui.input.keys import key_names
 from sim.ui.window import display
+from sim.ui.window.frame import lines_on_show
 from sim.ui.window.session import Session, blank_surface, save_picture
 
 LAST_KEYS = "state action move reward next_state terminated truncated q_before target td_error alpha q_after"
@@ -155,13 +157,16 @@ def _exit_now(status: int) -> NoReturn:
 
 def _report(session: Session) -> dict[str, Any]:
     app, times = session.app, 1000 * np.array(session.frame_seconds or [0.0])
+    charts = defaultdict(list)
+    for line in lines_on_show(session.canvas, app):
+        charts[line.panel].append({"name": line.name, "x": line.x.tolist(), "y": line.y.tolist()})
     return {
         "paused": app.paused,
         "focus": app.focus,
         "speed": app.speed if np.isfinite(app.speed) else "max",
         "frame_ms": {"median": np.median(times), "p99": np.percentile(times, 99)},
         "lesson": app.lesson and {"scene": app.lesson.scene + 1, "caption": app.lesson.caption},
-        "panels": [_panel_report(panel) for panel in app.panels],
+        "panels": [_panel_report(panel) | {"charts": charts[number]} for number, panel in enumerate(app.panels)],
     }
 
 

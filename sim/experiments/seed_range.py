@@ -45,6 +45,7 @@ def seed_range(
     first, histories = world.resolve(choices).seed + 1, []
     for seed in range(first, first + seeds):
         run = Run(world, {**choices, "seed": seed % SEED_LIMIT}, teacher=teacher, custom=custom)
+        run.charted = False
         run.prepare()
         deadline = time.perf_counter() + max_seconds / seeds
         for _ in spells(run, max_steps, episodes):

@@ -275,7 +275,9 @@ def _work_in_process(combination: Combination, seeds: range, length: Length) -> 
 
 def _build(world: World, combination: Combination, seed: int, code: _UsersCode) -> Run:
     custom = code.agent(combination.own_agent) if isinstance(combination.own_agent, Path) else combination.own_agent
-    return Run(world, with_features({**combination.choices, "seed": seed}, code.features), custom=custom)
+    run = Run(world, with_features({**combination.choices, "seed": seed}, code.features), custom=custom)
+    run.charted = False
+    return run
 
 
 def _why_no_truth(run: Run) -> str | None:

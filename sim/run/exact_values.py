@@ -58,6 +58,38 @@ class TargetRule(NamedTuple):
         even = 1 / preferences.shape[1] if legal is None else legal / legal.sum(axis=1, keepdims=True)
         return (1 - self.epsilon) * greedy_policy(preferences) + self.epsilon * even
 
+    def state_values(self, q: Array, table: TransitionTable, states: slice | Array) -> Array:
+        """What a target counts each of these states as worth, given their rows of values."""
+        if self.explores and q.shape[1] > 1:
+            return expectation(self.policy(q, _legal(table, states)), q)
+        return across(np.maximum, q)
+
+
+def _legal(table: TransitionTable, states: slice | Array) -> Array | None:
+    return None if table.legal is None else table.legal[states]
+
+
+def expected_errors(
+    table: TransitionTable,
+    gamma: float,
+    rule: TargetRule,
+    next_values: Array,
+    states: slice | Array,
+    q: Array,
+    preferences: Array | None,
+) -> tuple[Array, Array]:
+    """The mean of δ over all that can follow, for each of `q`, and the preferences that the agent acts on.
+
+    An agent that learns V follows the given `preferences`, or else looks one step ahead.
+    """
+    targets = solver.backup(table, next_values, gamma, states)
+    if q.shape == targets.shape:
+        preferences = q
+    else:
+        preferences = targets if preferences is None else preferences
+        targets = expectation(rule.policy(preferences, _legal(table, states)), targets)[:, None]
+    return np.subtract(targets, q, out=np.zeros_like(q), where=q > -np.inf), preferences
+
 
 def target_rule(run: RunViews) -> TargetRule:
     if run.algorithm.target_policy is not TargetPolicy.OWN:

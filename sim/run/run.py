@@ -21,12 +21,14 @@ from sim.run.retuning import Change, note_timed_change
 from sim.run.schedule import schedule_for
 from sim.run.setup import Origin, Setup, first_setup
 from sim.run.snapshot import Snapshot
+from sim.run.step_curves import StepCurves, next_point
 from sim.run.views import RunViews
 from sim.settings import CUSTOM, Choices
 from sim.worlds.transitions import TransitionTable
 from sim.worlds.world import World
 
 UNLIMITED = 1 << 62
+QUICK_TO_SOLVE = 1000  # In states. A larger world would hold up the window at each edit.
 
 
 class Run(RunViews):
@@ -51,6 +53,8 @@ class Run(RunViews):
         rng = np.random.Generator(np.random.SFC64(settings.seed))
         plan = assembly.blueprint(world, settings, rng)
         plan = replace(plan, low=np.array(origin.low), high=np.array(origin.high)) if origin else plan
+        # A run that is never charted or saved need not stop for the points of its curves.
+        self.charted = self.custom is None
         self._start(setup, Agent(setup, plan, self.teacher and frozen_policy(self.teacher, setup), self.custom), rng)
 
     def _start(self, setup: Setup, agent: Agent, rng: np.random.Generator) -> None:
@@ -59,6 +63,7 @@ class Run(RunViews):
             agent.main.backups, agent.main.space, schedule_for(setup.world, setup.settings, agent.main.learning)
         )
         self._last_algorithm, self._last = np.array([setup.settings.algorithm_name], "U40"), None
+        self.step_curves = StepCurves()
         self.simulator, self._simulated = setup.world.simulator(setup.settings), setup.world
         self._assemble(setup)
         parts = (
@@ -111,7 +116,7 @@ class Run(RunViews):
         return not (self.waits_for_compiler or self.kernels.ready)
 
     def advance(self, steps: int = UNLIMITED, episodes: int = UNLIMITED, action: int = UNDECIDED) -> None:
-        """Takes so many more steps or episodes, whichever comes first. Only a timed change interrupts the loop."""
+        """Takes so many more steps or episodes, whichever comes first. The loop pauses for timed changes and curves."""
         if action != UNDECIDED and not 0 <= action < len(self.world.actions(self.settings)):
             raise InputError(f"{self.world.title} has no action {action}")
         if action != UNDECIDED and self.table is not None and self.table.legal is not None:
@@ -120,26 +125,30 @@ class Run(RunViews):
             steps = min(steps, 1)  # The next state may lack it.
         self._check_handlers()
         last_step, last_episode = self.steps + steps, self.episodes + episodes
-        while (change := self.setup.next_change(self.steps)) is not None and change <= last_step:
-            self._interact(change - self.steps, last_episode - self.episodes, action)
-            if self.steps < change:
-                return
-            self._move_to(self.setup)
-            note_timed_change(self.log)
-            self._leave_closed_cell()
-        self._interact(last_step - self.steps, last_episode - self.episodes, action)
+        charted = self.charted and self.setup.table is not None
+        if charted and not (self.steps or self.step_curves.points):
+            self.step_curves = self.step_curves.with_present(self)
+        while (now := self.steps) < last_step and self.episodes < last_episode and not self.diverged:
+            change, point = self.setup.next_change(now) or UNLIMITED, next_point(self) if charted else UNLIMITED
+            self._interact(min(last_step, change, point) - now, last_episode - self.episodes, action)
+            if self.steps == change:
+                self.step_curves.finish()
+                self._move_to(self.setup)
+                note_timed_change(self.log)
+                self._leave_closed_cell()
+            if self.steps == point and not self.diverged:
+                self.step_curves = self.step_curves.with_present(self)
 
     def _interact(self, steps: int, episodes: int, action: int) -> None:
-        if steps > 0 and episodes > 0 and not self.diverged:
-            if self._simulated is not self.layout:  # It was put back, or loaded, on the other side of a change.
-                self._move_to(self.setup)
-            self._last_algorithm[0] = self._algorithm_name
-            try:
-                budget = Budget(min(int(steps), UNLIMITED), min(int(episodes), UNLIMITED), int(action))
-                self.kernels.interact(budget, self.waits_for_compiler)
-            finally:
-                self._last = None
-            self._check_handlers()
+        if self._simulated is not self.layout:  # It was put back, or loaded, on the other side of a change.
+            self._move_to(self.setup)
+        self._last_algorithm[0] = self._algorithm_name
+        try:
+            budget = Budget(min(int(steps), UNLIMITED), min(int(episodes), UNLIMITED), int(action))
+            self.kernels.interact(budget, self.waits_for_compiler)
+        finally:
+            self._last = None
+        self._check_handlers()
 
     def step(self, action: int = UNDECIDED) -> LastStep | None:
         """One step, by the agent's own choice unless an action is given."""
@@ -149,7 +158,7 @@ class Run(RunViews):
     def greedy(self, seed: int = 0, world: World | None = None, changes: Choices | None = None) -> "Run":
         """A run that shares this one's values and follows them greedily, leaving this one untouched."""
         twin, setup = copy.copy(self), self.setup.for_evaluation(world or self.world, changes or {})
-        setup = setup.held_at(self.steps)
+        setup, twin.charted = setup.held_at(self.steps), False
         twin._start(setup, self.agent.greedy(), np.random.Generator(np.random.SFC64([self.settings.seed, seed, 1])))
         return twin
 
@@ -158,6 +167,8 @@ class Run(RunViews):
     def retune(self, choices: Choices, world: World | None = None) -> None:
         """Carries on with other settings, or in an edited world of the same shape."""
         change, old_schedule = Change(self.setup, self.setup.carried_on(choices, world or self.world)), self.schedule
+        if change.outdates:
+            self.step_curves.finish(solve=self.cells.size <= QUICK_TO_SOLVE)
         change.forget(self.agent)
         self._move_to(change.new)
         change.restart_decay(self.agent, self.log, old_schedule, self.schedule)
@@ -184,15 +195,14 @@ class Run(RunViews):
 
     def snapshot(self) -> Snapshot:
         captured = tuple(handler.capture() for handler in self.handlers)
-        return Snapshot(
-            self.world, self.choices, snapshot.copied(self.memory()), self.rng.bit_generator.state, captured
-        )
+        arrays, rng = snapshot.copied(self.memory()), self.rng.bit_generator.state
+        return Snapshot(self.world, self.choices, arrays, rng, self.step_curves, captured)
 
     def restore(self, earlier: Snapshot) -> None:
         if earlier.world is not self.world or earlier.choices != self.choices:
             self._move_to(self.setup.carried_on(earlier.choices, earlier.world))
         snapshot.overwrite(self.memory(), earlier.arrays)
-        self.rng.bit_generator.state, self._last = earlier.rng, None
+        self.rng.bit_generator.state, self.step_curves, self._last = earlier.rng, earlier.step_curves, None
         for handler, captured in zip(self.handlers, earlier.handlers, strict=True):
             handler.reinstate(captured)
 

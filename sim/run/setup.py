@@ -1,7 +1,9 @@
 """A run's world and settings, resolved and checked. A change to either makes a new one of these."""
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
+from agents.description import Description
 from sim.errors import InputError
 from sim.run.compatibility import check_fit, check_settings, numbered_like, structural_changes
 from sim.settings import Choices, Settings, check_choices
@@ -45,6 +47,10 @@ class Setup:
     table: TransitionTable | None  # Before any timed change.
     resolver: Resolver
     _later_tables: dict[World, TransitionTable | None] = field(default_factory=dict, init=False)
+
+    @cached_property
+    def algorithm(self) -> Description:
+        return self.settings.algorithm
 
     def layout_at(self, step: int) -> World:
         """The world as its timed changes have left it after so many steps."""

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from agents.values.model import Array
+from sim.run.step_curves import StepCurves
 from sim.settings import Choices
 from sim.worlds.world import World
 
@@ -16,6 +17,7 @@ class Snapshot:
     choices: Choices
     arrays: dict[str, Array]
     rng: Any
+    step_curves: StepCurves
     handlers: tuple[Any, ...] = ()  # What lives in Python, such as a copy of a user's agent.
 
 

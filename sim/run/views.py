@@ -25,6 +25,8 @@ from sim.settings import Choices, Settings
 from sim.worlds.transitions import TransitionTable
 from sim.worlds.world import Simulator, State, World
 
+RECENT, FEWEST_RECENT = 0.04, 5  # The share of a run's updates that count as recent, and the least number of them.
+
 
 class Curves(NamedTuple):
     returns: History  # By episode.
@@ -88,7 +90,7 @@ class RunViews:
 
     @property
     def algorithm(self) -> Description:
-        return self.setup.settings.algorithm
+        return self.setup.algorithm
 
     @property
     def model(self) -> Model:
@@ -220,6 +222,11 @@ class RunViews:
         order = entries["when"] - self.log.progress["restart_backup"][0]
         return CellVisits(entries["count"].copy(), order, entries["td_error"].copy(), entries["value"].copy())
 
+    def recent_visits(self, cells: slice = slice(None)) -> Array:
+        """How often each value has been updated, or 0 if it has not been lately."""
+        entries, backups = self.agent.main.visits.entries[cells], int(self.log.backups.counts["experienced"][0])
+        return entries["count"] * (entries["when"] > backups - max(int(RECENT * backups), FEWEST_RECENT))
+
     @property
     def given_preferences(self) -> Array | None:
         """In a finite world, what the policy that a prediction follows is greedy in."""
@@ -241,7 +248,11 @@ class RunViews:
             raise InputError(f"{self.world.title} has states 0 to {plan.states - 1}")
         if not np.isfinite(packed).all():
             raise InputError("a state's variables must be finite numbers")
-        values = np.empty((len(packed), plan.outputs if name == self.algorithm.learns else self.actions))
+        return self.packed_values(packed, name)
+
+    def packed_values(self, packed: Array, name: str) -> Array:
+        """The same, for states that are known to be sound, given as rows of floats."""
+        values = np.empty((len(packed), self.columns if name == self.algorithm.learns else self.actions))
         with self.reading(name):
             self.kernels.read(name, packed, values, self.waits_for_compiler)
         return values

@@ -14,6 +14,7 @@ from agents.parts import EPISODE
 from agents.values.model import Array
 from sim.run.log import RECENT_EPISODES
 from sim.run.run import Run
+from sim.run.step_curves import from_arrays
 
 EPISODE_VERSION = 1
 IN_EPISODE = "episode/"
@@ -76,6 +77,8 @@ def contents_of(run: Run) -> Contents:
         full, width, filled, rest = history.cursor[0].item()
         arrays[f"curves.{name}"] = history.sums[:full]
         counters |= {f"{name}_width": width, f"{name}_left_over": filled, f"{name}_left_over_sum": rest}
+    run.step_curves.finish()
+    arrays |= {"curves.by_step": run.step_curves.numbers(), "curves.weights": run.step_curves.weights()}
     return Contents(counters, lasting | arrays | passing)
 
 
@@ -93,6 +96,8 @@ def fill(run: Run, contents: Contents) -> None:
             arrays[f"curves.{name}"],
             *(counters[f"{name}_{x}"] for x in ("width", "left_over", "left_over_sum")),
         )
+    if "curves.by_step" in arrays:  # Without them, these curves begin where the run carries on.
+        run.step_curves = from_arrays(arrays["curves.by_step"], arrays["curves.weights"])
     for field, name in (("steps", "recent.steps"), ("return", "recent.returns")):
         latest = arrays[name][-RECENT_EPISODES:]
         run.log.recent[field][np.arange(run.episodes - len(latest), run.episodes) % RECENT_EPISODES] = latest

@@ -7,6 +7,7 @@ from agents.exploration import UNDECIDED
 from agents.memory.history import BUCKETS
 from agents.values.backups import POLICY
 from sim.run.run import Run
+from sim.run.step_curves import own_weights
 from sim.saving.contents import fields_of
 
 LARGEST = 1e100  # Squaring a number this size still gives a finite one.
@@ -34,10 +35,20 @@ def first_fault(run: Run) -> str | None:
     for name, history in run.curves._asdict().items():
         if history.cursor["filled"][0] >= history.cursor["width"][0]:
             return f"curves.{name}"
+    if not _has_sound_step_curves(run):
+        return "curves.by_step"
     unsound = (
         name for name, kept in run.agent.kept.items() if hasattr(kept.part, "is_sound") and not kept.part.is_sound()
     )
     return next(unsound, None)
+
+
+def _has_sound_step_curves(run: Run) -> bool:
+    """Whether the curves against steps can be drawn. A number in them is NaN where it is not known."""
+    steps = [-1, *(point.step for point in run.step_curves.points), run.steps + 1]
+    numbers, weights = run.step_curves.numbers(), run.step_curves.weights()
+    fits = len(weights) == 0 or weights.shape[1:] == own_weights(run).shape
+    return fits and steps == sorted(set(steps)) and not ((numbers < 0) | (numbers > LARGEST)).any()
 
 
 def _limits(run: Run) -> Limits:

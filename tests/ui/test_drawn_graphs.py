@@ -113,10 +113,10 @@ def test_a_chain_plots_each_value_and_its_distance_from_the_truth():
 
 def test_bairds_weights_are_charted_and_step_back():
     user = User("baird").learn(100).learn(100).press("n n b")
-    marks, history = user.marks(), user.panel.live_run.value_map.weights
+    marks = user.marks()
     shown = [number(beside(marks, f"w{each}")) for each in range(1, 9)]
     assert shown == pytest.approx(user.run.model.parameters(), rel=0.05)
-    assert history.steps[-3:] == [100, 200, 201]
+    assert [line.x[-3:].tolist() for line in user.session.canvas.lines if line.name == "w1"] == [[196, 200, 201]]
 
 
 @pytest.mark.parametrize("theme", ["", "h"])

@@ -17,6 +17,7 @@ from sim.run.log import empty_log
 from sim.run.run import Run
 from sim.run.schedule import schedule_for
 from sim.run.setup import first_setup
+from sim.run.step_curves import StepCurves, next_point
 from sim.run.watching.rule_fit import RuleFit, StartJob
 from sim.run.watching.script_thread import ScriptThread, SeenStep
 from sim.run.watching.script_world import world_of
@@ -54,6 +55,7 @@ class ScriptRun(Run):
         self.schedule = schedule_for(world, self.settings, True)
         self.log = empty_log(main.backups, main.space, self.schedule)
         self.simulator: Any = _Position(self)
+        self.step_curves = StepCurves()
         self.fit = RuleFit(self.settings.alpha, self.settings.gamma, declared, world.actions(self.settings), start_job)
         self.unexplained = False  # Whether the last update is not one that the fitted rule would make.
         self.overflowed = False  # Whether its values have been too large to show.
@@ -75,11 +77,12 @@ class ScriptRun(Run):
             if (self.fit.rule, self.fit.gamma) != (self.settings.rule, self.settings.gamma):
                 choices = {**self.choices, "rule": self.fit.rule, "gamma": self.fit.gamma}
                 self.setup = self.setup.carried_on(choices, self.world)
+        for step in steps:
+            self._count(step)
+        if self.has_table and self.script.table:
             q = self.script.table.array()
             self.overflowed |= bool((np.abs(q) > DIVERGED).any())
             self.model.parameters()[:] = np.nan_to_num(q).clip(-DIVERGED, DIVERGED).ravel()
-        for step in steps:
-            self._count(step)
         self._state = self._numbered(self.script.observation)
 
     def _count(self, step: SeenStep) -> None:
@@ -87,7 +90,12 @@ class ScriptRun(Run):
         explored = step.row is not None and bool(step.row[step.action] < step.row.max())
         self._exploring += (explored - self._exploring) / min(self.steps + 1, EXPLORING_STEPS)
         backups = self._backups(step, state) if step.row is not None else ()
+        point = next_point(self)
         self.log.count_step(step.reward)
+        if backups:
+            self.model.parameters()[state * self.columns + step.action] = step.after
+        if self.steps == point and self.has_table and self.table is not None:
+            self.step_curves = self.step_curves.with_present(self)
         if ended:
             self.log.count_episode(self.schedule)
         facts = step.reward, step.terminated, ended and not step.terminated, explored, False

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import pygame
 from pygame import FRect, Surface
 
+from agents.values.model import Array
 from sim.app.commands import Command
 from sim.ui.drawing import fonts, sprites
 from sim.ui.drawing.sprites import Point
@@ -30,10 +31,19 @@ class Hotspot(NamedTuple):
     panel: int | None = None
 
 
+class Line(NamedTuple):
+    """The numbers behind one line of a chart."""
+
+    panel: int | None
+    name: str
+    x: Array
+    y: Array
+
+
 class Canvas:
     def __init__(self, surface: Surface, theme: Theme, density: float = 1.0, hall: bool = False) -> None:
         """`density` is the display's pixels per point: the layout tightens before type shrinks below that."""
-        self.surface, self.theme, self.hall = surface, theme, hall
+        self.surface, self.theme, self.density, self.hall = surface, theme, density, hall
         width, height = surface.get_size()
         roomy, tight = (min(width / w, height / h) for w, h in (theme.smallest, LEAST_POINTS))
         self.scale = min(width / HALL_POINTS[0], height / HALL_POINTS[1]) if hall else max(roomy, min(density, tight))
@@ -41,6 +51,7 @@ class Canvas:
         self.area = FRect(0, 0, width / self.scale, height / self.scale)
         self.pointer: Point = NOWHERE
         self.hotspots: list[Hotspot] = []
+        self.lines: list[Line] = []  # Those drawn afresh in this frame.
         self.panel: int | None = None  # The panel being drawn, which new hotspots belong to.
         self._kept: dict[Any, tuple[Any, Any]] = {}
 

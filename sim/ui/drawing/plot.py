@@ -9,7 +9,7 @@ import pygame
 from pygame import FRect
 
 from agents.values.model import Array
-from sim.ui.drawing.canvas import CENTRE, RIGHT, Canvas
+from sim.ui.drawing.canvas import CENTRE, RIGHT, Canvas, Line
 from sim.ui.drawing.numerals import count, plain, round_up
 from sim.ui.drawing.theme import TINY, Colour, mix
 
@@ -22,6 +22,7 @@ class Curve(NamedTuple):
     y: Array
     colour: Colour
     bold: bool = True
+    name: str = ""
 
 
 def extent(curves: Sequence[Curve], *also: float) -> tuple[float, float]:
@@ -103,6 +104,8 @@ class Plot:
         return np.column_stack((self.x(x), self.y(y))) * self.canvas.scale
 
     def draw(self, curve: Curve) -> None:
+        if len(curve.x):
+            self.canvas.lines.append(Line(self.canvas.panel, curve.name, curve.x, curve.y))
         if len(curve.x) == 1:
             self.canvas.dot(float(self.x(curve.x[0])), float(self.y(curve.y[0])), 2, curve.colour)
         elif len(curve.x):

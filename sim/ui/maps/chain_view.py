@@ -66,11 +66,11 @@ def _draw_chain(canvas: Canvas, area: FRect, panel: Panel, lingering: bool) -> N
         thin = slice(None, None, max(len(live) // 200, 1))
         if "q" in states.shown:
             plot.shade(live[thin], values[thin], true[thin], mix(theme.panel, theme.accent, 0.13))
-        plot.draw(Curve(live, true, theme.soft, bold=False))
+        plot.draw(Curve(live, true, theme.soft, bold=False, name="true value"))
     if "q" in states.shown:
         stepped = panel.settings.agent == "binned" and not panel.iteration
         steps = np.add.outer(live, (-0.5, 0.5)).ravel(), values.repeat(2)
-        plot.draw(Curve(*_corners(*(steps if stepped else (live, values))), theme.accent))
+        plot.draw(Curve(*_corners(*(steps if stepped else (live, values))), theme.accent, name="value"))
         for state in live.tolist() if width >= DOTS else ():
             colour = theme.accent if states.tried[state].any() else theme.faint
             canvas.dot(float(plot.x(state)), float(plot.y(states.summary[state])), 3.2, colour)

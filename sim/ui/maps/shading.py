@@ -152,7 +152,7 @@ def _grid_scale(panel: Panel, q: Array, best: Array, visited: Array) -> Scale:
 
 
 def _even_scale(panel: Panel, values: Array, tried: Array) -> Scale:
-    """Centred on zero where a maze has a prize. Elsewhere it stretches over the values in view."""
+    """Centred on zero in a graph, and where a maze has a prize. Elsewhere it stretches over the values in view."""
     world = panel.world
     if isinstance(world, Maze) and (prize := float(world.rewards.max())) > 0:
         reach = max(prize, round_up(min(float(values.max()), LARGEST) / 1.5))
@@ -160,6 +160,9 @@ def _even_scale(panel: Panel, values: Array, tried: Array) -> Scale:
     seen = values[tried] if tried.any() else values
     seen = seen[seen > -np.inf] if seen.max() > -np.inf else np.zeros(1)  # An action that a state lacks has no colour.
     low, high = np.clip((seen.min(), seen.max()), -LARGEST, LARGEST).tolist()
+    if world.state_names:  # Blue is a gain and orange a loss, however the values grow.
+        reach = round_up(max(-low, high) or 1.0)
+        return Scale(-reach, reach)
     if low == high:
         reach = max(1.0, abs(low) / 1000)  # Adding 1 to a huge number would leave it as it was.
         return Scale(low - reach, low + reach)

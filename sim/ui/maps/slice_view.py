@@ -91,7 +91,7 @@ def _refresh_map(canvas: Canvas, area: FRect, lattice: Lattice, panel: Panel) ->
     layers, value_map = shading.read_layers(panel), panel.live_run.value_map
     if value_map.bins:
         title = layers.title.replace("Q-value", "Best Q")
-        layers = layers._replace(title=title, scale=value_surface.surface_scale(panel, canvas.hall))
+        layers = layers._replace(title=title, scale=value_surface.surface_scale(panel))
     version = layers.version, layers.scale, value_map.span, value_map.fine and value_map.fine.pictures
     canvas.region("map", area, version, lambda: _draw_map(canvas, area, lattice, panel, layers), hover=False)
 

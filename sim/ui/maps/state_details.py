@@ -32,10 +32,13 @@ def update_colour(canvas: Canvas, panel: Panel, td_error: float) -> Colour:
 def draw_key(canvas: Canvas, area: FRect, panel: Panel, states: StateValues, note: str = "") -> FRect:
     """The colour bar, and any trouble. Returns the room left above."""
     theme, layers = canvas.theme, states.layers
-    room = area
-    if not canvas.hall:  # There, the numbers explain the colours.
-        key, room = layout.take_bottom(area, 14, 6)
+    key, room = layout.take_bottom(area, 14, 6)
+    if not canvas.hall:
         _draw_key_line(canvas, key, panel, layers)
+    elif "q" in states.shown:
+        draw_colour_key(canvas, key.x, key.centery, layers)
+    else:
+        room = area
     if trouble := panel.answers.warning.value or panel.answers.exact.problem or note:
         place, room = layout.take_bottom(room, 34, 2)
         canvas.paragraph(trouble[:1].upper() + trouble[1:], place, SMALL, theme.slip)

@@ -64,16 +64,13 @@ def _heights(panel: Panel) -> Array:
     return -best if shows_cost(panel) else best
 
 
-def surface_scale(panel: Panel, hall: bool = False) -> Scale:
+def surface_scale(panel: Panel) -> Scale:
     """Round numbers that span the maps of all the panels on this task. A cost's scale runs backwards."""
     heights = [_heights(each) for each in (panel, *panel.compared)]
     low, high = min(float(each.min()) for each in heights), max(float(each.max()) for each in heights)
     low, high = max(low, -shading.LARGEST), min(high, shading.LARGEST)
     if (isinstance(panel.world, CartPole) or shows_cost(panel)) and high > 0:  # No true value there is negative.
         low = 0.0
-    if hall and isinstance(panel.world, CartPole) and panel.settings.gamma < 1:
-        # An audience reads colours and not the key, so a failing agent's best must not look like success.
-        low, high = 0.0, max(high, 1 / (1 - panel.settings.gamma))
     if high - low <= abs(high) * 1e-9:
         reach = max(1.0, abs(low) / 1000)
         low, high = low - reach, high + reach

@@ -2,9 +2,9 @@
 
 from pygame import FRect
 
-from sim.analysis.weight_history import uses_own_features
 from sim.app.panel import Panel
 from sim.errors import InputError
+from sim.run.step_curves import uses_own_features
 from sim.ui.drawing import layout
 from sim.ui.drawing.canvas import Canvas
 from sim.ui.drawing.numerals import fixed
@@ -82,7 +82,7 @@ def _draw_states(canvas: Canvas, area: FRect, panel: Panel, lingering: bool, not
     if uses_own_features(panel.run) and not panel.iteration:
         tall = room.h > room.w * 0.7
         chart, room = layout.take_bottom(room, room.h * 0.44, 8) if tall else layout.take_right(room, room.w * 0.46, 8)
-        draw_weights_chart(canvas, chart, panel.live_run.value_map.weights)
+        draw_weights_chart(canvas, chart, panel.run)
     if graph := graph_for(canvas, room, panel, states):
         draw_graph(canvas, room, panel, graph, states, lingering)
     else:

@@ -9,9 +9,8 @@ from pygame import FRect
 
 from agents.catalog import AGENTS
 from agents.memory.history import smoothed
-from agents.values.model import Array
-from sim.analysis.bellman_errors import POINTS
 from sim.analysis.measures import only_speed_tells
+from sim.app.app import App
 from sim.app.live_run import LiveRun, variant
 from sim.app.panel import Panel
 from sim.ui.drawing import layout
@@ -73,7 +72,7 @@ def draw_progress(canvas: Canvas, area: FRect, panel: Panel) -> None:
 def _episodes(live_run: LiveRun, by_length: bool, colour: Colour, bold: bool) -> Curve:
     curves = live_run.run.curves
     episodes, means = (curves.lengths if by_length else curves.returns).curve()
-    return Curve(episodes, smoothed(means), colour, bold)
+    return Curve(episodes, smoothed(means), colour, bold, "steps" if by_length else "return")
 
 
 def _by_length(canvas: Canvas, panels: Sequence[Panel]) -> bool:
@@ -91,8 +90,9 @@ def _versions(panels: Sequence[Panel]) -> list[object]:
 
 
 @_enlarged_in_hall
-def draw_together(canvas: Canvas, area: FRect, panels: Sequence[Panel]) -> None:
+def draw_together(canvas: Canvas, area: FRect, app: App) -> None:
     """Several panels' curves in one chart: their distance from the exact values if all show that, or their returns."""
+    panels, numbers = app.visible, map(app.panels.index, app.visible)
     colours, names = canvas.theme.compared, distinct_names(panels)
     compares = all("exact" in panel.shown and panel.live_run.bellman for panel in panels)
     by_length = _by_length(canvas, panels)
@@ -105,16 +105,18 @@ def draw_together(canvas: Canvas, area: FRect, panels: Sequence[Panel]) -> None:
 
     def draw() -> None:
         curves = [
-            _bellman_curve(panel.live_run, 2, colour)
+            _step_curve(panel.live_run, "distance", colour)
             if compares
             else _episodes(panel.live_run, by_length, colour, True)
             for panel, colour in zip(panels, colours, strict=False)
         ]
         plot = Plot(canvas, rest, curves, *extent(curves, *[0] * compares), "steps" if compares else "episodes")
-        for curve in curves:
+        for number, curve in zip(numbers, curves, strict=False):
+            canvas.panel = number
             plot.draw(curve)
+        canvas.panel = None
 
-    distances = compares and [_bellman_points(panel.live_run)[-1:] for panel in panels]
+    distances = compares and [_measured(panel.live_run) for panel in panels]
     canvas.region("together", rest, (_versions(panels), by_length, distances), draw, hover=False)
 
 
@@ -148,8 +150,9 @@ def _plot_returns(
     for other in [other for other in panel.others if other.run.episodes > 1][:COMPARED]:
         taken = [own.colour, *(colour for _, colour in labels)]
         colour = next(each for each in (agent_colour(theme, other), *theme.series[::-1]) if each not in taken)
-        curves.append(_episodes(other, by_length, mix(theme.panel, colour, 0.75), bold=False))
+        curve = _episodes(other, by_length, mix(theme.panel, colour, 0.75), bold=False)
         labels.append((_name(other, live_run), colour))
+        curves.append(curve._replace(name=f"{curve.name}, {labels[-1][0]}"))
     curves.append(own)
 
     solved = None if by_length else panel.world.solved_return
@@ -180,16 +183,16 @@ def _mean(value: float) -> str:
     return fixed(value, 2 if abs(value) < 10 else 1 if abs(value) < 100 else 0)
 
 
-def _bellman_points(live_run: LiveRun) -> list[tuple[int, float, float]]:
-    """The newest point moves with every frame. Once it is within a pixel or two of the one before, it is left out."""
-    points = live_run.bellman.points if live_run.bellman else []
-    return points[:-1] if len(points) > 1 and points[-1][0] - points[-2][0] < points[-1][0] / POINTS else points
+def _measured(live_run: LiveRun) -> tuple[object, ...]:
+    """Changes whenever the run's curves against steps do. Their points are measured from first to last."""
+    latest = next((each for each in reversed(live_run.run.step_curves.points) if each.expected_error is not None), None)
+    return latest, latest and latest.reading is None
 
 
-def _bellman_curve(live_run: LiveRun, column: int, colour: Colour) -> Curve:
-    points: Array = np.array(_bellman_points(live_run)).reshape(-1, 3)
-    points = points[np.isfinite(points[:, column])]
-    return Curve(points[:, 0], points[:, column], colour)
+def _step_curve(live_run: LiveRun, name: str, colour: Colour) -> Curve:
+    steps, errors, distances = live_run.run.step_curves.numbers().T
+    values = distances if name == "distance" else errors
+    return Curve(steps[np.isfinite(values)], values[np.isfinite(values)], colour, name=name)
 
 
 def _plot_by_step(canvas: Canvas, area: FRect, panel: Panel, read: Callable[[LiveRun], list[Curve]]) -> None:
@@ -205,10 +208,10 @@ def _draw_distance(canvas: Canvas, area: FRect, panel: Panel) -> None:
     colour, distance = agent_colour(canvas.theme, live_run), live_run.bellman.distance if live_run.bellman else None
     title = f"Distance from exact {panel.run.algorithm.learns} (RMS)"
     rest = _heading(canvas, area, title, [] if distance is None else [(precise(distance), colour)])
-    state = [(each.live_run, _bellman_points(each.live_run)[-1:]) for each in (panel, *panel.compared)]
+    state = [(each.live_run, _measured(each.live_run)) for each in (panel, *panel.compared)]
 
     def draw() -> None:
-        _plot_by_step(canvas, rest, panel, lambda each: [_bellman_curve(each, 2, colour)])
+        _plot_by_step(canvas, rest, panel, lambda each: [_step_curve(each, "distance", colour)])
 
     canvas.region("progress", rest, ("distance", state), draw, hover=False)
 
@@ -224,7 +227,7 @@ def draw_errors(canvas: Canvas, area: FRect, panel: Panel) -> None:
         steps, means = live_run.run.curves.errors.curve()
         if live_run in hidden:  # Its last point holds the answer.
             steps, means = steps[:-1], means[:-1]
-        return Curve(steps, smoothed(means), theme.better)
+        return Curve(steps, smoothed(means), theme.better, name="sampled error")
 
     sampled = canvas.keep("sampled", state, lambda: {each: read(each) for each in live_runs})
     figures = [("sampled " * bool(bellman) + _error(mean), theme.better) for mean in sampled[panel.live_run].y[-1:]]
@@ -232,10 +235,13 @@ def draw_errors(canvas: Canvas, area: FRect, panel: Panel) -> None:
         figures.append((f"expected {_error(bellman.mean_expected)}", theme.good))
     rest = _heading(canvas, area, "Mean |δ|" if area.w > 280 or not bellman else "|δ|", figures)
 
-    def draw() -> None:
-        _plot_by_step(canvas, rest, panel, lambda each: [sampled[each], _bellman_curve(each, 1, theme.good)])
+    def both(live_run: LiveRun) -> list[Curve]:
+        return [sampled[live_run], _step_curve(live_run, "expected error", theme.good)]
 
-    canvas.region("errors", rest, (state, [_bellman_points(each)[-1:] for each in live_runs]), draw, hover=False)
+    def draw() -> None:
+        _plot_by_step(canvas, rest, panel, both)
+
+    canvas.region("errors", rest, (state, [_measured(each) for each in live_runs]), draw, hover=False)
 
 
 def _error(size: float) -> str:

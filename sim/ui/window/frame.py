@@ -7,7 +7,7 @@ from pygame import FRect
 
 from sim.app.app import App
 from sim.ui.drawing import layout
-from sim.ui.drawing.canvas import CENTRE, NOWHERE, Canvas
+from sim.ui.drawing.canvas import CENTRE, NOWHERE, Canvas, Line
 from sim.ui.drawing.theme import SMALL
 from sim.ui.panels.panel_view import draw_panel
 from sim.ui.window import bars, caption_bar, dialogs, hall
@@ -18,7 +18,7 @@ if TYPE_CHECKING:  # Most windows need not wait for the lessons' format to load.
 
 def draw(canvas: Canvas, app: App, beat: int | None = None) -> None:
     """Given a `beat` that counts frames, the panels take turns: each repeats its picture in every other frame."""
-    canvas.hotspots, pointer = [], canvas.pointer
+    canvas.hotspots, canvas.lines, pointer = [], [], canvas.pointer
     if canvas.hall:
         hall.draw_hall(canvas, app)
         return
@@ -40,6 +40,13 @@ def draw(canvas: Canvas, app: App, beat: int | None = None) -> None:
     if modal:
         dialogs.draw_dialog(canvas, app)
     _draw_tip(canvas)
+
+
+def lines_on_show(canvas: Canvas, app: App) -> list[Line]:
+    """The lines of every chart in the frame. They are drawn again on a new canvas, which has nothing to repeat."""
+    fresh = Canvas(canvas.surface.copy(), canvas.theme, canvas.density, canvas.hall)
+    draw(fresh, app)
+    return fresh.lines
 
 
 def draw_recording(canvas: Canvas, app: App, length: str) -> None:

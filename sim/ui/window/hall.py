@@ -41,7 +41,7 @@ def draw_hall(canvas: Canvas, app: App) -> None:
     for (number, part), place in places.items():
         canvas.panel = number
         if number is None:
-            charts.draw_together(canvas, place, app.visible)
+            charts.draw_together(canvas, place, app)
         else:
             canvas.hotspot(place)
             _draw_part(canvas, place, app, app.panels[number], part)
