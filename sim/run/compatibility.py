@@ -1,11 +1,8 @@
 """Which settings and worlds suit an agent that already exists."""
 
-import copy
-
 from sim.errors import InputError
 from sim.run.unused_settings import OFF, inapplicable
 from sim.settings import CUSTOM, STRUCTURAL, FeatureCode, Settings
-from sim.worlds.maze.maze import Maze
 from sim.worlds.world import World
 
 
@@ -60,15 +57,6 @@ def check_fit(trained_in: World, world: World, settings: Settings) -> None:
     had, has = (_describe(each, settings) for each in (trained_in, world))
     if had != has:
         raise InputError(f"the agent does not fit {world.title}, which has {has}; it learned with {had}")
-
-
-def numbered_like(trained_in: World, world: World) -> World:
-    """Gymnasium's cliff numbers the four moves in its own order. An agent keeps the order that it learned with."""
-    if isinstance(trained_in, Maze) and isinstance(world, Maze) and trained_in.moves != world.moves:
-        renumbered = copy.copy(world)
-        renumbered.moves = trained_in.moves
-        return renumbered
-    return world
 
 
 def _describe(world: World, settings: Settings) -> str:

@@ -1,11 +1,14 @@
 """The greedy policy of a trained run, frozen for a prediction to follow."""
 
+import numpy as np
+
 from agents.given_policy import Preferences
 from agents.values.table import fixed_table
 from sim.errors import InputError
 from sim.run.compatibility import check_fit
 from sim.run.setup import Setup
 from sim.run.views import RunViews
+from sim.worlds.numbering import order_in
 
 
 def frozen_policy(teacher: RunViews, setup: Setup) -> object:
@@ -17,5 +20,6 @@ def frozen_policy(teacher: RunViews, setup: Setup) -> object:
         raise InputError("the frozen policy learned with another number of action bins")
     if not world.shape:
         return teacher.agent.readers["Q"]
-    theirs, ours = (getattr(each, "moves", range(teacher.columns)) for each in (teacher.world, world))
-    return Preferences(fixed_table(teacher.q[:, [theirs.index(move) for move in ours]]))
+    q = np.empty(teacher.q.shape)
+    q[np.ix_(*order_in(world, teacher.world, teacher.settings))] = teacher.q
+    return Preferences(fixed_table(q))

@@ -5,9 +5,10 @@ from functools import cached_property
 
 from agents.description import Description
 from sim.errors import InputError
-from sim.run.compatibility import check_fit, check_settings, numbered_like, structural_changes
+from sim.run.compatibility import check_fit, check_settings, structural_changes
 from sim.settings import Choices, Settings, check_choices
 from sim.worlds.maze.maze import Maze
+from sim.worlds.numbering import numbered_like
 from sim.worlds.transitions import TransitionTable
 from sim.worlds.world import World
 
@@ -80,20 +81,24 @@ class Setup:
         if changed := structural_changes(self.settings, self.resolver.resolve(world, choices)):
             raise InputError(f"that change needs a new agent: {', '.join(changed)} cannot change while it learns")
         new = _resolved(world, choices, self.resolver)
-        if world is not self.world:
-            check_fit(self.world, world, new.settings)
-            alike = world.name == self.world.name or (self.table is not None and new.table is not None)
-            if not alike or numbered_like(self.world, world) is not world:
-                raise InputError(f"a run in {self.world.title} cannot carry on in {world.title}")
-        return new
+        if world is self.world:
+            return new
+        check_fit(self.world, world, new.settings)
+        renumbered = numbered_like(self.world, world, new.settings)
+        alike = world.name == self.world.name or (self.table is not None and new.table is not None)
+        # A saved maze is its text, which cannot say that its moves are in another order.
+        if not alike or (renumbered is not world and isinstance(world, Maze)):
+            raise InputError(f"a run in {self.world.title} cannot carry on in {world.title}")
+        return new if renumbered is world else _resolved(renumbered, choices, self.resolver)
 
     def for_evaluation(self, world: World, changes: Choices) -> "Setup":
         """Another `world` keeps its own slip, living reward and step limit, unless `changes` sets them."""
         choices = self.choices
         if world is not self.world:
             check_fit(self.world, world, self.settings)
+            world = numbered_like(self.world, world, self.settings)
             choices = {name: value for name, value in self.settings.as_choices().items() if name not in WORLD_SETTINGS}
-        return _resolved(numbered_like(self.world, world), {**choices, **check_choices(changes)}, self.resolver)
+        return _resolved(world, {**choices, **check_choices(changes)}, self.resolver)
 
 
 def first_setup(world: World, choices: Choices, origin: Origin | None) -> Setup:

@@ -79,3 +79,22 @@ def test_a_run_with_extreme_weights_is_drawn(world, agent, keys, weights, tmp_pa
     user = User("classic").drop(tmp_path / "run.tdlab")
     assert "step 300" in user.reads()
     assert not re.search(r"\b(nan|inf)\b|e\+", user.press(keys).reads())
+
+
+@pytest.mark.parametrize("keys", ["", "z"])
+def test_a_graph_shows_its_scale_and_a_gain_is_never_orange(keys, tmp_path):
+    rows = "state,action,next,chance,reward\nfork,less,end,1,489\nfork,more,end,1,600\nfork,pay,end,1,-300"
+    (tmp_path / "fork.txt").write_text(rows)
+    user = User(str(tmp_path / "fork.txt"), alpha=1, epsilon=1).learn(50).press(f"t {keys}").wait(1)
+    assert "Q-value | −1000 | 1000" in user.reads().replace(",", "")
+    grounds = [
+        blueness(np.median(user.pixels(user.find(name).inflate(8, 0)), (0, 1))) for name in ("pay", "less", "more")
+    ]
+    assert grounds[0] < 0 < grounds[1] < grounds[2]
+
+
+def test_the_hall_shows_the_slope_of_raw_features():
+    user = User("cartpole", agents=["linear"], features="raw").learn(12_000).press("z").wait(1)
+    top, bottom, right = (user.find(words) for words in ("+75°/s", "−75°/s", "+12°"))
+    column = user.pixels(FRect(right.x - 30, top.bottom, 4, bottom.top - top.bottom))[:, 0]
+    assert np.ptp([blueness(column[0]), blueness(column[-1])]) > 60

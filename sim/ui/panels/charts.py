@@ -9,6 +9,7 @@ from pygame import FRect
 
 from agents.catalog import AGENTS
 from agents.memory.history import smoothed
+from agents.values.model import Array
 from sim.analysis.measures import only_speed_tells
 from sim.app.app import App
 from sim.app.live_run import LiveRun, variant
@@ -105,9 +106,7 @@ def draw_together(canvas: Canvas, area: FRect, app: App) -> None:
 
     def draw() -> None:
         curves = [
-            _step_curve(panel.live_run, "distance", colour)
-            if compares
-            else _episodes(panel.live_run, by_length, colour, True)
+            _distances(panel.live_run, colour) if compares else _episodes(panel.live_run, by_length, colour, True)
             for panel, colour in zip(panels, colours, strict=False)
         ]
         plot = Plot(canvas, rest, curves, *extent(curves, *[0] * compares), "steps" if compares else "episodes")
@@ -116,7 +115,7 @@ def draw_together(canvas: Canvas, area: FRect, app: App) -> None:
             plot.draw(curve)
         canvas.panel = None
 
-    distances = compares and [_measured(panel.live_run) for panel in panels]
+    distances = compares and [(_measured(each.live_run), _present_distance(each.live_run)) for each in panels]
     canvas.region("together", rest, (_versions(panels), by_length, distances), draw, hover=False)
 
 
@@ -189,10 +188,21 @@ def _measured(live_run: LiveRun) -> tuple[object, ...]:
     return latest, latest and latest.reading is None
 
 
-def _step_curve(live_run: LiveRun, name: str, colour: Colour) -> Curve:
-    steps, errors, distances = live_run.run.step_curves.numbers().T
-    values = distances if name == "distance" else errors
+def _known(steps: Array, values: Array, colour: Colour, name: str) -> Curve:
     return Curve(steps[np.isfinite(values)], values[np.isfinite(values)], colour, name=name)
+
+
+def _present_distance(live_run: LiveRun) -> float | None:
+    return live_run.bellman.distance if live_run.bellman else None
+
+
+def _distances(live_run: LiveRun, colour: Colour) -> Curve:
+    """It ends at the present distance, which headings and captions quote."""
+    run, present = live_run.run, _present_distance(live_run)
+    steps, _, distances = run.step_curves.numbers().T
+    if present is not None and live_run.value_map.current and len(steps) and run.steps > steps[-1]:
+        steps, distances = np.append(steps, run.steps), np.append(distances, present)
+    return _known(steps, distances, colour, "distance")
 
 
 def _plot_by_step(canvas: Canvas, area: FRect, panel: Panel, read: Callable[[LiveRun], list[Curve]]) -> None:
@@ -205,13 +215,13 @@ def _plot_by_step(canvas: Canvas, area: FRect, panel: Panel, read: Callable[[Liv
 
 def _draw_distance(canvas: Canvas, area: FRect, panel: Panel) -> None:
     live_run = panel.live_run
-    colour, distance = agent_colour(canvas.theme, live_run), live_run.bellman.distance if live_run.bellman else None
+    colour, distance = agent_colour(canvas.theme, live_run), _present_distance(live_run)
     title = f"Distance from exact {panel.run.algorithm.learns} (RMS)"
     rest = _heading(canvas, area, title, [] if distance is None else [(precise(distance), colour)])
-    state = [(each.live_run, _measured(each.live_run)) for each in (panel, *panel.compared)]
+    state = [(_measured(each.live_run), _present_distance(each.live_run)) for each in (panel, *panel.compared)]
 
     def draw() -> None:
-        _plot_by_step(canvas, rest, panel, lambda each: [_step_curve(each, "distance", colour)])
+        _plot_by_step(canvas, rest, panel, lambda each: [_distances(each, colour)])
 
     canvas.region("progress", rest, ("distance", state), draw, hover=False)
 
@@ -236,7 +246,8 @@ def draw_errors(canvas: Canvas, area: FRect, panel: Panel) -> None:
     rest = _heading(canvas, area, "Mean |δ|" if area.w > 280 or not bellman else "|δ|", figures)
 
     def both(live_run: LiveRun) -> list[Curve]:
-        return [sampled[live_run], _step_curve(live_run, "expected error", theme.good)]
+        steps, expected, _ = live_run.run.step_curves.numbers().T
+        return [sampled[live_run], _known(steps, expected, theme.good, "expected error")]
 
     def draw() -> None:
         _plot_by_step(canvas, rest, panel, both)
