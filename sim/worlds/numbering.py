@@ -61,8 +61,8 @@ def in_order(world: GraphWorld, states: Sequence[str], actions: Sequence[str]) -
     return world if order.is_unchanged else _reordered(world, order)
 
 
-def _numerals(count: int) -> list[str]:
-    return list(map(str, range(count)))
+def _numerals(count: int) -> tuple[str, ...]:
+    return tuple(map(str, range(count)))
 
 
 def _places(wanted: Sequence[str], names: Sequence[str], world: World, kind: str) -> Array:

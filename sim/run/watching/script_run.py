@@ -158,6 +158,9 @@ class ScriptRun(Run):
         table = self.model.parameters().reshape(-1, self.columns)
         return table[np.ravel(states).astype(int)] if self.world.shape else np.zeros((len(states), self.columns))
 
+    def packed_values(self, packed: Array, name: str) -> Array:
+        return self.values(packed)
+
     def memory(self) -> dict[str, Array]:
         """Only its counts, since a script cannot be put back as it was."""
         return {"log.progress": self.log.progress}

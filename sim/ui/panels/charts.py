@@ -115,7 +115,7 @@ def draw_together(canvas: Canvas, area: FRect, app: App) -> None:
             plot.draw(curve)
         canvas.panel = None
 
-    distances = compares and [(_measured(each.live_run), _present_distance(each.live_run)) for each in panels]
+    distances = compares and [_distances_version(each.live_run) for each in panels]
     canvas.region("together", rest, (_versions(panels), by_length, distances), draw, hover=False)
 
 
@@ -196,6 +196,10 @@ def _present_distance(live_run: LiveRun) -> float | None:
     return live_run.bellman.distance if live_run.bellman else None
 
 
+def _distances_version(live_run: LiveRun) -> tuple[object, ...]:
+    return _measured(live_run), live_run.run.steps, _present_distance(live_run), live_run.value_map.current
+
+
 def _distances(live_run: LiveRun, colour: Colour) -> Curve:
     """It ends at the present distance, which headings and captions quote."""
     run, present = live_run.run, _present_distance(live_run)
@@ -218,7 +222,7 @@ def _draw_distance(canvas: Canvas, area: FRect, panel: Panel) -> None:
     colour, distance = agent_colour(canvas.theme, live_run), _present_distance(live_run)
     title = f"Distance from exact {panel.run.algorithm.learns} (RMS)"
     rest = _heading(canvas, area, title, [] if distance is None else [(precise(distance), colour)])
-    state = [(_measured(each.live_run), _present_distance(each.live_run)) for each in (panel, *panel.compared)]
+    state = [_distances_version(each.live_run) for each in (panel, *panel.compared)]
 
     def draw() -> None:
         _plot_by_step(canvas, rest, panel, lambda each: [_distances(each, colour)])
