@@ -25,6 +25,16 @@ DAMAGE = (
     tokenize.TokenError,
     OverflowError,
 )
+OUR_FORMS = (
+    "TD Lab loads a run that it has saved, or Q[state, action] as numpy.save('q.npy', Q) writes it, given with "
+    "--world. For a CSV file of numbers alone, Q = numpy.loadtxt('q.csv', delimiter=',')"
+)
+
+
+def _is_text(path: Path) -> bool:
+    with path.open("rb") as file:
+        opening = file.read(200)
+    return len(opening) > 8 and b"\0" not in opening  # Both of our formats have a zero among their first 8 bytes.
 
 
 @contextmanager
@@ -41,4 +51,6 @@ def loading(path: Path, kind: str) -> Iterator[None]:
             where = ".".join(map(str, error.errors()[0]["loc"]))[:60]
             raise InputError(f"the file is damaged ({where or 'its description'})") from None
         except DAMAGE:
+            if _is_text(path):
+                raise InputError(f"it is not {kind}, but text. {OUR_FORMS}") from None
             raise InputError(f"it is not {kind}, or it is damaged") from None

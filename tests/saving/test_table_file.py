@@ -23,6 +23,12 @@ def table(tmp_path, monkeypatch):
     np.save("t.npy", Q)
 
 
+@pytest.mark.parametrize("command", ["train --world classic --steps 1 --load", "evaluate --world classic"])
+def test_a_table_in_a_csv_file_is_shown_the_form_to_use(command):
+    np.savetxt("q.csv", Q, delimiter=",")
+    assert "numpy.save('q.npy', Q)" in refusal(f"{command} q.csv")
+
+
 @pytest.mark.parametrize("saved", [Q, Q.reshape(3, 4, 4).astype(np.float32), np.asfortranarray(Q.astype(int))])
 def test_each_layout_gives_the_same_values(saved):
     np.save("t.npy", saved)
