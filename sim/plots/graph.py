@@ -125,7 +125,9 @@ def _draw_curves(ax: Axes, card: Card[Box], best_in: set[int], zoom: float) -> N
         back = (before[-1] if len(before) else curve[0]) - tip
         back *= head / max(float(np.hypot(*back)), 1e-9)
         wing = back[::-1] * (-0.4, 0.4)
-        ax.add_patch(Polygon([tip, tip + back + wing, tip + back - wing], **line | {"linewidth": 0}))
+        ax.add_patch(
+            Polygon([tip, tip + back + wing, tip + back - wing], facecolor=line["color"], lw=0, zorder=line["zorder"])
+        )
         ax.plot(*np.vstack((before, tip + back * 0.9)).T, **line)
 
 

@@ -29,7 +29,7 @@ from sim.run.run import Run
 from sim.solver.solver import solve, start_value
 from sim.ui.drawing.canvas import Canvas
 from sim.ui.maps import grid, values_and_arrows
-from sim.worlds.gym import check, simulator
+from sim.worlds.gym import check, repeating, simulator
 from sim.worlds.gym.opening import open_gym
 
 opened = small_envs.opened
@@ -318,6 +318,91 @@ def test_a_random_step_that_follows_its_table_is_solved(opened, pick):
     assert solved(opened(variant(FrozenLakeEnv, step=step)), 0.99) == pytest.approx(0.542026, abs=1e-6)
 
 
+def by_adding_up(chances, rng):
+    roll = rng.random()
+    return next((entry for entry, total in enumerate(np.cumsum(chances)) if roll < total), len(chances) - 1)
+
+
+class Shop(gymnasium.Env):
+    """Any state can follow any other, and every step pays 1."""
+
+    observation_space, action_space, isd = Discrete(30), Discrete(2), np.full(30, 1 / 30)
+    pick = staticmethod(lambda chances, rng: rng.choice(len(chances), p=chances))
+
+    def __init__(self):
+        self.P = [[[((to + 1) / 465, to, 1.0, False) for to in range(30)]] * 2 for _ in range(30)]
+
+    def reset(self, *, seed=None, options=None):
+        super().reset(seed=seed)
+        self.cell = int(self.np_random.integers(30))
+        return self.cell, {}
+
+    def step(self, action):
+        self.cell = int(self.pick([entry[0] for entry in self.P[self.cell][action]], self.np_random))
+        return self.cell, self.pay(), False, False, {}
+
+    def pay(self):
+        return 1.0
+
+
+@pytest.fixture
+def few_steps(monkeypatch):
+    monkeypatch.setattr(check, "SPOT_CHECKS", 100, raising=False)
+    monkeypatch.setattr(check, "MOST_STEPS", 400)  # Trying every outcome would take 2,700.
+
+
+@pytest.mark.parametrize("pick", [Shop.pick, categorical_sample, by_adding_up])
+def test_a_dense_table_is_solved_without_trying_every_outcome(opened, few_steps, pick):
+    assert solved(opened(variant(Shop, pick=staticmethod(pick))), 0.9) == pytest.approx(10)
+
+
+@pytest.mark.parametrize(
+    "members",
+    [{"pay": lambda self: 1.0 + (self.cell == 7)}, {"pick": lambda self, chances, rng: rng.integers(30)}],
+)
+def test_a_dense_table_that_is_not_its_step_is_refused(opened, few_steps, members):
+    with pytest.raises(InputError, match="its step does not do"):
+        solved(opened(variant(Shop, **members)), 0.9)
+
+
+@uncompiled()
+def test_a_state_that_only_loops_for_nothing_ends_a_compiled_worlds_episode(opened):
+    def change(P):
+        P[1][2], P[2] = [(1.0, 2, 5.0, False)], {action: [(1.0, 2, 0.0, False)] for action in range(4)}
+
+    run = Run(opened(listing(short_lake, change)))
+    assert [run.step(2).terminated for _ in range(2)] == [False, True]
+
+
+# Random numbers and rewards
+
+
+@pytest.mark.parametrize("draw", [np.random.rand, np.random.randn, random.random])
+@uncompiled()
+def test_a_world_that_draws_from_a_global_generator_repeats_with_its_seed(opened, capsys, draw):
+    world = opened(variant(Hall, bonus=lambda self: draw(), __module__=__name__))
+
+    def rewards(seed, meanwhile=lambda: 0):
+        run = Run(world, {"seed": seed})
+        return [run.step(0).reward + 0 * meanwhile() for _ in range(5)]
+
+    before = random.getstate(), np.random.get_state()[1].tolist()
+    first = rewards(1)
+    assert (random.getstate(), np.random.get_state()[1].tolist()) == before
+    assert first == rewards(1, meanwhile=draw) != rewards(2)
+    assert len(set(first)) == 5 and not capsys.readouterr().err
+
+
+def test_a_world_that_no_seed_reaches_is_said_not_to_repeat(opened, capsys):
+    opened(variant(Hall, bonus=lambda self: np.random.default_rng().random()))
+    assert "two different episodes with one seed" in capsys.readouterr().err
+
+
+def test_several_rewards_at_once_are_blamed_on_the_reward(opened):
+    with pytest.raises(InputError, match=r"v0 failed: it paid a reward of \[ 2. -1.\], and a reward must be one"):
+        lengths(opened(returning(1, np.array([2.0, -1.0]), True, False, {})))
+
+
 # Action numbers
 
 
@@ -433,5 +518,5 @@ def test_scouting_is_short_and_shown_on_a_terminal(opened, terminal):
     kind, screen = variant(Drawn, steps=0), variant(io.StringIO, isatty=lambda self: terminal)()
     with redirect_stderr(screen):
         opened(kind)
-    assert kind.steps == 200
+    assert kind.steps == 200 + 2 * repeating.TRIAL_STEPS
     assert "step 200 of 200" in screen.getvalue() if terminal else not screen.getvalue()

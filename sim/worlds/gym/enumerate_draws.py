@@ -1,46 +1,60 @@
 """Runs code that draws random numbers once for each way that its draws can fall, however unlikely."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
 
 import numpy as np
 
+from agents.values.model import Array
 from sim.worlds.gym.listing import NoTable
 
 MOST_DRAWS = 20  # In one call. Drawing until something turns up has no last way to fall.
-UNFOLLOWED = "it uses random numbers in a way that cannot be checked against its P"
+UNFOLLOWED = (
+    "it uses random numbers in a way that cannot be checked against its P; "
+    "let its step pick an entry of P with self.np_random.choice"
+)
 
 Result = TypeVar("Result")
 
 
+Script = tuple[int, ...]
+
+
 class ScriptedGenerator:
-    """Stands in for `np_random`. It follows a script of picks, then takes first options and notes the others."""
+    """Stands in for `np_random`. It follows a script of picks, then takes any options and notes the others."""
 
-    def __init__(self, script: tuple[int, ...]) -> None:
+    def __init__(self, script: Script, rng: np.random.Generator) -> None:
         self.chance = 1.0
-        self.other_scripts: list[tuple[int, ...]] = []
-        self._script, self._picks = script, script[:0]
+        self.forks: list[tuple[Script, list[int]]] = []  # The picks so far, and the options that were not taken then.
+        self._script, self._picks, self._rng, self._draws = script, script[:0], rng, 0
 
-    def pick(self, chances: Sequence[float]) -> int:
-        first, *others = (option for option, chance in enumerate(chances) if chance > 0)
-        if not others:
-            return first
-        if len(self._picks) == MOST_DRAWS:
-            raise NoTable(UNFOLLOWED)
+    def pick(self, chances: Any) -> int:
+        options = np.flatnonzero(np.asarray(chances) > 0)
+        if len(options) == 1:
+            return int(options[0])
         if len(self._picks) < len(self._script):
-            first = self._script[len(self._picks)]
+            picked = self._script[len(self._picks)]
         else:
-            self.other_scripts += [(*self._picks, option) for option in others]
-        self._picks += (first,)
-        self.chance *= chances[first]
-        return first
+            others = options.tolist()
+            picked = others.pop(self._rng.integers(len(others)))
+            self.forks.append((self._picks, others))
+        self._picks += (picked,)
+        self.chance *= float(chances[picked])
+        return picked
+
+    def _count_draw(self) -> None:
+        self._draws += 1
+        if self._draws > MOST_DRAWS:
+            raise NoTable(UNFOLLOWED)
 
     def random(self) -> "Uniform":
+        self._count_draw()
         return Uniform(self)
 
     def choice(self, a: Any, *, p: Any = None) -> Any:
+        self._count_draw()
         options = np.arange(a) if np.ndim(a) == 0 else np.asarray(a)
-        return options[self.pick([1 / len(options)] * len(options) if p is None else p)]
+        return options[self.pick(np.full(len(options), 1 / len(options)) if p is None else p)]
 
     def integers(self, low: int, high: int | None = None) -> Any:
         return self.choice(np.arange(low) if high is None else np.arange(low, high))
@@ -49,27 +63,37 @@ class ScriptedGenerator:
 class Uniform:
     """A draw from 0 to 1 that can only be compared. Each comparison narrows the range that it lies in."""
 
+    __array_ufunc__ = None  # NumPy then hands over a whole array of bounds, and not one at a time.
+
     def __init__(self, generator: ScriptedGenerator) -> None:
         self._generator, self._low, self._high = generator, 0.0, 1.0
 
-    def __lt__(self, bound: float) -> bool:
-        cut = min(max(float(bound), self._low), self._high)
-        share = (cut - self._low) / (self._high - self._low)
-        below = self._generator.pick([share, 1 - share]) == 0
-        self._low, self._high = (self._low, cut) if below else (cut, self._high)
-        return below
+    def __lt__(self, bounds: Any) -> Array:
+        bounds = np.asarray(bounds, float)
+        if (inside := bounds[(self._low < bounds) & (bounds < self._high)]).size:
+            cuts = np.unique(np.concatenate(([self._low, self._high], inside)))
+            part = self._generator.pick(np.diff(cuts) / (self._high - self._low))
+            self._low, self._high = cuts[part : part + 2]
+        return bounds >= self._high
 
-    def __gt__(self, bound: float) -> bool:
-        return not self < bound
+    def __gt__(self, bounds: Any) -> Array:
+        return ~(self < bounds)
 
     __le__, __ge__ = __lt__, __gt__
 
 
-def every_way(call: Callable[[ScriptedGenerator], Result]) -> Iterator[tuple[float, Result]]:
-    """Each result that `call` can have, with its chance."""
-    scripts: list[tuple[int, ...]] = [()]
-    while scripts:
-        generator = ScriptedGenerator(scripts.pop())
+def every_way(call: Callable[[ScriptedGenerator], Result], rng: np.random.Generator) -> Iterator[tuple[float, Result]]:
+    """Each result that `call` can have, with its chance. They come in a shuffled order, so the first few are varied."""
+    script: Script = ()
+    forks = []
+    while True:
+        generator = ScriptedGenerator(script, rng)
         result = call(generator)
-        scripts += generator.other_scripts
         yield generator.chance, result
+        forks += generator.forks
+        if not forks:
+            return
+        picks, options = forks[-1]
+        script = (*picks, options.pop(rng.integers(len(options))))
+        if not options:
+            forks.pop()

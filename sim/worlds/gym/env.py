@@ -20,6 +20,7 @@ from sim.errors import InputError
 from sim.settings import Choices
 from sim.worlds.gym.arguments import check_arguments
 from sim.worlds.gym.errors import OLD_INTERFACE, BadResult, failure
+from sim.worlds.gym.global_generators import GlobalGenerators
 from sim.worlds.gym.names import parse_name
 
 Env = gymnasium.Env[Any, Any]
@@ -52,7 +53,8 @@ def make_env(id: str, render_mode: str | None = None) -> Env:
     module, name, arguments = parse_name(id)
     with blamed(f"cannot open {PREFIX}{id[:80]}"):
         if module:
-            _import(module)
+            with GlobalGenerators():
+                _import(module)
         spec = gymnasium.registry.get(name)
         if spec and arguments:
             check_arguments(spec, arguments)
@@ -61,7 +63,8 @@ def make_env(id: str, render_mode: str | None = None) -> Env:
         drawing: dict[str, Any] = {"render_mode": render_mode}
         if not (render_mode or (spec and "render_mode" in spec.kwargs)):
             drawing = {}
-        return gymnasium.make(name, max_episode_steps=limit, disable_env_checker=True, **drawing, **arguments)
+        with GlobalGenerators():  # A world that is laid out at random is then the same each time.
+            return gymnasium.make(name, max_episode_steps=limit, disable_env_checker=True, **drawing, **arguments)
 
 
 def _import(module: str) -> None:
@@ -123,7 +126,7 @@ def step(env: Env, action: Any) -> tuple[Any, float, bool, bool]:
     except (TypeError, ValueError):
         reward = math.nan
     if not math.isfinite(reward):
-        raise BadResult(f"it paid a reward of {paid}")
+        raise BadResult(f"it paid a reward of {paid}, and a reward must be one finite number")
     return observation, reward, bool(terminated), bool(truncated)
 
 

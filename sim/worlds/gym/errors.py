@@ -7,6 +7,7 @@ from pathlib import Path
 import gymnasium
 import numpy as np
 
+import agents
 from sim.errors import InputError
 from sim.tracebacks import deepest_place, one_line, summary
 
@@ -17,7 +18,8 @@ OLD_INTERFACE = (
 # How the old interface fails inside Gymnasium's own wrappers.
 _OLD_SIGNS = re.compile(r"reset\(\) got an unexpected keyword argument '(seed|options)'|\(expected 5, got 4\)")
 
-_SIM, _GYMNASIUM, _NUMPY = Path(__file__).parents[1], Path(gymnasium.__file__).parent, Path(np.__file__).parent
+_GYMNASIUM = Path(gymnasium.__file__).parent
+_NEVER_AT_FAULT = Path(__file__).parents[2], Path(agents.__file__).parent, Path(np.__file__).parent
 
 
 class BadResult(ValueError):
@@ -34,7 +36,7 @@ def _in_an_environment(file: str) -> bool:
         return path.parent.parent == _GYMNASIUM / "envs"
     standard = path.is_relative_to(sysconfig.get_path("stdlib")) and not _installed(file)
     compiled = path.suffix in (".pyx", ".pxd")
-    return not (file.startswith("<frozen") or standard or compiled or any(map(path.is_relative_to, (_SIM, _NUMPY))))
+    return not (file.startswith("<frozen") or standard or compiled or any(map(path.is_relative_to, _NEVER_AT_FAULT)))
 
 
 def failure(lead: str, error: BaseException) -> InputError:

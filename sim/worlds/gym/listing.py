@@ -1,7 +1,7 @@
 """Reads the transitions that an environment lists as `P`, and checks every number before compiled code sees it."""
 
-import math
-from typing import Any, NamedTuple
+import functools
+from typing import Any
 
 import numpy as np
 from gymnasium.spaces import Discrete
@@ -21,13 +21,6 @@ class NoTable(InputError):
     """The environment has no table that can stand for it, though it can be stepped."""
 
 
-class Listed(NamedTuple):
-    chance: float
-    next_state: int
-    reward: float
-    terminated: bool
-
-
 def read_table(env: Env) -> TransitionTable:
     """Only the states that an episode can reach are read. One with nothing listed is an ending."""
     inner: Any = env.unwrapped
@@ -39,13 +32,28 @@ def read_table(env: Env) -> TransitionTable:
         raise NoTable("it has too many states or actions")
     starts = _starts(inner, states)
 
-    rows: dict[int, list[list[Listed]]] = {}
-    waiting = starts.tolist()
+    @functools.cache
+    def is_ending(state: int) -> bool:
+        return not any(_entries(inner.P, state, action) for action in range(actions))
+
+    rows: dict[int, list[Array]] = {}
+    waiting = set(starts.tolist())
     while waiting:
-        if (state := waiting.pop()) not in rows:
-            rows[state] = [_outcomes(inner.P, state, action, states, actions) for action in range(actions)]
-            waiting += [each.next_state for listed in rows[state] for each in listed if not each.terminated]
+        state = waiting.pop()
+        rows[state] = [_outcomes(inner.P, state, action, states) for action in range(actions)]
+        for listed in rows[state]:
+            listed["terminated"] |= np.array(list(map(is_ending, listed["next_state"].tolist())))
+            waiting |= set(listed["next_state"][~listed["terminated"]].tolist()).difference(rows)
     return _as_table(rows, starts, states, actions)
+
+
+def with_free_loops_ended(table: TransitionTable) -> TransitionTable:
+    """A state that only leads back to itself and pays nothing is an ending, whether or not `P` says so."""
+    outcomes, every = table.outcomes.copy(), np.arange(len(table.live))
+    idle = (outcomes["next_state"] == every[:, None, None]) & (outcomes["reward"] == 0)
+    endings = (idle | (outcomes["chance"] == 0)).all(axis=(1, 2))
+    outcomes["terminated"] |= endings[outcomes["next_state"]]
+    return table._replace(outcomes=outcomes, live=table.live & (~endings | np.isin(every, table.starts)))
 
 
 def _starts(inner: Any, states: int) -> Array:
@@ -70,45 +78,50 @@ def _entries(listing: Any, state: int, action: int) -> list[Any]:
     return [] if entries is None else list(entries)
 
 
-def _outcomes(listing: Any, state: int, action: int, states: int, actions: int) -> list[Listed]:
+def _outcomes(listing: Any, state: int, action: int, states: int) -> Array:
     where, entries = f"its P[{state}][{action}]", _entries(listing, state, action)
     if not entries:
         raise BadResult(f"{where} lists nothing, though that action can be taken")
     try:
-        read = [(float(chance), to, pay, bool(ends)) for chance, to, pay, ends in entries]
-        possible = [(float(to), float(pay)) for chance, to, pay, _ in read if chance]
+        chances, targets, rewards, endings = zip(*entries, strict=True)
+        chance, ends = np.array(chances, float).reshape(len(entries)), np.array(list(map(bool, endings)))
+        possible = np.flatnonzero(chance)
+        to, pay = (
+            np.array([each[at] for at in possible.tolist()], float).reshape(len(possible))
+            for each in (targets, rewards)
+        )
     except (TypeError, ValueError):
         raise BadResult(f"{where} is not a list of (chance, next state, reward, terminated)") from None
-    chances = [chance for chance, *_ in read]
-    if min(chances) < 0:
-        raise BadResult(f"{where} has a chance of {min(chances):g}")
-    if not abs((total := sum(chances)) - 1) <= ROUNDING:
+    if chance.min() < 0:
+        raise BadResult(f"{where} has a chance of {chance.min():g}")
+    if not abs((total := sum(chance.tolist())) - 1) <= ROUNDING:
         raise BadResult(f"{where} has chances that add up to {total:g}, not 1")
-    for to, pay in possible:
-        if not (0 <= to < states and to.is_integer()):
-            raise BadResult(f"{where} leads to {to:.15g}, but its states are 0 to {states - 1}")
-        if not math.isfinite(pay):
-            raise BadResult(f"{where} has a reward of {pay}")
+    if len(strays := to[~((to >= 0) & (to < states) & (to == to.round()))]):
+        raise BadResult(f"{where} leads to {strays[0]:.15g}, but its states are 0 to {states - 1}")
+    if len(strays := pay[~np.isfinite(pay)]):
+        raise BadResult(f"{where} has a reward of {strays[0]}")
 
-    # An impossible outcome may name anything, so it keeps only its place in the list.
-    stand_in, outcomes = next(entry for entry in read if entry[0]), []
-    for entry in read:
-        _, to, pay, ends = entry if entry[0] else stand_in
-        ends = ends or not any(_entries(listing, int(to), each) for each in range(actions))
-        outcomes.append(Listed(entry[0] / total, int(to), float(pay), ends))
+    outcomes = np.zeros(len(entries), OUTCOME)
+    outcomes["chance"], outcomes["move"] = chance / total, action
+    for field, values in (("next_state", to), ("reward", pay), ("terminated", ends[possible])):
+        outcomes[field] = values[0]  # An impossible outcome may name anything, so it keeps only its place in the list.
+        outcomes[field][possible] = values
     return outcomes
 
 
-def _as_table(rows: dict[int, list[list[Listed]]], starts: Array, states: int, actions: int) -> TransitionTable:
+def _as_table(rows: dict[int, list[Array]], starts: Array, states: int, actions: int) -> TransitionTable:
     branches = max(len(listed) for row in rows.values() for listed in row)
     outcomes = np.zeros((states, actions, branches), OUTCOME)
     outcomes["chance"][..., 0], outcomes["terminated"] = 1, True
     outcomes["next_state"], outcomes["move"] = np.arange(states)[:, None, None], np.arange(actions)[:, None]
     for state, row in rows.items():
         for action, listed in enumerate(row):
-            padded = listed + [listed[-1]._replace(chance=0.0)] * (branches - len(listed))
-            outcomes[state, action] = [(chance, pay, to, ends, action) for chance, to, pay, ends in padded]
+            outcomes[state, action] = listed[-1]
+            outcomes["chance"][state, action] = 0
+            outcomes[state, action, : len(listed)] = listed
     live = np.isin(np.arange(states), list(rows))
     entered = live.copy()
     entered[outcomes["next_state"][live]] = True
-    return TransitionTable(outcomes, starts, live, walls=~entered)
+    listed = outcomes[live]
+    goes_on_paying = listed["reward"].max() > 0 and not listed["terminated"].any()
+    return TransitionTable(outcomes, starts, live, walls=~entered, has_goal=not goes_on_paying)

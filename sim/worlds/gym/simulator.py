@@ -19,6 +19,7 @@ from sim.errors import InputError
 from sim.worlds.gym.defaults import MAX_EPISODE
 from sim.worlds.gym.env import blamed, render, reset, step
 from sim.worlds.gym.errors import failure
+from sim.worlds.gym.repeating import seeded
 from sim.worlds.gym.source import Source
 from sim.worlds.gym.spaces import observation_writer
 from sim.worlds.world import State
@@ -77,6 +78,7 @@ class Driver(CallbackHandler):
             self._env = source.make("rgb_array" if draws else None)
         except InputError as error:  # If it can be made without drawing, only the picture is lost.
             self._env, self._cannot_draw = source.make(), str(error)
+        self._env = seeded(self._env)
         arrays = np.zeros(width), np.zeros(1, EPISODE), np.zeros(MAX_EPISODE, np.uint8), np.zeros(3)
         self.simulator = GymSimulator(self.callback, space, *arrays)
         self._write = observation_writer(self._env.observation_space, self.simulator.observation)

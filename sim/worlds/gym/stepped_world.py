@@ -1,5 +1,6 @@
 """A Gymnasium world that is known only by stepping it."""
 
+import sys
 from typing import Any
 
 from agents.jit.callback import handler_of
@@ -21,8 +22,9 @@ from sim.worlds.gym.env import (
     solved_return,
     time_limit,
 )
-from sim.worlds.gym.listing import NoTable
+from sim.worlds.gym.listing import NoTable, with_free_loops_ended
 from sim.worlds.gym.ranges import ranges
+from sim.worlds.gym.repeating import repeats_itself, seeded
 from sim.worlds.gym.simulator import Driver, GymSimulator
 from sim.worlds.gym.source import Source
 from sim.worlds.gym.spaces import action_values, finite_shape, variable_names
@@ -46,7 +48,14 @@ class SteppedWorld(World):
         self._limit, self._draws = min(time_limit(env) or MAX_EPISODE, MAX_EPISODE), can_draw(env)
         # Gymnasium's cart-pole has the physics of our own, so it borrows what suits that.
         self._twin = CartPole() if classic_name(spec) == "CartPole" else None
-        self._variables = self._describe(env, action_values(self.title, env.action_space, SCOUTING_BINS))
+        actions = action_values(self.title, env.action_space, SCOUTING_BINS)
+        self._variables = self._describe(seeded(env), actions)
+        if not repeats_itself(env, actions):
+            print(
+                f"tdlab: warning: {self.name} played two different episodes with one seed, so its runs cannot be "
+                "repeated or stepped back; draw its random numbers from self.np_random",
+                file=sys.stderr,
+            )
         self.map_axes = self._known.map_axes
         if self._twin:
             self.map_axes, self.return_label = self._twin.map_axes, self._twin.return_label
@@ -87,7 +96,7 @@ class SteppedWorld(World):
         lead = f"{self.name} cannot be solved exactly"
         try:
             with blamed(lead):
-                return checked_table(self._source.make())
+                return with_free_loops_ended(checked_table(self._source.make()))
         except NoTable as reason:
             raise InputError(f"{lead}: {reason}") from None
 

@@ -24,7 +24,7 @@ from sim.worlds.gym.env import (
     solved_return,
     time_limit,
 )
-from sim.worlds.gym.listing import NoTable, read_table
+from sim.worlds.gym.listing import NoTable, read_table, with_free_loops_ended
 from sim.worlds.gym.source import Source
 from sim.worlds.maze.maze import DOWN, LEFT, RIGHT, UP, Cell, Maze
 from sim.worlds.transitions import TableSimulator, TransitionTable, simulate
@@ -97,7 +97,7 @@ def table_world(source: Source, env: Env) -> World | None:
         return None
     if source.has_arguments and _listed(source.make()) != _listed(env):  # As with FrozenLake's map_name=None.
         raise InputError(f"{source.name[:84]} is different each time it is made, so no run in it could be repeated")
-    return _as_maze(source, env, table) or TableWorld(source, env, table)
+    return _as_maze(source, env, table) or TableWorld(source, env, with_free_loops_ended(table))
 
 
 def _listed(env: Env) -> Any:
