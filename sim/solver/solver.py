@@ -40,7 +40,7 @@ def solve(table: TransitionTable, gamma: float) -> Solution:
     return Solution(values, backup(table, values, gamma))
 
 
-def backup(table: TransitionTable, values: Array, gamma: float, states: slice = slice(None)) -> Array:
+def backup(table: TransitionTable, values: Array, gamma: float, states: slice | Array = slice(None)) -> Array:
     """Q(s, a) = Σ P(s′|s, a) [r + γ V(s′)] for these states. It needs no compiling, so it never waits."""
     outcomes = table.outcomes[states]
     chance = outcomes["chance"]
