@@ -7,3 +7,7 @@ class InputError(ValueError):
 
 class KeptElsewhereError(InputError):
     """A file could not have the name that was asked for. The message says where it is."""
+
+
+class KeptElsewhereWarning(UserWarning):
+    """An earlier file was left as it was, and the new one was written beside it."""

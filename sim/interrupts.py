@@ -3,16 +3,21 @@
 An interrupt is any polite request to end: Ctrl+C, `kill`, a terminal that closes, or Ctrl+Break on Windows.
 """
 
+import ctypes
 import signal
+import sys
 import threading
 import time
+import traceback
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
+from types import FrameType
 from typing import Any
 
 INTERRUPTS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK") if hasattr(signal, name)]
 REPEAT_SECONDS = 2.0  # A closing terminal, or `timeout`, sends one request as several signals within this time.
 PATIENCE_SECONDS = 3.0  # Longer than that, so that a signal sent after it counts as a second interrupt.
+CONSOLE_CLOSING = (2, 5, 6)  # Windows' events for a closed console, logging off and shutting down.
 
 
 @contextmanager
@@ -24,6 +29,35 @@ def handling_interrupts(handler: Any, interrupts: Iterable[int] = INTERRUPTS) ->
                 if signal.getsignal(number) not in (signal.SIG_IGN, None):
                     stack.callback(signal.signal, number, signal.signal(number, handler))
         yield
+
+
+@contextmanager
+def hearing_the_console_close() -> Iterator[None]:
+    """Windows ends a process as soon as its console's handler returns, so this handler waits for the block to end."""
+    if sys.platform != "win32":
+        yield
+        return
+    ended = threading.Event()
+
+    @ctypes.WINFUNCTYPE(ctypes.c_int, ctypes.c_uint)
+    def handler(event: int) -> bool:
+        if event in CONSOLE_CLOSING:
+            signal.raise_signal(signal.SIGTERM)
+            ended.wait()  # Windows allows about five seconds.
+        return event in CONSOLE_CLOSING
+
+    ctypes.windll.kernel32.SetConsoleCtrlHandler(handler, True)
+    try:
+        yield
+    finally:
+        ended.set()
+        ctypes.windll.kernel32.SetConsoleCtrlHandler(handler, False)
+
+
+def within_the_compiler(frame: FrameType | None) -> bool:
+    """Whether the code that a signal interrupted is Numba's or LLVM's, or was called by them."""
+    modules = (each.f_globals.get("__name__", "") for each, _ in traceback.walk_stack(frame))
+    return any(str(name).startswith(("numba.", "llvmlite.")) for name in modules)
 
 
 @contextmanager

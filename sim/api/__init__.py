@@ -5,7 +5,7 @@ from sim.api.results import NoEffectWarning
 from sim.api.solution import Solution, solve
 from sim.api.sweep_results import Results
 from sim.api.sweeping import sweep
-from sim.errors import InputError
+from sim.errors import InputError, KeptElsewhereWarning
 from sim.user_code.errors import AgentError
 from sim.user_code.interface import Task, Transition
 from sim.worlds.world import State
@@ -13,6 +13,7 @@ from sim.worlds.world import State
 __all__ = [
     "AgentError",
     "InputError",
+    "KeptElsewhereWarning",
     "Learner",
     "NoEffectWarning",
     "Results",

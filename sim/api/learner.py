@@ -159,8 +159,9 @@ class Learner(Pictured):
     def diverged(self) -> bool:
         return self.run.diverged
 
-    def save(self, path: Path | str) -> None:
-        save_run(self.run, path)
+    def save(self, path: Path | str) -> Path:
+        """Returns the path written. If the file at `path` must be kept, the run goes beside it, with a warning."""
+        return save_run(self.run, path)
 
 
 def make(

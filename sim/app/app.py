@@ -131,10 +131,10 @@ class App:
 
     @contextmanager
     def reporting(self) -> Iterator[None]:
-        """Shows an input error as a notice, and carries on."""
+        """Shows bad input, or a file that the system refuses, as a notice, and carries on."""
         try:
             yield
-        except InputError as error:
+        except (InputError, OSError) as error:
             self.say(str(error), is_error=True)
 
     def announce(self, job: Future[str]) -> None:

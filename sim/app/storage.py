@@ -7,7 +7,8 @@ from pathlib import Path
 from sim.app import autosave
 from sim.app.app import App, tell
 from sim.errors import InputError
-from sim.files import beside, fresh_path, replacing, write_all
+from sim.files import beside, fresh_path, replacing, write_all, write_or_keep
+from sim.overwriting import same_file
 from sim.run.run import Run
 from sim.saving.archive import SUFFIX, save_run
 from sim.worlds.maze.files.maze_file import format_maze
@@ -69,20 +70,15 @@ def keep_edits(app: App) -> None:
 
 
 def keep_run(shown: Run, path: Path, loaded: Run | None, loaded_from: Path | None) -> None:
-    """Saves the run that is shown. But a file that was loaded keeps its own run, and another goes beside it."""
-    if not (loaded and loaded_from and path.exists() and loaded_from.exists() and path.samefile(loaded_from)):
-        save_run(shown, path)
-    else:
-        others = [run for run in dict.fromkeys((loaded, shown)) if run is not loaded or run.diverged]
-        own = [] if loaded.diverged else [partial(save_run, loaded, path)]
-        write_all(*own, *(partial(_save_beside, run, path) for run in others))
+    """Saves the run that is shown. But a run that was loaded from `path` goes back there, and another beside it."""
+    own = loaded if loaded and loaded_from and same_file(path, loaded_from) else shown
+    others = [] if own is shown else [partial(_save_beside, shown, path)]
+    write_all(partial(write_or_keep, path, partial(save_run, own)), *others)
 
 
 def _save_beside(run: Run, path: Path) -> None:
-    other = beside(path)
-    save_run(run, other)
-    which = "the run that diverged" if run.diverged else f"the {run.settings.agent} agent in {run.world.title}"
-    tell(f"{path} keeps its own run; saved {which} as {other}")
+    other = save_run(run, beside(path))
+    tell(f"{path} keeps its own run; saved the {run.settings.agent} agent in {run.world.title} as {other}")
 
 
 def worth_keeping(app: App) -> bool:

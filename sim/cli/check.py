@@ -8,8 +8,9 @@ from agents.jit.cores import cores
 from sim.checking.result import Result
 from sim.checking.runner import check_all, find_submissions, passed_over
 from sim.cli.check_report import text_report, write_marks
+from sim.cli.notes import note
 from sim.cli.output import print_json
-from sim.cli.preparing import check_outputs, deliver, note
+from sim.cli.preparing import deliver
 from sim.files import write_or_keep
 from sim.interrupts import deferring_interrupts
 from sim.progress import progress_bar
@@ -20,7 +21,6 @@ MAX_JOBS = 61  # Windows cannot wait on more processes than this.
 
 def run(args: argparse.Namespace) -> int:
     files = find_submissions(args.paths)
-    check_outputs([args.csv], files)
     for path in passed_over(args.paths, files):
         remedy = "name it too" if path.is_dir() else "export it as a .py file"
         note(f"{path} is not checked. If it is a submission, {remedy}.")

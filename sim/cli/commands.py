@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-from sim.cli.flags import Parser, add_settings, duration, size, suggestion, take_settings, whole
+from sim.cli.flags import Parser, add_settings, duration, output, size, suggestion, take_settings, whole
 from sim.cli.ranges import listed_values
 from sim.errors import InputError
 from sim.settings import CUSTOM, FIELDS, check_choices, flag_name, is_agent_file
@@ -64,7 +64,7 @@ def _window() -> Parser:
     parser = Parser("tdlab", "[COMMAND] [flags]", f"{about}\n\ncommands (each has its own --help):\n{listing}")
     parser.add_argument("--version", action="version", version=f"tdlab {VERSION}")
     _add_scene(parser)
-    parser.add_argument("--save", type=Path, metavar="FILE", help="save the focused run on closing")
+    parser.add_argument("--save", type=output, metavar="FILE", help="save the focused run on closing")
     _add_window(parser)
     return parser
 
@@ -85,13 +85,13 @@ def _add_window(parser: Parser) -> None:
     add = parser.add_argument
     add("--headless", action="store_true", help="use no display, and a simulated 60 Hz clock")
     add("--frames", type=whole(0, MAX_COUNT), metavar="N", help="close after this many frames")
-    add("--screenshot", type=Path, metavar="FILE.png", help="save the last frame")
+    add("--screenshot", type=output, metavar="FILE.png", help="save the last frame")
     add("--json", action="store_true", help=JSON)
 
 
 def _record() -> Parser:
     parser = _command("record", "FILE")
-    parser.add_argument("file", type=Path, metavar="FILE", help="the video to write: .mp4, .gif or .webm")
+    parser.add_argument("file", type=output, metavar="FILE", help="the video to write: .mp4, .gif or .webm")
     parser.add_argument("--seconds", type=duration, metavar="S", help="the video's length")
     parser.add_argument("--fps", type=whole(1, 240), metavar="N", help="frames a second")
     _add_scene(parser)
@@ -109,10 +109,10 @@ def _train() -> Parser:
     add = parser.add_argument
     add("--world", metavar="W", help=WORLD)
     _add_length(parser)
-    add("--csv", type=Path, metavar="FILE", help="write a row for each finished episode")
-    add("--trace", type=Path, metavar="FILE", help="write a row for each update")
-    add("--plot", type=Path, metavar="FILE", help=f"draw what was learned: {PICTURE}")
-    add("--save", type=Path, metavar="FILE", help="save the run")
+    add("--csv", type=output, metavar="FILE", help="write a row for each finished episode")
+    add("--trace", type=output, metavar="FILE", help="write a row for each update")
+    add("--plot", type=output, metavar="FILE", help=f"draw what was learned: {PICTURE}")
+    add("--save", type=output, metavar="FILE", help="save the run")
     add("--load", type=Path, metavar="FILE", help="carry on from a saved run")
     add("--policy-from", type=Path, metavar="FILE", help="predict the value of a saved agent's greedy policy")
     add("--json", action="store_true", help=JSON)
@@ -135,7 +135,7 @@ def _solve() -> Parser:
     parser = _command("solve", "--world W")
     parser.add_argument("--world", default="classic", metavar="W", help=WORLD)
     parser.add_argument("--sweeps", type=whole(0, MAX_SWEEPS), metavar="K", help="the values after K sweeps from 0")
-    parser.add_argument("--plot", type=Path, metavar="FILE", help=f"draw the values and the policy: {PICTURE}")
+    parser.add_argument("--plot", type=output, metavar="FILE", help=f"draw the values and the policy: {PICTURE}")
     parser.add_argument("--json", action="store_true", help=JSON)
     add_settings(parser)
     return parser
@@ -148,9 +148,9 @@ def _sweep() -> Parser:
     add("--world", default="classic", metavar="W", help=WORLD)
     add("--seeds", type=whole(1, MAX_COUNT), default=10, metavar="N", help="runs of each combination (10)")
     _add_length(parser)
-    add("--csv", type=Path, metavar="FILE", help="write a row for each run")
-    add("--curves", type=Path, metavar="FILE", help="write the mean learning curves as CSV")
-    add("--plot", type=Path, metavar="FILE", help=f"draw the learning curves: {PICTURE}")
+    add("--csv", type=output, metavar="FILE", help="write a row for each run")
+    add("--curves", type=output, metavar="FILE", help="write the mean learning curves as CSV")
+    add("--plot", type=output, metavar="FILE", help=f"draw the learning curves: {PICTURE}")
     add("--x", metavar="SETTING", help="plot the mean over whole runs against this setting instead")
     add("--metric", choices=("return", "steps", "rms"), help="what to rank and plot by")
     add("--jobs", type=whole(1, 1024), metavar="N", help="how many cores to use (all)")
@@ -166,12 +166,12 @@ def _figure() -> Parser:
     add(
         "out",
         nargs="?",
-        type=Path,
+        type=output,
         metavar="OUT",
         help=f"the picture to write: {PICTURE}; or a .py file, for its script",
     )
     add("--runs", type=whole(1, MAX_COUNT), metavar="N", help="how many runs to average (each figure has its own)")
-    add("--csv", type=Path, metavar="FILE", help="write the numbers that are drawn")
+    add("--csv", type=output, metavar="FILE", help="write the numbers that are drawn")
     add("--list", action="store_true", help="list the figures")
     return parser
 
@@ -182,7 +182,7 @@ def _check() -> Parser:
     add("paths", type=Path, nargs="+", metavar="PATH", help="a script, an agent's file, or a folder of them")
     add("--rule", choices=CHECKED_RULES, metavar="NAME", help=f"the rule asked for: {', '.join(CHECKED_RULES)} (any)")
     add("--table", metavar="NAME", help=TABLE)
-    add("--csv", type=Path, metavar="FILE", help="write a row for each submission")
+    add("--csv", type=output, metavar="FILE", help="write a row for each submission")
     add("--jobs", type=whole(1, 1024), metavar="N", help="how many to check at once (one for each core)")
     add("--seconds", type=duration, default=30.0, metavar="S", help="the time that each may take (30)")
     add("--json", action="store_true", help=JSON)

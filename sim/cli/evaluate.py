@@ -7,7 +7,7 @@ from typing import Any
 
 from sim.api.scoring import score
 from sim.cli.output import print_json
-from sim.cli.preparing import compile_run, note_unused
+from sim.cli.preparing import note_unused
 from sim.errors import InputError
 from sim.interrupts import deferring_interrupts
 from sim.run.run import Run
@@ -25,7 +25,7 @@ def run(args: argparse.Namespace) -> None:
             raise InputError(f"the agent in {args.file} has diverged, so it has no policy to evaluate")
         greedy = trained.greedy(changes.pop("seed", 0), world, changes)
         note_unused([(changes, greedy.world, greedy.settings)])
-        compile_run(greedy)
+        greedy.prepare()
     with deferring_interrupts() as interrupted:
         with redirect_stdout(sys.stderr):
             report = score(greedy, args.episodes, interrupted)

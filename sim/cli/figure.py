@@ -1,12 +1,12 @@
 """`tdlab figure`: runs the script of one of the book's figures, or hands over a copy of it."""
 
 import argparse
-import os
 from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+from sim.cli.notes import note
 from sim.csv_files import write_csv
 from sim.errors import InputError
 from sim.figures.catalog import SCRIPTS, load_script, script_path, subject
@@ -28,8 +28,6 @@ def _copy(args: argparse.Namespace) -> None:
     source = script_path(args.name)
     if args.runs or args.csv:
         raise InputError("--runs and --csv need a picture to draw; a name that ends in .py only copies the script")
-    if os.path.lexists(args.out):
-        raise InputError(f"{args.out} already exists, and may hold your changes; choose another name")
     with replacing(args.out) as draft:
         draft.write_bytes(source.read_bytes())
     print(f"Wrote {args.out}. Change it as you like, and run it with Python.")
@@ -38,12 +36,10 @@ def _copy(args: argparse.Namespace) -> None:
 def _draw(args: argparse.Namespace) -> None:
     import matplotlib.pyplot as plt  # These are slow to import, and a list or a copy does without them.
 
-    from sim.cli.preparing import check_outputs, note
     from sim.plots.style import check_suffix, save, styled
 
     script = load_script(args.name)
     check_suffix(args.out)
-    check_outputs([args.out, args.csv])
     sampled = hasattr(script, "RUNS")
     if args.runs and not sampled:
         note(f"--runs has no effect: {args.name} is computed exactly.")

@@ -5,6 +5,7 @@ import difflib
 import math
 import re
 from collections.abc import Callable, Collection, Sequence
+from pathlib import Path
 from typing import Any, NoReturn, get_args
 
 from sim.errors import InputError
@@ -43,6 +44,7 @@ class Parser(argparse.ArgumentParser):
                 raise InputError(self.refusals[word])
             hint = suggestion(word, self.flags()) or f"; see {self.prog} --help"
             raise InputError(f"unknown {'flag' if word.startswith('-') else 'argument'} {word[:40]!r}{hint}")
+        args.outputs = [action.dest for action in self._actions if action.type is output]
         return args
 
 
@@ -89,6 +91,11 @@ def take_settings(args: argparse.Namespace) -> dict[str, list[str]]:
     given = {name: values for name in FIELDS if (values := vars(args).pop(name, None))}
     decays = {"alpha_decay": ["on"], "epsilon_decay": ["on"]} if vars(args).pop("decay", False) else {}
     return decays | given
+
+
+def output(text: str) -> Path:
+    """The type of a flag that names a file to write. A command can replace no other file."""
+    return Path(text)
 
 
 def whole(least: int, most: int) -> Callable[[str], int]:

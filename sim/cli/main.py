@@ -7,10 +7,13 @@ import os
 import signal
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import contextmanager, nullcontext
+from types import FrameType
 
+from sim.cli.named_files import guarding_files
+from sim.cli.notes import note
 from sim.errors import InputError
-from sim.interrupts import handling_interrupts
+from sim.interrupts import handling_interrupts, hearing_the_console_close, within_the_compiler
 
 BAD_INPUT = 2
 SIGNALLED = 128  # A shell adds the signal's number to this.
@@ -24,32 +27,29 @@ def main(argv: Sequence[str] | None = None) -> int:
             stream.reconfigure(encoding=None if chosen else "utf-8", errors="backslashreplace")
     ending: int = signal.SIGINT
 
-    def interrupt(number: int, _: object) -> None:
+    def interrupt(number: int, frame: FrameType | None) -> None:
         nonlocal ending
+        if within_the_compiler(frame):  # It may swallow an exception, and no result is waiting to be written.
+            os._exit(SIGNALLED + number)
         ending = number
         raise KeyboardInterrupt
 
     try:
-        with handling_interrupts(interrupt):
+        with handling_interrupts(interrupt), hearing_the_console_close():
             status = _dispatch(argv)
             print(end="", flush=True)  # A closed pipe shows itself here, not as Python shuts down.
         return status
     except KeyboardInterrupt as stop:
         if isinstance(stop.__context__, InputError):  # A file could not be written on the way out.
-            _complain(stop.__context__)
+            note(stop.__context__)
         return SIGNALLED + ending
     except BrokenPipeError:
         return PIPE_CLOSED
     except (InputError, OSError) as error:  # Such as stdout going to a full disk, or on Windows a closed pipe.
-        _complain(error)
+        note(error)
         return BAD_INPUT
     finally:
         _discard_unwritable_output()
-
-
-def _complain(error: Exception) -> None:
-    with suppress(OSError):  # The terminal may have closed.
-        print(f"tdlab: {error}", file=sys.stderr)
 
 
 def _discard_unwritable_output() -> None:
@@ -70,7 +70,8 @@ def _dispatch(argv: Sequence[str] | None) -> int:
         except SystemExit:  # --help or --version has been printed.
             return 0
         command = importlib.import_module(f"sim.cli.{args.command}")
-    return command.run(args) or 0  # Only `check` has a status of its own.
+    with guarding_files(args):
+        return command.run(args) or 0  # Only `check` has a status of its own.
 
 
 @contextmanager

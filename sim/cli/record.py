@@ -2,7 +2,6 @@
 
 import argparse
 import math
-import signal
 import sys
 import unicodedata
 from collections.abc import Callable, Iterator
@@ -11,11 +10,11 @@ from pathlib import Path
 
 from sim.app import storage
 from sim.app.app import App, tell
-from sim.cli.preparing import check_outputs, deliver
+from sim.cli.preparing import deliver
 from sim.cli.window import open_app, scripted_events
 from sim.errors import InputError
-from sim.files import beside, write_or_keep
-from sim.interrupts import cutting_short, deferring_interrupts, handling_interrupts
+from sim.files import write_or_keep
+from sim.interrupts import cutting_short, deferring_interrupts
 from sim.progress import progress_bar
 from sim.tex.captions import plain
 from sim.text import printable
@@ -40,9 +39,7 @@ SECONDS_PER_STATE = 300
 def run(args: argparse.Namespace) -> None:
     keys, fps = key_names(args.keys), _frame_rate(args)
     captions = args.file.with_suffix(".srt") if args.lesson else None
-    check_outputs([args.file, captions], [args.load, args.lesson, *args.worlds])
-    with handling_interrupts(signal.SIG_DFL):  # The compiler may swallow Ctrl+C, and nothing can be lost yet.
-        app = open_app(args, simulated=True, autoplay=True)
+    app = open_app(args, simulated=True, autoplay=True)
     _warn_of_missing_characters(app)
     seconds = args.seconds or (app.lesson.script.seconds if app.lesson else SECONDS)
     if seconds > MAX_SECONDS:
@@ -99,10 +96,7 @@ def _save(video: Video, subtitles: Subtitles, captions: Path | None) -> None:
 
     def write_captions() -> None:
         if captions:
-            # An earlier video that stays keeps its own captions.
-            path = beside(captions) if video.done.exception() and captions.exists() else captions
-            write_or_keep(path, subtitles.write)
-            saved.append(str(path))
+            saved.append(str(write_or_keep(captions, subtitles.write)))
 
     def report() -> None:
         if saved:

@@ -9,8 +9,9 @@ import numpy as np
 
 from agents.values.model import Array
 from sim.api.solution import Solution
+from sim.cli.notes import note
 from sim.cli.output import print_json
-from sim.cli.preparing import check_outputs, check_plot, deliver, note, write_plot
+from sim.cli.preparing import check_plot, deliver, write_plot
 from sim.text import printable
 from sim.worlds.catalog import is_users_file, open_world
 from sim.worlds.maze.files.legend import reading, symbol
@@ -19,7 +20,6 @@ from sim.worlds.maze.maze import Cell, Maze
 
 def run(args: argparse.Namespace) -> None:
     check_plot(args.plot)
-    check_outputs([args.plot], [args.world])
     world = open_world(args.world, args.legend)
     solution = Solution(world, args.choices, args.sweeps, note)
     if warning := solution.warning:

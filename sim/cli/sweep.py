@@ -1,7 +1,6 @@
 """`tdlab sweep`: compares settings over many seeds."""
 
 import argparse
-import signal
 import sys
 import warnings
 from collections.abc import Callable
@@ -11,19 +10,19 @@ from pathlib import Path
 
 from sim.api.sweep_results import Results
 from sim.api.sweeping import carry_out, length_of
+from sim.cli.notes import note
 from sim.cli.output import print_json
-from sim.cli.preparing import check_outputs, check_plot, deliver, note, note_unused
+from sim.cli.preparing import check_plot, deliver, note_unused
 from sim.experiments import tables
 from sim.experiments.sweep import Sweep
 from sim.files import write_or_keep
-from sim.interrupts import deferring_interrupts, handling_interrupts
+from sim.interrupts import deferring_interrupts
 from sim.worlds.catalog import open_world
 
 
 def run(args: argparse.Namespace) -> None:
     check_plot(args.plot)
-    check_outputs([args.csv, args.curves, args.plot], [args.world, *args.grid.get("agent", ())])
-    with redirect_stdout(sys.stderr), handling_interrupts(signal.SIG_DFL):  # As in `compile_run`.
+    with redirect_stdout(sys.stderr):
         length = length_of(args.episodes, args.steps)
         sweep = Sweep(open_world(args.world, args.legend), args.grid, args.seeds, length, args.metric)
         if args.x is not None:

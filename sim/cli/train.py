@@ -4,7 +4,7 @@ import argparse
 import sys
 import threading
 from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext, redirect_stdout, suppress
+from contextlib import AbstractContextManager, nullcontext, redirect_stdout
 from functools import partial
 from pathlib import Path
 from typing import TextIO
@@ -14,12 +14,13 @@ from sim.api.report import report_on
 from sim.api.training import Training
 from sim.api.updates import Updates
 from sim.cli.episode_rows import EpisodeRows
+from sim.cli.notes import note
 from sim.cli.output import print_json
-from sim.cli.preparing import check_outputs, check_plot, compile_run, deliver, note, note_unused, write_plot
+from sim.cli.preparing import check_plot, deliver, note_unused, write_plot
 from sim.cli.train_report import describe
 from sim.cli.update_rows import UpdateRows
 from sim.errors import InputError
-from sim.files import beside, write_or_keep
+from sim.files import write_or_keep
 from sim.interrupts import cutting_short, deferring_interrupts
 from sim.run.run import Run
 from sim.saving.archive import check_savable, load_run, save_run
@@ -36,11 +37,7 @@ def run(args: argparse.Namespace) -> None:
         raise InputError("say how long to train: --steps N or --episodes N")
     if args.world is None and args.load is None:
         raise InputError("say where to train: --world W, or --load FILE to carry on")
-    table = args.load if args.load and is_table(args.load) else None
-    inputs = [args.world, args.agent_file, args.choices.get("features"), args.policy_from, table]
     check_plot(args.plot)
-    check_outputs([args.csv, args.trace, args.plot], [args.load])
-    check_outputs([args.csv, args.trace, args.plot, args.save], inputs)
     stdout = sys.stdout
     with redirect_stdout(sys.stderr if args.json else stdout):  # A user's agent or world may print.
         learner = _resume(args) if args.load else _start(args)
@@ -48,13 +45,14 @@ def run(args: argparse.Namespace) -> None:
             check_savable(learner)
         note_unused([(args.choices, learner.world, learner.settings)])
         training, updates = Training(learner), Updates(learner) if args.trace else None
-        compile_run(learner)
+        learner.prepare()
         with (
             deferring_interrupts() as interrupted,
             EpisodeRows(args.csv, learner) if args.csv else nullcontext() as rows,
             UpdateRows(args.trace, learner) if args.trace else nullcontext() as trace,
         ):
-            writers: list[Callable[[], None]] = [lambda: _save(learner, args.save)] if args.save else []
+            writers: list[Callable[[], object]] = []
+            writers += [partial(write_or_keep, args.save, partial(save_run, learner))] if args.save else []
             writers += [each.finish for each in (rows, trace) if each]
             traced = partial(updates.spells, trace.keep) if updates and trace else None
             try:
@@ -90,21 +88,6 @@ def _resume(args: argparse.Namespace) -> Run:
     same = (saved.text or saved.name) == (given.text or given.name)
     learner.retune(changed(learner.choices, args.choices), None if same else world)
     return learner
-
-
-def _save(learner: Run, path: Path) -> None:
-    """A diverged run is of no further use, so it never takes the place of one that may be."""
-    spared = learner.diverged and path.is_file() and not _holds_diverged_run(path)
-    target = beside(path) if spared else path
-    write_or_keep(target, lambda name: save_run(learner, name))
-    if spared:
-        note(f"this run diverged, so {path} is left as it was; the diverged run is saved as {target}")
-
-
-def _holds_diverged_run(path: Path) -> bool:
-    with suppress(InputError):
-        return load_run(path).diverged
-    return False
 
 
 def _reading(learner: Run, interrupted: threading.Event) -> AbstractContextManager[None]:

@@ -11,7 +11,6 @@ from sim.app.launch import read_speed
 from sim.app.live_script import start_script
 from sim.app.panel import Panel
 from sim.cli import window
-from sim.cli.preparing import check_outputs
 from sim.files import read_text
 from sim.user_code import old_gym
 from sim.user_code.loading import MAX_SOURCE
@@ -27,7 +26,6 @@ def watch(path: Path, table_name: str | None, simulated: bool) -> App:
 
 
 def run(args: argparse.Namespace) -> None:
-    check_outputs([args.screenshot], [str(args.script)])
     args.screenshot = args.screenshot and args.screenshot.absolute()
     speed = read_speed(args.speed or 1)
 

@@ -22,7 +22,6 @@ from sim.app.panel import Panel
 from sim.cli.commands import VERSION
 from sim.cli.main import BAD_INPUT
 from sim.cli.output import print_json
-from sim.cli.preparing import check_outputs
 from sim.errors import InputError
 from sim.files import write_all
 from sim.interrupts import handling_interrupts
@@ -65,7 +64,6 @@ def run(args: argparse.Namespace, open_app: Callable[..., App] = open_app) -> No
     if args.screenshot and args.screenshot.suffix.lower() not in (".png", ".jpg", ".jpeg", ".bmp"):
         raise InputError(f"cannot write {args.screenshot}: a screenshot is a .png, .jpg or .bmp file")
 
-    check_outputs([args.screenshot, args.save], [args.lesson, *args.worlds, *args.agents])
     if not args.headless:
         _load_libraries()
     app = open_app(args, simulated=args.headless)

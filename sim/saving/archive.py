@@ -4,6 +4,8 @@ import io
 import os
 import zipfile
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import IO, Annotated, Any
 
@@ -13,13 +15,13 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from agents.catalog import FEATURES
 from agents.values.model import Array
-from sim.errors import InputError, KeptElsewhereError
-from sim.files import beside, replacing
+from sim.errors import InputError
+from sim.files import replacing, write_sparing
 from sim.run.run import Run
 from sim.run.setup import Origin
 from sim.saving import version1
 from sim.saving.contents import Contents, contents_of, fill
-from sim.saving.reading_errors import loading
+from sim.saving.reading_errors import DAMAGE, loading
 from sim.saving.table_file import is_table, refuse_pickle
 from sim.saving.validation import LARGEST, first_fault
 from sim.saving.world_record import WorldRecord, open_record, record_of
@@ -72,17 +74,28 @@ def check_savable(run: Run) -> None:
         record_of(each.world)
 
 
-def save_run(run: Run, path: Path | str) -> None:
-    """Writes the whole file or, on any failure, leaves an earlier one as it was."""
+def save_run(run: Run, path: Path | str) -> Path:
+    """Writes the whole file or nothing. Returns its path, which is beside `path` if the file there must be kept."""
     check_savable(run)
-    if is_table(path) and Path(path).exists():
-        other = beside(Path(path).with_suffix(SUFFIX))
-        save_run(run, other)
-        raise KeptElsewhereError(f"{path} is a table, and is left as it was; the run is kept as {other}")
+    return write_sparing(Path(path), SUFFIX, partial(_write, run), partial(_worth_more_than, run))
+
+
+def _worth_more_than(run: Run, path: Path) -> str | None:
+    """A run that has diverged, or has taken no step, may replace only a run that is of no more use."""
+    if run.steps and not run.diverged:
+        return None
+    with suppress(OSError, *DAMAGE), zipfile.ZipFile(path) as archive:
+        earlier = _read_head(archive).run.counters
+        if earlier["diverged"] or not (earlier["steps"] or run.diverged):
+            return None
+    return "this run has diverged" if run.diverged else "this run has taken no step"
+
+
+def _write(run: Run, path: Path) -> None:
     own, arrays = _record(run, "")
     teacher, more = _record(run.teacher, TEACHER) if run.teacher else (None, {})
     head = _Head(format=FORMAT, version=VERSION, run=own, teacher=teacher)
-    with replacing(Path(path)) as draft, draft.open("wb") as file:
+    with replacing(path) as draft, draft.open("wb") as file:
         with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
             with archive.open(HEAD, "w") as entry:
                 entry.write(head.model_dump_json(indent=1).encode())

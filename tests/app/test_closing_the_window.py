@@ -77,7 +77,8 @@ def test_a_run_that_diverged_does_not_replace_the_file_that_it_came_from():
     run = Run(open_world("cartpole"), {"features": "raw", "alpha": 1, "gamma": 1})
     save_run(run, "a.tdlab")
     run.advance(1_000_000)
-    storage.keep_run(run, Path("a.tdlab"), run, Path("a.tdlab"))
+    with pytest.warns(match="diverged"):
+        storage.keep_run(run, Path("a.tdlab"), run, Path("a.tdlab"))
     assert (load_run("a.tdlab").diverged, load_run("a-2.tdlab").diverged) == (False, True)
 
 

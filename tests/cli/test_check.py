@@ -147,7 +147,7 @@ def test_an_interrupt_keeps_the_rows_and_no_ending_leaves_a_process(folder, endi
         ("missing.py", "no such file"),
         ("../pids", "no .py file"),
         ("notes.txt", "not a .py file"),
-        (". --csv a.py", "already uses"),
+        (". --csv a.py", "never replaced"),
         (". --csv nowhere/marks.csv", "cannot write"),
         (". --seconds 0", "above 0"),
     ],

@@ -10,7 +10,6 @@ from numpy.lib import format as npy
 from sim import api
 from sim.app.launch import launch
 from sim.app.opening import open_anything
-from sim.errors import InputError
 from tests.support.command_line import refusal, report
 
 Q = np.arange(48.0).reshape(12, 4)
@@ -79,8 +78,8 @@ def test_a_pickle_is_not_opened(name):
 
 
 def test_saving_never_takes_a_tables_place():
-    assert "already uses" in refusal("train --load t.npy --save t.npy --world classic --steps 1")
-    with pytest.raises(InputError, match="kept as"):
+    assert "never replaced" in refusal("train --load t.npy --save t.npy --world classic --steps 1")
+    with pytest.warns(match="the new file is t-2.tdlab"):
         api.load("t.npy", "classic").save("t.npy")
     assert (np.load("t.npy") == Q).all()
 

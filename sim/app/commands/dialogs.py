@@ -88,8 +88,11 @@ def save(app: App) -> None:
 
 @command
 def quit_(app: App, edits: str = "ask") -> None:
-    """`edits` says what to do with edited mazes: ask, keep or discard."""
-    if app.unsaved and edits == "ask" and app.dialog != "quit":
+    """`edits` says what to do with edited mazes: ask, keep or discard.
+
+    Asking again answers nothing, since one Cmd+Q or one click on the window's corner arrives as two requests.
+    """
+    if app.unsaved and edits == "ask":
         app.dialog, app.menu = "quit", []
         return
     if edits == "discard":

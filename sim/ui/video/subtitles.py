@@ -2,9 +2,10 @@
 
 import re
 import textwrap
+from contextlib import suppress
 from pathlib import Path
 
-from sim.files import replacing
+from sim.files import replacing, write_sparing
 from sim.tex.captions import plain
 
 LINE = 80
@@ -29,7 +30,14 @@ class Subtitles:
             for number, (start, end, words) in enumerate(cues, 1)
         )
 
-    def write(self, path: Path) -> None:
+    def write(self, path: Path) -> Path:
+        """Returns where the captions are, which is beside `path` if that holds other captions."""
+        with suppress(OSError, UnicodeError):
+            if path.is_file() and path.read_text(encoding="utf-8") == self.text():
+                return path
+        return write_sparing(path, path.suffix, self._write)
+
+    def _write(self, path: Path) -> None:
         with replacing(path) as draft:
             draft.write_text(self.text(), encoding="utf-8")
 

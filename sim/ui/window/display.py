@@ -33,6 +33,10 @@ def open_window(size: tuple[int, int] | None) -> pygame.Window:
     os.environ.setdefault("SDL_WINDOWS_DPI_SCALING", "1")  # Sizes are then in points, as on a Mac.
     for desktop in ("X11", "WAYLAND"):
         os.environ.setdefault(f"SDL_VIDEO_{desktop}_WMCLASS", "tdlab")
+    if sys.platform == "win32":
+        # A Chinese, Japanese or Korean input method would take the letter keys. Stopping SDL's text input would free
+        # them too, but then no key would say which character it types, and ? and + would fail on most layouts.
+        ctypes.windll.imm32.ImmDisableIME(0)
     asked_for = os.environ.get("SDL_VIDEODRIVER")
     try:
         pygame.display.init()
@@ -100,7 +104,7 @@ def show(window: pygame.Window, session: Session, scripted: Iterator[list[Event]
     before = due = time.perf_counter()
     lively = 2
     for frame, extra in enumerate(scripted):
-        events = _thinned(pygame.event.get()) + extra
+        events = pygame.event.get() + extra
         app.finish_learning()
         now = time.perf_counter()
         seconds, before = min(now - before, LONGEST_TICK), now
@@ -128,8 +132,3 @@ def show(window: pygame.Window, session: Session, scripted: Iterator[list[Event]
             window.set_fullscreen(desktop=True) if fullscreen else window.set_windowed()
         waiting = not events and not any(panel.live_run.ready for panel in app.panels)  # Nothing moves yet.
         time.sleep(max(due - time.perf_counter(), 2 * IDLE_SECONDS if waiting else 0))
-
-
-def _thinned(events: list[Event]) -> list[Event]:
-    """Closing a window sends two events, which must not count as asking twice."""
-    return [event for event in events if event.type != pygame.WINDOWCLOSE]
