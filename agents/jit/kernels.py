@@ -25,6 +25,7 @@ from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import cpu_target
 
 from agents.jit import fingerprints, matrix_code
+from agents.jit.checksums import is_intact, write_with_checksum
 from agents.jit.cores import cores
 from agents.jit.decorators import OPTIONS, Function
 
@@ -132,22 +133,19 @@ def _compile(function: Any, signature: Signature) -> Callable[..., Any]:
         with suppress(RuntimeError):  # No folder is writable.
             dispatcher.enable_caching()
         folder = dispatcher.stats.cache_path and Path(dispatcher.stats.cache_path)
-        if (
-            folder
-            and threading.current_thread() is not threading.main_thread()
-            and not any(folder.glob(f"{name}*.nbc"))
-        ):
-            _fill_cache_elsewhere(function, signature)
-        for _ in range(2 if folder else 0):
+        if folder and _remove_damaged(folder, name):
+            if threading.current_thread() is not threading.main_thread() and not any(folder.glob(f"{name}*.nbc")):
+                _fill_cache_elsewhere(function, signature)
             try:
                 with _compiling, _no_collecting():
                     code = dispatcher.compile(signature)
             except numba.core.errors.NumbaError:
                 raise
-            except Exception:  # A damaged cache file, or no room to write one.
+            except Exception:  # There is no room to write the cache, or another process has just removed a file of it.
                 _remove(folder, name)
             else:
                 if dispatcher.stats.cache_misses:
+                    _add_checksums(folder, name)
                     _remove_oldest(folder)
                 return code
     with _compiling, _no_collecting():
@@ -160,17 +158,16 @@ def load_matrix_routines() -> Any:
     """They are compiled once for all networks, and kept beside the kernels."""
     codegen = cpu_target.target_context.codegen()
     path = cache_folder() / f"matrices_{_digest(fingerprints.fingerprint([matrix_code.__name__]))}.pickle"
-    with suppress(Exception):  # Not there yet, or damaged.
-        return codegen.unserialize_library(pickle.loads(path.read_bytes()))
+    with suppress(OSError):  # It is not there yet.
+        if is_intact(data := path.read_bytes()):
+            return codegen.unserialize_library(pickle.loads(data))
     library = codegen.create_library(matrix_code.__name__)
     library.enable_object_caching()
     matrix_code.compile_shared(library)
     library.finalize()
     with suppress(OSError):
         path.parent.mkdir(parents=True, exist_ok=True)
-        draft = path.with_suffix(f".{os.getpid()}")
-        draft.write_bytes(pickle.dumps(library.serialize_using_object_code()))
-        draft.replace(path)
+        write_with_checksum(path, pickle.dumps(library.serialize_using_object_code()))
     return library
 
 
@@ -210,9 +207,29 @@ def _no_collecting() -> Iterator[None]:
             gc.enable()
 
 
-def _remove(folder: Path, name: str) -> None:
+def _cached_files(folder: Path, name: str) -> list[Path]:
+    """Numba keeps a kernel as an index and a file of code."""
+    return list(folder.glob(f"{name}*.nb[ic]"))
+
+
+def _add_checksums(folder: Path, name: str) -> None:
     with suppress(OSError):
-        for path in folder.glob(f"{name}*.nb[ic]"):
+        for path in _cached_files(folder, name):
+            write_with_checksum(path, path.read_bytes())
+
+
+def _remove_damaged(folder: Path, name: str) -> bool:
+    """Returns whether whatever is left of this kernel is safe to load."""
+    with suppress(OSError):
+        if all(is_intact(path.read_bytes()) for path in _cached_files(folder, name)):
+            return True
+    _remove(folder, name)
+    return not _cached_files(folder, name)
+
+
+def _remove(folder: Path, name: str) -> None:
+    for path in _cached_files(folder, name):
+        with suppress(OSError):
             path.unlink()
 
 

@@ -1,5 +1,6 @@
 """The disk cache of compiled code, tried on a copy of `agents` with a tiny kernel."""
 
+import inspect
 import os
 import shutil
 import subprocess
@@ -9,6 +10,8 @@ from pathlib import Path
 import pytest
 
 import agents
+from agents.jit import kernels
+from agents.jit.checksums import is_intact
 
 PROGRAM = """
 from numba.core import event
@@ -68,12 +71,37 @@ def test_an_edit_to_an_agent_takes_effect_on_the_next_start(tree):
     assert len(set(cached(tree)) - set(old)) == len(old) == 2
 
 
-@pytest.mark.parametrize("suffix", [".nbc", ".nbi"])
-def test_a_damaged_cache_is_made_again(tree, suffix):
-    (file,) = (path for path in cached(tree) if path.suffix == suffix)
+def zero_some_machine_code(file):
+    """The file still unpickles, so only a checksum can tell."""
+    data = file.read_bytes()
+    start = data.index(b"\x7fELF") + 64 if sys.platform == "linux" else 500
+    file.write_bytes(data[:start] + bytes(512) + data[start + 512 :])
+
+
+def cut_short(file):
     file.write_bytes(file.read_bytes()[:40])
+
+
+@pytest.mark.parametrize(("suffix", "damage"), [(".nbc", zero_some_machine_code), (".nbi", cut_short)])
+def test_a_damaged_cache_is_made_again(tree, suffix, damage):
+    (file,) = (path for path in cached(tree) if path.suffix == suffix)
+    damage(file)
     assert output(launch(tree)) == "6.0 compiled"
-    assert file.stat().st_size > 40
+    assert is_intact(file.read_bytes())
+
+
+def test_damaged_matrix_routines_are_made_again(tmp_path, monkeypatch):
+    kernels.load_matrix_routines()
+    for file in kernels.cache_folder().glob("matrices_*.pickle"):
+        zero_some_machine_code(Path(shutil.copy(file, tmp_path)))
+
+    def compile_shared(library):
+        raise NotImplementedError
+
+    monkeypatch.setattr(kernels, "cache_folder", lambda: tmp_path)
+    monkeypatch.setattr(kernels.matrix_code, "compile_shared", compile_shared)  # Really compiling takes seconds.
+    with pytest.raises(NotImplementedError):
+        inspect.unwrap(kernels.load_matrix_routines)()
 
 
 def test_it_runs_where_no_cache_can_be_written(tmp_path):
