@@ -43,6 +43,7 @@ def run(args: argparse.Namespace) -> None:
         learner = _resume(args) if args.load else _start(args)
         if args.save:
             check_savable(learner)
+        learner.charted = bool(args.save)  # Only a saved run's charts are ever seen.
         note_unused([(args.choices, learner.world, learner.settings)])
         training, updates = Training(learner), Updates(learner) if args.trace else None
         learner.prepare()
