@@ -16,11 +16,13 @@ class TrueOnline(NamedTuple):
 
     unused: int = 0
 
-    def apply(self, z: Any, x: Gradient, before: float, target: Target, alpha: float) -> None:
+    def mark_visit(self, z: Any, x: Gradient, alpha: float) -> None:
         """`z` has already faded by γ λ."""
+        x.accumulate(z, 1 - alpha * x.along(z.strength))
+
+    def apply(self, z: Any, x: Gradient, before: float, target: Target, alpha: float) -> None:
         now = z.counts[0]
         drift = before - now["old_value"]  # How far the last update moved the value that its own target was built on.
-        x.accumulate(z, 1 - alpha * x.along(z.strength))
         z.spread(alpha * (target.value - before + drift))
         x.shift(z.weights, -alpha * drift)
         now["old_value"] = target.next_value

@@ -8,7 +8,7 @@ from agents.exploration import best_value
 from agents.jit.decorators import compiled
 from agents.jit.intrinsics import rarely, unsigned
 from agents.jit.records import record
-from agents.values.backups import Target
+from agents.values.backups import Target, Traced
 from agents.values.gradients import Gradient
 from agents.values.model import Array, Model, Values, value_of
 
@@ -24,8 +24,10 @@ class Replacing(NamedTuple):
 
     unused: int = 0
 
-    def apply(self, z: Any, x: Gradient, before: float, target: Target, alpha: float) -> None:
+    def mark_visit(self, z: Any, x: Gradient, alpha: float) -> None:
         x.top_up(z)
+
+    def apply(self, z: Any, x: Gradient, before: float, target: Target, alpha: float) -> None:
         z.spread(alpha * (target.value - before))
 
 
@@ -35,8 +37,10 @@ class Accumulating(NamedTuple):
 
     unused: int = 0
 
-    def apply(self, z: Any, x: Gradient, before: float, target: Target, alpha: float) -> None:
+    def mark_visit(self, z: Any, x: Gradient, alpha: float) -> None:
         x.accumulate(z, 1.0)
+
+    def apply(self, z: Any, x: Gradient, before: float, target: Target, alpha: float) -> None:
         z.spread(alpha * (target.value - before))
 
 
@@ -53,9 +57,18 @@ class NoTraces(NamedTuple):
         pass
 
     def pass_back(
-        self, model: Model, code: int, cell: int, column: int, before: float, target: Target, alpha: float
-    ) -> None:
+        self,
+        model: Model,
+        code: int,
+        cell: int,
+        column: int,
+        before: float,
+        target: Target,
+        alpha: float,
+        recording: bool,
+    ) -> Traced:
         model.learn(code, column, alpha, target.value - before)
+        return Traced(1.0, 0.0)
 
     def cut(self) -> None:
         pass
@@ -84,13 +97,24 @@ class Traces(NamedTuple):
             self.cut()
 
     def pass_back(
-        self, model: Model, code: int, cell: int, column: int, before: float, target: Target, alpha: float
-    ) -> None:
-        counts = self.counts[0]
-        self.kind.apply(self, model.gradient_of(code, column), before, target, alpha)
+        self,
+        model: Model,
+        code: int,
+        cell: int,
+        column: int,
+        before: float,
+        target: Target,
+        alpha: float,
+        recording: bool,
+    ) -> Traced:
+        counts, x = self.counts[0], model.gradient_of(code, column)
+        self.kind.mark_visit(self, x, alpha)
+        used = Traced(x.along(self.strength) if rarely(recording) else 0.0, counts["old_value"])
+        self.kind.apply(self, x, before, target, alpha)
         mark = self.trail[counts["visited"] % TRAIL]
         mark["cell"], mark["column"] = cell, column
         counts["visited"] += 1
+        return used
 
     def add(self, entry: int, amount: float) -> None:
         self.strength[entry] += amount

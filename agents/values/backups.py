@@ -19,7 +19,7 @@ EXPERIENCED, REPLAYED, PLANNED, POLICY = range(4)
 
 BACKUP = record(
     int64="cell column source estimate",
-    float64="reward discount next_value target before alpha after",
+    float64="reward discount next_value target before alpha trace old_value after",
     bool="terminated",
 )
 # `experienced` counts the backups from real steps in the whole run, and `made` all those of the step being recorded.
@@ -35,6 +35,14 @@ class Target(NamedTuple):
     discount: float
     next_value: float
     terminated: bool  # Nothing follows, so `next_value` played no part.
+
+
+@compiled
+class Traced(NamedTuple):
+    """What traces brought to a backup."""
+
+    trace: float  # That of the value which was backed up, with this visit added.
+    old_value: float  # True online's Q_old.
 
 
 @compiled

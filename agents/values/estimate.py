@@ -7,7 +7,7 @@ from agents.jit.intrinsics import rarely
 from agents.memory.history import History
 from agents.memory.traces import NoTraces, Traces
 from agents.rates import Rates
-from agents.values.backups import EXPERIENCED, BackupLog, Target
+from agents.values.backups import EXPERIENCED, BackupLog, Target, Traced
 from agents.values.model import SPARE, Model, Values
 from agents.values.states import AllLegal, LegalActions, State, StateSpace
 from agents.values.visits import Visits
@@ -56,12 +56,13 @@ class Estimate(NamedTuple):
             return 0.0
         cell = self.visits.cells.cell_of(state)
         alpha = self.visits.step_size(cell, column, rates.alpha)
+        counts, traced = self.backups.counts[0], Traced(1.0, 0.0)
         if self.learning:
             if self.traces.is_off_policy():
                 self.traces.cut_unless_greedy(self.at(state), column)
-            self.traces.pass_back(self.model, state.code, cell, column, before, target, alpha)
+            recording = counts["recording"]
+            traced = self.traces.pass_back(self.model, state.code, cell, column, before, target, alpha, recording)
 
-        counts = self.backups.counts[0]
         if self.source == EXPERIENCED:
             if self.learning:
                 self.model.finish_step(alpha, self.target_period)
@@ -69,10 +70,12 @@ class Estimate(NamedTuple):
             self.visits.add_visit(cell, column, counts["experienced"], td_error, before + alpha * td_error)
             self.errors.append(abs(td_error))
         if rarely(counts["recording"]):
-            self.note(state, column, target, before, alpha, self.model.value_for(state.code, column))
+            self.note(state, column, target, before, alpha, traced, self.model.value_for(state.code, column))
         return td_error
 
-    def note(self, state: State, column: int, target: Target, before: float, alpha: float, after: float) -> None:
+    def note(
+        self, state: State, column: int, target: Target, before: float, alpha: float, traced: Traced, after: float
+    ) -> None:
         row = self.backups.claim_row()
         if row >= 0:
             self.space.pack(state.observation, self.backups.states[row])
@@ -81,6 +84,7 @@ class Estimate(NamedTuple):
             backup["source"], backup["estimate"] = self.source, self.number
             backup["target"], backup["reward"], backup["discount"], backup["next_value"], backup["terminated"] = target
             backup["before"], backup["alpha"], backup["after"] = before, alpha, after
+            backup["trace"], backup["old_value"] = traced
 
     def end_episode(self) -> None:
         self.traces.cut()

@@ -6,7 +6,7 @@ from agents.exploration import greedy_action, sample, softmax
 from agents.jit.decorators import compiled
 from agents.jit.intrinsics import rarely
 from agents.jit.rng import Random
-from agents.values.backups import Target
+from agents.values.backups import Target, Traced
 from agents.values.estimate import Estimate
 from agents.values.model import SPARE, Values, value_of
 from agents.values.states import State
@@ -44,4 +44,4 @@ class SoftmaxPolicy(NamedTuple):
         if rarely(self.h.backups.counts[0]["recording"]):
             before, after = value_of(chances, action), value_of(self.at(own), action)
             pushed = Target(before + error, error, 0.0, 0.0, True)  # So that the record's δ is this one.
-            self.h.note(state, action, pushed, before, self.alpha, after)
+            self.h.note(state, action, pushed, before, self.alpha, Traced(1.0, 0.0), after)

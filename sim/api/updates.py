@@ -17,7 +17,7 @@ Row = tuple[Any, ...]
 
 HEADINGS = (
     *("step", "episode", "state", "action", "move", "reward", "next_state", "before", "next_value", "target"),
-    *("td_error", "alpha", "after", "kind", "discount", "estimate"),
+    *("td_error", "alpha", "after", "kind", "discount", "estimate", "trace", "old_value"),
 )
 KINDS = {EXPERIENCED: "real", REPLAYED: "replayed", PLANNED: "planned", POLICY: "policy"}
 TERMS = ["source", "estimate", "column", "reward", "discount", "next_value", "target", "before", "alpha", "after"]
@@ -56,7 +56,9 @@ class Updates:
         numbers = run.steps + 1, run.episodes + 1
         backups, states = self._recorder.step()
         last = run.log.last[0]
-        for terms, ended, state in zip(backups[TERMS].tolist(), backups["terminated"].tolist(), states, strict=True):
+        true_online = run.settings.traces == "true-online" and run.settings.lambda_ > 0
+        others = backups[["terminated", "trace", "old_value"]].tolist()
+        for terms, (ended, trace, old_value), state in zip(backups[TERMS].tolist(), others, states, strict=True):
             source, estimate, column, reward, discount, next_value, target, before, alpha, after = terms
             action = self._actions[column] if algorithm.by_action or source == POLICY else None
             move = next_state = None
@@ -65,10 +67,11 @@ class Updates:
                 action, move = self._actions[last["action"]], self._actions[last["move"]]
                 next_state = self._name(run.log.last_states[1])
             if source == POLICY:  # A chance is pushed by the critic's δ, and has no target of its own.
-                td_error, reward, next_value, target, discount = reward, None, None, None, None
+                td_error, reward, next_value, target, discount, trace = reward, None, None, None, None, None
             step = self._name(state), action, move, reward, next_state
             update = before, next_value, target, td_error, alpha, after
-            yield *numbers, *step, *update, KINDS[source], discount, self._estimates[estimate]
+            traced = trace, old_value if true_online else None
+            yield *numbers, *step, *update, KINDS[source], discount, self._estimates[estimate], *traced
 
     def _name(self, packed: Array) -> str:
         world = self._run.world

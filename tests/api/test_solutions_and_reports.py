@@ -81,7 +81,9 @@ def test_records_and_updates_are_the_rows_of_the_commands_files(tmp_path):
     learner = api.make("classic").train(120, trace=True).train(80, trace=True)
     for name, records in (("e.csv", learner.records()), ("u.csv", learner.updates())):
         rows = list(csv.DictReader((tmp_path / name).read_text(encoding="utf-8-sig").splitlines()))
-        assert rows and rows == [{key: str(value) for key, value in each.items()} for each in records]
+        assert rows and rows == [
+            {key: "" if value is None else str(value) for key, value in each.items()} for each in records
+        ]
 
 
 def test_parameters_are_a_copy_of_the_weights():
