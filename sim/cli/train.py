@@ -107,5 +107,8 @@ def _report(training: Training, interrupted: threading.Event, as_json: bool, std
         note(f"your agent's first wrong update: {mistake.message}")
     with _reading(learner, interrupted):
         report = report_on(training, as_json, note)
+        if "q" in report:
+            names = learner.world.state_names or tuple(map(str, range(len(report["q"]))))
+            report |= {"states": names, "actions": learner.world.actions(learner.settings)}
         with redirect_stdout(stdout):
             print_json(report) if as_json else print(describe(learner, report))

@@ -207,3 +207,9 @@ def test_an_agent_from_our_cart_pole_balances_gymnasiums():
     tdlab("train --world cartpole --episodes 300 --save agent")
     assert report("evaluate agent --world gym:CartPole-v1 --episodes 20")["mean_return"] >= 475
     assert "2 variables and 3 actions" in refusal("evaluate agent --world gym:MountainCar-v0")
+
+
+def test_json_names_the_rows_and_columns_of_q():
+    Path("w.txt").write_text("state, action, next, chance, reward\na, stay, a, 1, 0\na, go, end, 1, 1\n")
+    result = report("train --world w.txt --steps 500 --alpha 1")
+    assert result["q"][result["states"].index("a")][result["actions"].index("go")] == 1
