@@ -2,29 +2,104 @@
 
 from typing import Any
 
+from agents.description import Task
 
-def without_replay(model: str, finite: bool) -> dict[str, Any]:
+ACTOR_ALPHA, KAPPA = 0.1, 0.0001  # For a world that does not know how large its values are.
+
+
+def scaled_to(value_range: float, gamma: float) -> dict[str, Any]:
+    """The settings that are measured in reward, for a world whose values lie about so far apart."""
+    return {
+        "surprise": 0.3 * value_range,
+        "actor_alpha": rounded(min(ACTOR_ALPHA / value_range, 10)),
+        "kappa": rounded(min(0.0005 * value_range * max(1 - gamma, 0.01), 1000)),
+    }
+
+
+def rounded(number: float) -> float:
+    return float(f"{number:.2g}")
+
+
+def without_replay(task: Task) -> dict[str, Any]:
     """A network usually replays its steps, which this algorithm does not."""
     return {"replay": False}
 
 
-def monte_carlo(model: str, finite: bool) -> dict[str, Any]:
+def q_learning(task: Task) -> dict[str, Any]:
+    """With traces, α falls by episodes, so every move must be tried while α is still large."""
+    return {"epsilon": 0.4} if task.has_traces and task.model == "tabular" and task.has_pits is False else {}
+
+
+def double_q(task: Task) -> dict[str, Any]:
+    """Each estimate has half the visits, and a route that both underrate is tried again only by chance."""
+    if task.model != "tabular" or not task.finite:
+        return {}
+    return {"alpha": 0.5} | ({"epsilon": 0.5} if task.every_step_costs else {})
+
+
+def monte_carlo_prediction(task: Task) -> dict[str, Any]:
     """An episode can stay in one bin for many steps, and each of them pulls it towards much the same return."""
-    return without_replay(model, finite) | ({"alpha": 0.05} if model == "binned" and not finite else {})
+    return without_replay(task) | ({"alpha": 0.05} if task.model == "binned" and not task.finite else {})
 
 
-def planning(model: str, finite: bool) -> dict[str, Any]:
+def monte_carlo(task: Task) -> dict[str, Any]:
+    """One return wipes out a move's optimism, so it makes many random moves where they are safe."""
+    defaults = monte_carlo_prediction(task) | _short_episodes(task)
+    if task.model != "tabular" or not task.finite or task.has_pits:
+        return defaults
+    if task.has_pits is None:  # Outside a maze, each value is kept close to the plain mean of its returns.
+        return defaults | {"alpha_half_life": 2, "surprise": 0.0}
+    return defaults | {"epsilon": 0.5, "epsilon_decay": True, "epsilon_half_life": 100_000}
+
+
+def n_step_sarsa(task: Task) -> dict[str, Any]:
+    """A target of several rewards is noisier than one of a single reward."""
+    by_table = task.finite and task.model == "tabular" and "alpha" in task.usual
+    return without_replay(task) | ({"alpha": task.usual["alpha"] / 2} if by_table else {})
+
+
+def planning(task: Task) -> dict[str, Any]:
     """Plans repeat a move's last outcome, so α must fall fast to average over the others."""
-    falling = {"alpha": 0.5, "alpha_half_life": 1} if model == "tabular" else {}
-    return without_replay(model, finite) | falling | {"kappa": 0.0001}
+    falling = (
+        {"alpha": 0.1, "alpha_half_life": 5, "epsilon": max(task.usual.get("epsilon", 0), 0.2)}
+        if task.model == "tabular"
+        else {}
+    )
+    return without_replay(task) | falling | {"kappa": task.usual.get("kappa", KAPPA)}
 
 
-def actor_critic(model: str, finite: bool) -> dict[str, Any]:
+def prioritized_sweeping(task: Task) -> dict[str, Any]:
+    """With α = 1 / n, its model's chances are plain counts."""
+    counting = {"alpha": 1.0, "alpha_half_life": 1, "surprise": 0.0} if task.model == "tabular" else {}
+    return without_replay(task) | counting
+
+
+def actor_critic(task: Task) -> dict[str, Any]:
+    """Where every step costs, δ is about one step's cost, however large the values are."""
+    if task.every_step_costs:
+        return _policy_gradient(task, min(ACTOR_ALPHA / -task.living_reward, 10))
+    if task.model != "tabular" or "actor_alpha" not in task.usual:
+        return _policy_gradient(task, task.usual.get("actor_alpha", ACTOR_ALPHA))
+    return _policy_gradient(task, (1 if task.gamma == 1 else 2) * task.usual["actor_alpha"]) | {
+        "alpha": task.usual["alpha"] / 2
+    }
+
+
+def reinforce(task: Task) -> dict[str, Any]:
+    """Returns push the policy far harder than a δ does, and at γ 1 every step of an episode is pushed alike."""
+    if not task.finite:
+        return without_replay(task) | {"actor_alpha": 0.001 if task.model == "neural" else 0.003}
+    actor_alpha = task.usual.get("actor_alpha", ACTOR_ALPHA) * (0.03 if task.gamma == 1 else 1)
+    # An optimistic baseline would only make the first moves that are tried look bad.
+    return _policy_gradient(task, actor_alpha) | _short_episodes(task) | {"initial_q": 0.0}
+
+
+def _policy_gradient(task: Task, actor_alpha: float) -> dict[str, Any]:
     """Where all states share their weights, one large step can make an action certain everywhere."""
-    smaller = {"neural": {"actor_alpha": 0.003}, "quadratic": {"actor_alpha": 0.01}}
-    return without_replay(model, finite) | smaller.get(model, {})
+    share = {"neural": 0.03, "quadratic": 0.1}.get(task.model, 1)
+    return without_replay(task) | {"actor_alpha": rounded(share * actor_alpha)}
 
 
-def reinforce(model: str, finite: bool) -> dict[str, Any]:
-    """Returns in the hundreds, as on cart-pole, push the policy far harder than a δ does."""
-    return actor_critic(model, finite) | ({} if finite else {"actor_alpha": 0.001 if model == "neural" else 0.003})
+def _short_episodes(task: Task) -> dict[str, Any]:
+    """Nothing is learned within an episode, so a policy that loops would pile up costs that drown all others."""
+    return {"step_limit": max(task.usual["step_limit"] // 10, 50)} if task.every_step_costs else {}

@@ -30,6 +30,23 @@ class Formula(NamedTuple):
 POLICY_GRADIENT = Formula("π", "", rule=r"\bm θ ← \bm θ + α^θ δ \, ∇ \ln π(A|S)")
 
 
+class Task(NamedTuple):
+    """What an algorithm's defaults may depend on."""
+
+    model: str  # The agent, or a linear agent's features.
+    finite: bool
+    usual: Mapping[str, Any]  # The world's own defaults.
+    gamma: float
+    living_reward: float  # A maze's, and otherwise 0.
+    has_pits: bool | None  # Only a maze says.
+    has_traces: bool
+
+    @property
+    def every_step_costs(self) -> bool:
+        """Whether a return counts the steps of a whole episode, with no discount to limit it."""
+        return self.gamma == 1 and self.living_reward < 0
+
+
 @dataclass(frozen=True)
 class Description:
     title: str
@@ -44,7 +61,9 @@ class Description:
     misfits: Mapping[str, str] = field(default_factory=dict)  # The agents that it cannot use, each with the reason.
     greedy_choice: str = "greedy"  # How it chose an action, when it was not exploring.
     waiting: str = ""  # Why a step may bring no update.
-    defaults: Callable[[str, bool], Mapping[str, Any]] = lambda model, finite: {}  # Where a world's do not suit it.
+    defaults: Callable[[Task], Mapping[str, Any]] = lambda task: {}  # Where a world's do not suit it.
+    book_worlds: tuple[str, ...] = ()  # Those whose settings from the book are meant for it.
+    keeps_last_outcome: bool = False  # It plans as if a move always did what it did last time.
     lists_states: bool = False  # It keeps something for each state, so they must be finite or binned.
     two_policies: bool = False  # It follows one policy, and judges another.
     looks_ahead: bool = False  # It tries each action and undoes it, which not every world allows.
@@ -58,6 +77,11 @@ class Description:
     def predicts(self) -> bool:
         """Whether it only judges a given policy, and does not improve on it."""
         return self.target_policy is TargetPolicy.GIVEN
+
+    @property
+    def waits_for_the_end(self) -> bool:
+        """Whether it learns from whole returns."""
+        return self.formulas[0].reward == "G"
 
     @property
     def learns_policy(self) -> bool:

@@ -6,6 +6,7 @@ A single estimate would favour whichever action has been lucky, and so would ove
 
 from typing import NamedTuple
 
+from agents import defaults
 from agents.algorithm import Random, Rates, State, Step, algorithm, td_target
 from agents.description import Description, Formula, TargetPolicy
 from agents.exploration import Exploration, greedy_action
@@ -47,4 +48,6 @@ DESCRIPTION = Description(
     ),
     settings=("epsilon", "replay", "explore"),
     misfits={"custom": "It needs two estimates, and your agent has one"},
+    defaults=defaults.double_q,
+    book_worlds=("max-bias",),
 )

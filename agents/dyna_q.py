@@ -46,4 +46,6 @@ DESCRIPTION = Description(
     misfits={"custom": "Your agent makes its own updates"},
     lists_states=True,
     defaults=defaults.planning,
+    keeps_last_outcome=True,
+    book_worlds=("dyna", "blocking", "shortcut"),
 )

@@ -49,4 +49,5 @@ DESCRIPTION = replace(
     summary="Dyna-Q with a bonus for moves not tried lately, so it finds a new shortcut",
     build=build,
     settings=("epsilon", "explore", "planning", "kappa"),
+    book_worlds=("blocking", "shortcut"),
 )

@@ -26,11 +26,11 @@ class MonteCarloControl(NamedTuple):
         self.path.extend(step)
         if step.ended or self.path.is_full():
             rest = self.policy.expectation(self.q.ahead(step.next_state), rates)  # For what a time limit has cut off.
-            total, discount = 0.0, 1.0
+            G, discount = 0.0, 1.0  # The return from each step onwards, and γⁿ for its n steps.
             while self.path.length() > 0:
                 state, action, reward = self.path.take_newest()
-                total, discount = reward + rates.gamma * total, rates.gamma * discount
-                target = td_target(total, discount, rest, step.terminated)
+                G, discount = reward + rates.gamma * G, rates.gamma * discount
+                target = td_target(G, discount, rest, step.terminated)
                 self.q.move_towards(self.q.recall(state), action, target, rates)
 
 

@@ -26,11 +26,11 @@ class MonteCarloPrediction(NamedTuple):
         self.path.extend(step)
         if step.ended or self.path.is_full():
             rest = self.v.ahead(step.next_state)[V]  # Stands in for what a time limit has cut off.
-            total, discount = 0.0, 1.0
+            G, discount = 0.0, 1.0  # The return from each step onwards, and γⁿ for its n steps.
             while self.path.length() > 0:
                 state, _, reward = self.path.take_newest()
-                total, discount = reward + rates.gamma * total, rates.gamma * discount
-                self.v.move_towards(self.v.recall(state), V, td_target(total, discount, rest, step.terminated), rates)
+                G, discount = reward + rates.gamma * G, rates.gamma * discount
+                self.v.move_towards(self.v.recall(state), V, td_target(G, discount, rest, step.terminated), rates)
 
 
 DESCRIPTION = Description(
@@ -45,5 +45,5 @@ DESCRIPTION = Description(
     settings=("policy",),
     greedy_choice="{policy} policy",
     waiting="It waits for the episode's end",
-    defaults=defaults.monte_carlo,
+    defaults=defaults.monte_carlo_prediction,
 )

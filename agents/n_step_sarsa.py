@@ -56,5 +56,5 @@ DESCRIPTION = Description(
     formulas=(Formula("Q", "Q(S_n, A_n)", r"\sum_k γ^{k-1} R_k", "γ^n"),),
     settings=("epsilon", "explore", "n_step"),
     waiting="It waits until it has seen n rewards",
-    defaults=defaults.without_replay,
+    defaults=defaults.n_step_sarsa,
 )

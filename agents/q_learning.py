@@ -5,6 +5,7 @@ Q(S, A) ← Q(S, A) + α [R + γ max Q(S′, ·) − Q(S, A)]
 
 from typing import NamedTuple
 
+from agents import defaults
 from agents.algorithm import Random, Rates, State, Step, algorithm, td_target
 from agents.description import Description, Formula, TargetPolicy
 from agents.exploration import Exploration, best_value
@@ -35,4 +36,6 @@ DESCRIPTION = Description(
     target_policy=TargetPolicy.GREEDY,
     formulas=(Formula("Q", r"\max_a Q(S′, a)"),),
     settings=("epsilon", "lambda", "replay", "explore"),
+    defaults=defaults.q_learning,
+    book_worlds=("max-bias",),
 )

@@ -28,12 +28,12 @@ class Reinforce(NamedTuple):
         self.path.extend(step)
         if step.ended or self.path.is_full():
             rest = self.baseline.ahead(step.next_state)[V]  # Stands in for what a time limit has cut off.
-            total, discount = 0.0, 1.0
+            G, discount = 0.0, 1.0  # The return from each step onwards, and γⁿ for its n steps.
             while self.path.length() > 0:
                 observation, action, reward = self.path.take_newest()
-                total, discount = reward + rates.gamma * total, rates.gamma * discount
+                G, discount = reward + rates.gamma * G, rates.gamma * discount
                 state = self.baseline.recall(observation)
-                error = self.baseline.move_towards(state, V, td_target(total, discount, rest, step.terminated), rates)
+                error = self.baseline.move_towards(state, V, td_target(G, discount, rest, step.terminated), rates)
                 self.policy.reinforce(state, action, error)
 
     def explores(self, state: State, action: int) -> bool:

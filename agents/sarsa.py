@@ -45,4 +45,5 @@ DESCRIPTION = Description(
     target_policy=TargetPolicy.OWN,
     formulas=(Formula("Q", "Q(S′, A′)"),),
     settings=("epsilon", "lambda", "replay", "explore", "n_step", "true_online"),
+    book_worlds=("windy",),
 )

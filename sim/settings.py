@@ -17,6 +17,7 @@ from sim.errors import InputError
 Choices = Mapping[str, Any]  # Some settings, by name: those that a user or a file has chosen.
 
 MAX_REWARD = 1e6
+DEFAULT_GAMMA = 0.9
 CUSTOM = "custom"  # The agent that a user brings. Its code is named on the command line and nowhere else.
 POLICIES = ("random", "optimal", "frozen", "lookahead", "off-policy")
 TRACES = ("replacing", "accumulating", "true-online")
@@ -84,7 +85,7 @@ class Settings(BaseModel):
     rule: Literal[tuple(RULES)] = _setting("q-learning", "the algorithm")  # type: ignore[valid-type]
     policy: Literal[POLICIES] = _setting("random", "the policy whose V prediction learns")  # type: ignore[valid-type]
     alpha: float = _setting(0.5, "step size α", ge=0, le=1)
-    gamma: float = _setting(0.9, "discount γ", ge=0, le=1)
+    gamma: float = _setting(DEFAULT_GAMMA, "discount γ", ge=0, le=1)
     epsilon: float = _setting(0.1, "chance ε of a random action", ge=0, le=1)
     lambda_: float = _setting(0.0, "trace decay λ; 0 is one-step TD", ge=0, le=1, alias="lambda")
     traces: Literal[TRACES] = _setting("replacing", "the kind of trace, with λ above 0")  # type: ignore[valid-type]

@@ -1,4 +1,4 @@
-"""For each state, the pairs of a state and an action that a model says lead to it."""
+"""For each state, the outcomes in a model that lead to it."""
 
 from typing import NamedTuple
 
@@ -13,26 +13,26 @@ NO_MORE = -1
 
 @compiled
 class Predecessors(NamedTuple):
-    """A ring of links for each cell. Pairs are numbered first, and each cell's own link comes after all of those."""
+    """A ring of links for each cell. Outcomes are numbered first, and each cell's own link comes after all of those."""
 
     onward: Array
     back: Array
-    pairs: int
+    outcomes: int
 
-    def link(self, pair: int, cell: int) -> None:
-        """The pair now leads to this cell, and no longer to any other."""
-        before, after = self.back[pair], self.onward[pair]
+    def link(self, outcome: int, cell: int) -> None:
+        """The outcome now leads to this cell, and no longer to any other."""
+        before, after = self.back[outcome], self.onward[outcome]
         self.onward[before], self.back[after] = after, before
-        head = self.pairs + cell
+        head = self.outcomes + cell
         first = self.onward[head]
-        self.onward[head], self.back[pair], self.onward[pair], self.back[first] = pair, head, first, pair
+        self.onward[head], self.back[outcome], self.onward[outcome], self.back[first] = outcome, head, first, outcome
 
     def first_into(self, cell: int) -> int:
-        return self.following(self.pairs + cell)
+        return self.following(self.outcomes + cell)
 
-    def following(self, pair: int) -> int:
-        link = self.onward[unsigned(pair)]
-        return link if link < self.pairs else NO_MORE
+    def following(self, outcome: int) -> int:
+        link = self.onward[unsigned(outcome)]
+        return link if link < self.outcomes else NO_MORE
 
     def memory(self) -> dict[str, Array]:
         return {"onward": self.onward, "back": self.back}
@@ -41,6 +41,6 @@ class Predecessors(NamedTuple):
         return self.onward.max() < len(self.back) and np.array_equal(self.back[self.onward], np.arange(len(self.back)))
 
 
-def no_predecessors(cells: int, actions: int) -> Predecessors:
-    links = np.arange(cells * actions + cells)
-    return Predecessors(links, links.copy(), cells * actions)
+def no_predecessors(cells: int, outcomes: int) -> Predecessors:
+    links = np.arange(outcomes + cells)
+    return Predecessors(links, links.copy(), outcomes)

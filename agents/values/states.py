@@ -1,10 +1,10 @@
 """A state in its three forms: as the world gives it, as a model takes it, and as a row of floats to store."""
 
-import math
 from typing import Any, NamedTuple
 
 from agents.jit.decorators import compiled
-from agents.jit.intrinsics import either, items_of, replaced, row_of, unsigned
+from agents.jit.intrinsics import items_of, row_of, unsigned
+from agents.jit.masking import masked
 from agents.values.model import Array, Observation, Values
 
 
@@ -79,11 +79,7 @@ class LegalActions(NamedTuple):
     legal: Array
 
     def restrict(self, observation: Any, values: Values) -> Values:
-        for action in range(len(values)):
-            values = replaced(
-                values, action, either(self.legal[unsigned(observation), action], values[action], -math.inf)
-            )
-        return values
+        return masked(values, self.legal[unsigned(observation)])
 
 
 StateSpace = Numbers | Places | Vectors

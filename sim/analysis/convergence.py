@@ -5,68 +5,53 @@ from typing import NamedTuple
 import numpy as np
 
 from agents.values.model import Array
-from sim.run.exact_values import ExactValues, TargetRule, across, expectation, greedy_policy, target_rule
-from sim.run.run import Run
+from sim.analysis.causes import EXPLORING, Cause, Shortfall
+from sim.analysis.evidence import Evidence, greedy_value
+from sim.run.exact_values import ExactValues, across, greedy_policy
 from sim.solver import solver
-from sim.worlds.transitions import TransitionTable
 
 NEAR = 0.02  # How far from its goal an answer may be, as a share of that goal.
 STILL = 0.02  # How far the values in use may move and count as unchanged, as a share of their size.
 LATE = 0.8  # Values are compared with those of this far through the run.
 PATIENCE = 100  # Steps for each value. A run that is any shorter has had no time to stop changing.
+LONG = 3 * PATIENCE  # A run whose values are still moving is given this long before anything is blamed.
 MAX_IMPROVEMENTS = 50
 
 
 class Verdict(NamedTuple):
-    """A run that has neither converged nor stopped changing has no verdict."""
+    """A run has none while it has neither converged nor stopped changing, and nothing is known to hold it back."""
 
-    converged: bool  # Expected δ is small, and `reached` is near `goal`. Otherwise it has settled short of that.
+    converged: bool  # Expected δ is small, and `reached` is near `goal`.
     reached: float  # At the start: the greedy policy's true value or, in predicting a given policy, the V learned.
     goal: float  # What that would be if the algorithm learned for ever, with a table.
+    states_off: int = 0  # Those whose values are not yet near the ones that it should learn.
+    settled: bool = True  # Its values have stopped changing.
+    cause: Cause | None = None  # Why its policy is not the best one.
+
+    @property
+    def outcome(self) -> str:
+        """Such as "converged", "start converged, 3 states off" or "settled 7% short"."""
+        if self.converged:
+            off = f"{self.states_off:,} state{'s' * (self.states_off != 1)} off"
+            return f"start converged, {off}" if self.states_off else "converged"
+        if _near(self.reached, self.goal, abs(self.goal)):
+            return "settled" if self.settled else "still changing"
+        gap, side = abs(self.goal - self.reached), "short" if self.reached < self.goal else "over"
+        amount = f"{gap / abs(self.goal):.0%}" if gap < 10 * abs(self.goal) else f"{gap:.3g}"
+        return "settled " * self.settled + (f"{amount} {side}" if np.isfinite(gap) else "in a loop")
 
     @property
     def label(self) -> str:
-        """Such as "converged" or "settled 7% short"."""
-        if self.converged or _near(self.reached, self.goal, abs(self.goal)):
-            return "converged" if self.converged else "settled"
-        gap, side = abs(self.goal - self.reached), "short" if self.reached < self.goal else "over"
-        if not np.isfinite(gap):
-            return "settled in a loop"
-        return (
-            f"settled {gap / abs(self.goal):.0%} {side}" if gap < 10 * abs(self.goal) else f"settled {gap:.3g} {side}"
-        )
+        return f"{self.outcome} ({self.cause.words})" if self.cause else self.outcome
 
     @property
     def meaning(self) -> str:
-        if self.converged:
-            return f"Expected δ is near zero, and its answer is within {NEAR:.0%} of the one that it should reach."
-        return "Its values have stopped changing, but they are not the right ones."
-
-
-class Evidence(NamedTuple):
-    """A copy of all that a verdict rests on, so that it can be reached while the run goes on."""
-
-    table: TransitionTable
-    gamma: float
-    rule: TargetRule
-    predicts: bool
-    given: Array | None  # The preferences of a policy that does not follow from `q`: a given one, or a learned one.
-    q: Array
-    earlier: Array | None  # `q` as it was `LATE` of the way here, or sooner.
-    visits: Array
-    been: Array  # The states visited since the task last changed.
-    steps: int  # Taken since then.
-
-
-def gather(run: Run, q: Array, earlier: Array | None) -> Evidence:
-    assert run.table is not None
-    given = (
-        run.values(np.arange(len(q)), *run.other_estimates) if run.algorithm.learns_policy else run.given_preferences
-    )
-    visits, task = run.visits(), (run.table, run.settings.gamma, target_rule(run), run.algorithm.predicts, given)
-    return Evidence(
-        *task, q.copy(), earlier, visits.visits, across(np.maximum, visits.order) > 0, run.steps_since_change
-    )
+        if not self.converged:
+            stopped = "Its values have stopped changing, but they are not the right ones."
+            return self.cause.meaning if self.cause else stopped
+        said = f"Expected δ is near zero, and its answer at the start is within {NEAR:.0%} of the one it should reach."
+        off = f" A state is off while its value is wrong by over {NEAR:.0%} of the largest." * bool(self.states_off)
+        return said + off + (f" {self.cause.meaning}" if self.cause else "")
 
 
 def tolerance(gamma: float) -> float:
@@ -79,49 +64,64 @@ def tolerance(gamma: float) -> float:
 
 def judge(evidence: Evidence, exact: ExactValues) -> Verdict | None:
     consistent, still = _errors_are_small(evidence), _has_stopped_changing(evidence)
-    if not (consistent or still):
+    if evidence.predicts:
+        return _judge_prediction(evidence, exact, consistent, still) if consistent or still else None
+    is_long = evidence.steps >= LONG * np.isfinite(evidence.q[evidence.table.live]).sum()
+    if not (consistent or still or is_long):
         return None
-    if not evidence.predicts:
-        reached, goal = greedy_value(evidence), _goal(evidence, exact)
-        near = _near(reached, goal, abs(goal))
-    else:
-        reached, goal = solver.start_value(evidence.table, evidence.q[:, 0]), exact.start_value
-        learned, true = evidence.q[evidence.been], exact.q[evidence.been]
-        # A true value of 0 at the start, as in a walk that pays ±1, gives no scale of its own.
-        scale = abs(goal) if abs(goal) > solver.TIE * np.abs(true).max() else np.abs(true).max()
-        near = _near(reached, goal, scale) and _near(np.sqrt(np.mean((learned - true) ** 2)), 0, np.abs(true).max())
-    return Verdict(near, reached, goal) if (consistent if near else still) else None
+    reached, (goal, values), best = greedy_value(evidence), _goal(evidence, exact), exact.start_value
+    near, cause = _near(reached, goal, abs(goal)), None
+    if not _near(reached, best, abs(best)):
+        if not _near(goal, best, abs(best)) and (near or _beats_best_route_while_exploring(evidence, exact)):
+            cause = EXPLORING
+        elif still or is_long:
+            cause = Shortfall(evidence, exact, reached).cause()
+    if not (cause or (consistent if near else still)):
+        return None
+    learned = across(np.add, evidence.policy * np.where(evidence.policy > 0, evidence.q, 0.0))
+    return Verdict(near and consistent, reached, goal, _count_off(evidence, learned, values), still, cause)
 
 
-def greedy_value(evidence: Evidence) -> float:
-    """What following the agent greedily is really worth, from the start."""
-    return _worth(evidence, greedy_policy(_preferences(evidence)))
+def _judge_prediction(evidence: Evidence, exact: ExactValues, consistent: bool, still: bool) -> Verdict | None:
+    reached, goal = solver.start_value(evidence.table, evidence.q[:, 0]), exact.start_value
+    learned, true = evidence.q[evidence.been], exact.q[evidence.been]
+    # A true value of 0 at the start, as in a walk that pays ±1, gives no scale of its own.
+    scale = abs(goal) if abs(goal) > solver.TIE * np.abs(true).max() else np.abs(true).max()
+    near = _near(reached, goal, scale) and _near(np.sqrt(np.mean((learned - true) ** 2)), 0, np.abs(true).max())
+    off = _count_off(evidence, evidence.q[:, 0], exact.q[:, 0])
+    return Verdict(near, reached, goal, off) if (consistent if near else still) else None
 
 
-def _worth(evidence: Evidence, policy: Array) -> float:
-    return solver.start_value(evidence.table, solver.policy_values(evidence.table, policy, evidence.gamma))
+def _count_off(evidence: Evidence, learned: Array, true: Array) -> int:
+    counted = evidence.table.live & np.isfinite(true)
+    allowed = NEAR * np.abs(true[counted]).max(initial=0)
+    return int(np.count_nonzero(~(np.abs(learned[counted] - true[counted]) <= allowed)))
 
 
-def _preferences(evidence: Evidence) -> Array:
-    if evidence.given is not None:
-        return evidence.given
-    looks_ahead = evidence.q.shape[1] < evidence.table.outcomes.shape[1]
-    return solver.backup(evidence.table, evidence.q[:, 0], evidence.gamma) if looks_ahead else evidence.q
+def _goal(evidence: Evidence, exact: ExactValues) -> tuple[float, Array]:
+    """What its greedy policy should come to be worth, and the values that it should learn.
 
-
-def _goal(evidence: Evidence, exact: ExactValues) -> float:
-    """An on-policy learner ends with the best policy that allows for its own exploring, which may be a detour."""
+    An on-policy learner ends with the best policy that allows for its own exploring, which may be a detour.
+    """
+    table, gamma, values = evidence.table, evidence.gamma, across(np.maximum, exact.q)
     if not evidence.rule.explores:
-        return exact.start_value
-    table, gamma = evidence.table, evidence.gamma
-    q = solver.backup(table, across(np.maximum, exact.q), gamma)
+        return exact.start_value, values
+    q = solver.backup(table, values, gamma)
     for _ in range(MAX_IMPROVEMENTS):
         # Rounding must not break a tie, which is shared equally.
         policy = evidence.rule.policy(np.where(solver.best_actions(q), across(np.maximum, q)[:, None], q), table.legal)
-        before, q = q, solver.backup(table, solver.policy_values(table, policy, gamma), gamma)
+        values = solver.policy_values(table, policy, gamma)
+        before, q = q, solver.backup(table, values, gamma)
         if np.allclose(before, q, rtol=1e-6, atol=0):
             break
-    return _worth(evidence, greedy_policy(solver.best_actions(q)))
+    return evidence.worth(greedy_policy(solver.best_actions(q))), values
+
+
+def _beats_best_route_while_exploring(evidence: Evidence, exact: ExactValues) -> bool:
+    """It may take another detour than the goal's, and still be right to keep off the best route."""
+    best = solver.best_actions(solver.backup(evidence.table, across(np.maximum, exact.q), evidence.gamma))
+    on_best_route = evidence.rule.policy(best.astype(float), evidence.table.legal)
+    return not evidence.rule.temperature and evidence.worth(evidence.policy) > evidence.worth(on_best_route)
 
 
 def _near(value: float, goal: float, scale: float) -> bool:
@@ -134,15 +134,11 @@ def _errors_are_small(evidence: Evidence) -> bool:
     table, q, been = evidence.table, evidence.q, evidence.been
     if not been.any():
         return False
-    policy = evidence.rule.policy(_preferences(evidence), table.legal)
-    by_action = q.shape == policy.shape
-    targets = solver.backup(table, expectation(policy, q) if by_action else q[:, 0], evidence.gamma)
-    errors = np.where(q > -np.inf, np.abs((targets if by_action else expectation(policy, targets)[:, None]) - q), 0)[
-        been
-    ]
     allowed = tolerance(evidence.gamma) * np.abs(across(np.maximum, q)[been]).max()
-    if not np.average(errors, weights=evidence.visits[been]) <= allowed:
+    if not np.average(np.abs(evidence.expected_errors()[been]), weights=evidence.visits[been]) <= allowed:
         return False
+    policy = evidence.policy
+    by_action = q.shape == policy.shape
     outcomes = table.outcomes[been]
     possible = (
         (outcomes["chance"] > 0)

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from agents.values.model import Array
-from sim.analysis.convergence import gather, greedy_value, judge
+from sim.analysis.convergence import judge
+from sim.analysis.evidence import gather, greedy_value
 from sim.analysis.prediction_error import rms_error
 from sim.api.training import Training
 from sim.errors import InputError
@@ -41,6 +42,8 @@ def report_on(training: Training, tables: bool, note: Callable[[str], None]) -> 
         report |= _compared_with_exact(run, training.earlier, note)
     if run.world.shape and tables:
         q = run.q
+        if run.world.state_names:  # A run keeps the order that it first learned with, whatever its file now has.
+            report |= {"states": list(run.world.state_names), "actions": list(run.world.actions(run.settings))}
         report["q"] = _without_walls(run, q)
         for name in run.other_estimates:
             report[OTHER_ESTIMATES[name]] = _without_walls(run, run.values(np.arange(len(q)), name))
@@ -52,7 +55,8 @@ def _compared_with_exact(run: Run, earlier: Array | None, note: Callable[[str], 
     table, gamma, predicts = run.table, run.settings.gamma, "policy" in run.algorithm.settings
     assert table is not None
     evidence = gather(run, np.nan_to_num(run.q, neginf=-np.inf), earlier)
-    report = dict.fromkeys(("verdict", "optimal_value", *(("rms_error", "exact_values") if predicts else ())))
+    report: dict[str, Any] = dict.fromkeys(("verdict", "cause", "states_off", "optimal_value"))
+    report |= dict.fromkeys(("rms_error", "exact_values") if predicts else ())
     report |= {"converged": False, "greedy_value": None if run.diverged else greedy_value(evidence)}
     try:
         exact = find_exact(table, gamma, run.algorithm.by_action, run.given_preferences)
@@ -60,6 +64,7 @@ def _compared_with_exact(run: Run, earlier: Array | None, note: Callable[[str], 
             report |= {"rms_error": rms_error(run, exact.q[:, 0]), "exact_values": _without_walls(run, exact.q[:, 0])}
         if not run.diverged and (verdict := judge(evidence, exact)):
             report |= {"converged": verdict.converged, "verdict": verdict.label}
+            report |= {"cause": verdict.cause and verdict.cause.words, "states_off": verdict.states_off}
         best = find_exact(table, gamma, False, None) if evidence.predicts else exact
         report["optimal_value"] = best.start_value
     except InputError as error:

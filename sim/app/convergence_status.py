@@ -3,7 +3,8 @@
 from concurrent.futures import Future
 from typing import Any
 
-from sim.analysis.convergence import EarlierValues, Verdict, gather, judge
+from sim.analysis.convergence import EarlierValues, Verdict, judge
+from sim.analysis.evidence import gather
 from sim.app.jobs import Jobs
 from sim.app.live_run import LiveRun
 

@@ -1,10 +1,14 @@
 """What `tdlab train` says about a run, in words."""
 
+import math
 from typing import Any
 
+from agents.description import TargetPolicy
 from sim.run.log import SOLVED_WINDOW
 from sim.run.run import Run
 from sim.text import printable
+
+OFF_POLICY = "Off-policy, with shared weights, they can at any α."
 
 
 def describe(run: Run, report: dict[str, Any]) -> str:
@@ -24,16 +28,32 @@ def describe(run: Run, report: dict[str, Any]) -> str:
         whose = "its policy" if run.algorithm.predicts else "the greedy policy"
         verdict = report["verdict"] or "not converged, as its values are still changing"
         # A random policy is not trying to be the best, so the gap would only look like a failure to learn.
-        best = "" if settings.follows("random") else f", and the best {report['optimal_value']:.4g}"
-        lines.append(f"{verdict.capitalize()}: from the start, {whose} is worth {report['greedy_value']:.4g}{best}")
+        best = None if settings.follows("random") else report["optimal_value"]
+        lines.append(
+            f"{verdict[0].upper()}{verdict[1:]}: from the start, {whose} {_worth(report['greedy_value'], best)}"
+        )
     if run.solved_at:
         lines.append(f"Solved at episode {run.solved_at:,}")
     if run.diverged:
-        shared = run.algorithm.two_policies and settings.agent in ("linear", "neural")
-        advice = (
-            "Off-policy, with shared weights, they can at any α." if shared else "Try a smaller --alpha or --gamma."
-        )
-        lines.append(f"Stopped: the values diverged. {advice}")
+        lines.append(f"Stopped: the values diverged. {why_diverged(run)}")
     if report["interrupted"]:
         lines.append("Stopped early.")
     return "\n".join(lines)
+
+
+def why_diverged(run: Run) -> str:
+    algorithm, smaller = run.algorithm, "Try a smaller --alpha or --gamma."
+    if run.settings.agent not in ("linear", "neural"):
+        return smaller
+    if algorithm.two_policies:
+        return OFF_POLICY
+    return f"{OFF_POLICY} {smaller}" if algorithm.target_policy is TargetPolicy.GREEDY else smaller
+
+
+def _worth(value: float, best: float | None) -> str:
+    """At γ 1, a policy that never finishes may have no value."""
+    if math.isfinite(value):
+        return f"is worth {value:.4g}" + ("" if best is None else f", and the best {best:.4g}")
+    total = "swings and never settles" if math.isnan(value) else f"{'rises' if value > 0 else 'falls'} without limit"
+    said = f"has no value, since it can loop for ever, and at γ 1 its total reward then {total}"
+    return said + ("" if best is None else f". The best is worth {best:.4g}")

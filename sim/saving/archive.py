@@ -19,7 +19,7 @@ from sim.errors import InputError
 from sim.files import replacing, write_sparing
 from sim.run.run import Run
 from sim.run.setup import Origin
-from sim.saving import version1
+from sim.saving import version1, version2
 from sim.saving.contents import Contents, contents_of, fill
 from sim.saving.reading_errors import DAMAGE, loading
 from sim.saving.table_file import is_table, refuse_pickle
@@ -29,7 +29,7 @@ from sim.settings import CUSTOM, Choices, check_choices, is_agent_file
 
 SUFFIX = ".tdlab"
 FORMAT = "tdlab-run"
-VERSION = 2
+VERSION = 3
 HEAD = "run.json"
 TEACHER = "teacher/"
 COMPRESSIBLE = 0.5  # The share of bytes that repeat those of the number before.
@@ -188,6 +188,7 @@ def _rebuild(version: int, record: _RunRecord, archive: zipfile.ZipFile, prefix:
     if not all(name in arrays for name in record.arrays):
         raise InputError("the file is damaged (an array is missing)")
     saved = Contents(record.counters, arrays, record.episode_version)
+    saved = version2.upgraded(saved, run) if version == 2 else saved
     fill(run, version1.upgraded(arrays, run) if version == 1 else saved)
     if name_at_fault := first_fault(run):
         raise InputError(f"the file is damaged ({name_at_fault})")

@@ -7,10 +7,12 @@ from typing import Any, Protocol
 import numpy as np
 
 from agents.catalog import describe
+from agents.description import Task
 from agents.jit.rng import Random
 from agents.values.model import Array
 from sim.errors import InputError
 from sim.settings import Choices, Settings, layer
+from sim.worlds.book_settings import header_for
 from sim.worlds.transitions import TransitionTable
 
 State = Any  # A number in a finite world, and otherwise a tuple of variables.
@@ -90,6 +92,10 @@ class World(ABC):
             raise InputError(f"{self.name} cannot be solved exactly: that needs a finite world with known transitions")
         return table
 
+    def has_pits(self) -> bool | None:
+        """Whether some exits pay less than others, so that a random move can end an episode early. Only a maze says."""
+        return None
+
     def random_actions(self, settings: Settings) -> Array:
         """Which actions the random policy picks from."""
         return np.ones(len(self.actions(settings)), bool)
@@ -112,11 +118,14 @@ class World(ABC):
 
     def resolve(self, choices: Choices) -> Settings:
         """A choice beats the world's header, which beats the default."""
-        chosen = {**self.header, **choices}
+        header = header_for(self.name, self.header, choices)
+        chosen = {**header, **choices}
         defaults = self.defaults(chosen)
-        given = {"agent": "tabular", "features": "fourier", **defaults, **chosen}
+        given = {**Settings().as_choices(), **defaults, **chosen}
         model = given["features"] if given["agent"] == "linear" else given["agent"]
-        return layer({**defaults, **describe(given).defaults(model, self.shape is not None)}, self.header, choices)
+        rewards = given["gamma"], given["living_reward"], self.has_pits()
+        task = Task(model, self.shape is not None, defaults, *rewards, has_traces=bool(given["lambda"]))
+        return layer({**defaults, **describe(given).defaults(task)}, header, choices)
 
 
 def axis(name: str, levels: int) -> Variable:

@@ -1,4 +1,4 @@
-"""Short versions of benchmarks/textbook.py and benchmarks/control.py. Those that need few steps run uncompiled."""
+"""Short versions of benchmarks/textbook.py and benchmarks/survey.py. Those that need few steps run uncompiled."""
 
 from contextlib import nullcontext
 

@@ -131,12 +131,14 @@ def test_dyna(case, rule):
 @pytest.mark.parametrize("case", FINITE)
 @pytest.mark.parametrize("planning", [1, 6])
 def test_prioritized_sweeping(case, planning):
-    run, q = start(case, rule="prioritized-sweeping", planning=planning)
-    dyna, longest = obvious.Dyna(q, GAMMA, lambda state: actions_of(run, state)), 0
+    run, q = start(case, rule="prioritized-sweeping", planning=planning, alpha=1, alpha_decay=True)
+    dyna, longest = obvious.Sweeping(q, GAMMA, lambda state: actions_of(run, state), THETA), 0
     for steps, _ in episodes(run):
         for step in steps:
             dyna.experience(step)
-            assert [(each.state, each.column) for each in step.backups[1:]] == dyna.sweep(step.state, planning, THETA)
+            for each in step.backups[1:]:
+                dyna.plan((each.state, each.column))
+            assert len(step.backups) == 1 + planning or not dyna.queue
         assert_same(run, q, steps)
         assert {(cell, column): priority for cell, column, priority in run.queue(99)} == pytest.approx(dyna.queue)
         longest = max(longest, len(dyna.queue))

@@ -46,7 +46,8 @@ def write(path, cells, gamma, slip):
 
 
 def test_converged_is_never_wrong_in_random_mazes(tmp_path):
-    from sim.analysis.convergence import gather, judge
+    from sim.analysis.convergence import judge
+    from sim.analysis.evidence import gather
     from sim.run.exact_values import find_exact
 
     claims = 0

@@ -171,13 +171,13 @@ COUNTERS = """alpha backups decay_episodes diverged episodes epsilon recent_retu
     lengths_width returns_left_over returns_left_over_sum returns_width"""
 
 
-def test_the_names_in_version_2_do_not_change(path):
+def test_the_names_in_a_saved_run_do_not_change(path):
     save_run(make_run(), path)
-    for file, added in ((VERSION_2, ""), (path, " curves.by_step curves.weights")):
+    for file, version, added in ((VERSION_2, 2, ""), (path, 3, " curves.by_step curves.weights")):
         contents = entries(file)
         head = json.loads(contents.pop("run.json"))
         lasting = {name.removesuffix(".npy") for name in contents if not name.startswith("episode/")}
-        assert (head["version"], lasting) == (2, set((LASTING_ARRAYS + added).split()))
+        assert (head["version"], lasting) == (version, set((LASTING_ARRAYS + added).split()))
         assert head["run"]["counters"].keys() == set(COUNTERS.split())
 
 

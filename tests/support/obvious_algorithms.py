@@ -90,11 +90,11 @@ def online_lambda_return(values, steps, columns, gamma, lambda_):
 
 
 class Dyna:
-    """Sections 8.2 to 8.4. A pair is a state and an action."""
+    """Sections 8.2 and 8.3. A pair is a state and an action."""
 
     def __init__(self, q, gamma, actions_of, kappa=None):
         self.q, self.gamma, self.actions_of, self.kappa = q, gamma, actions_of, kappa
-        self.model, self.tried_at, self.clock, self.queue = {}, defaultdict(int), 0, {}
+        self.model, self.tried_at, self.clock = {}, defaultdict(int), 0
 
     def target(self, pair):
         reward, next_state, terminated = self.model[pair]
@@ -115,21 +115,39 @@ class Dyna:
             for action in self.actions_of(step.state):
                 self.model.setdefault((step.state, action), (0.0, step.state, False))
 
-    def queue_predecessors(self, state, theta):
-        for pair, (_, next_state, _) in self.model.items():
-            if next_state == state and (priority := abs(self.target(pair) - self.q(*pair))) > theta:
-                self.queue[pair] = max(priority, self.queue.get(pair, 0))
 
-    def sweep(self, state, n, theta):
-        """Returns the pairs that it backed up, in order."""
-        self.queue_predecessors(state, theta)
-        done = []
-        while self.queue and len(done) < n:
-            done.append(pair := max(self.queue, key=self.queue.get))
-            del self.queue[pair]
-            self.back_up(pair)
-            self.queue_predecessors(pair[0], theta)
-        return done
+class Sweeping:
+    """Section 8.4, with counts and expected updates. Real steps have α = 1 / n."""
+
+    def __init__(self, q, gamma, actions_of, theta):
+        self.q, self.gamma, self.actions_of, self.theta = q, gamma, actions_of, theta
+        self.tries, self.queue = defaultdict(list), {}
+
+    def target(self, step):
+        best = max(self.q(step.next_state, action) for action in self.actions_of(step.next_state))
+        return step.reward if step.terminated else step.reward + self.gamma * best
+
+    def expected_target(self, pair):
+        return sum(map(self.target, self.tries[pair])) / len(self.tries[pair])
+
+    def move(self, pair, target, alpha):
+        self.q.alpha = alpha
+        self.q.move(*pair, target)
+        for other, steps in self.tries.items():
+            affected = other == pair or any(step.next_state == pair[0] and not step.terminated for step in steps)
+            if affected and (priority := abs(self.expected_target(other) - self.q(*other))) > self.theta:
+                self.queue[other] = max(priority, self.queue.get(other, 0))
+
+    def experience(self, step):
+        tries = self.tries[step.state, step.action]
+        tries.append(step)
+        self.move((step.state, step.action), self.target(step), 1 / len(tries))
+
+    def plan(self, pair):
+        """Backs up the pair, which must be first in the queue or tie with the first."""
+        assert self.queue[pair] >= max(self.queue.values()) - 1e-9
+        del self.queue[pair]
+        self.move(pair, self.expected_target(pair), 1.0)
 
 
 def climb_log_chance(h, actions, state, action, amount):

@@ -1,5 +1,6 @@
 """The last step in words: what was chosen and why, and what else it changed."""
 
+import math
 from collections.abc import Sequence
 
 from pygame import FRect
@@ -15,6 +16,7 @@ from sim.ui.drawing.numerals import fixed, plain
 from sim.ui.drawing.theme import SMALL
 from sim.ui.panels.terms import HIDDEN
 
+VERDICT_SHARE = 0.6  # Of the line. A verdict that is any longer gives only its cause.
 PROMPT = "Enter shows the answer"
 STORY = {
     "before": "the value before",
@@ -49,8 +51,11 @@ def draw_story(canvas: Canvas, area: FRect, panel: Panel, last: LastStep) -> Non
         status = PROMPT if panel.motion.prompt else "a question"
     ink, tip = theme.soft if panel.motion.phase else theme.good, None
     if not status and (verdict := panel.answers.verdicts and panel.answers.verdicts.latest):
-        status, ink = verdict.label, theme.good if verdict.converged else theme.slip
-        tip = f"{verdict.meaning} At the start: {plain(verdict.reached)}, of {plain(verdict.goal)}"
+        labels = verdict.label, verdict.cause.words if verdict.cause else verdict.outcome
+        status = labels[canvas.measure(verdict.label, SMALL) > VERDICT_SHARE * area.width]
+        ink = theme.slip if not verdict.converged else theme.accent if verdict.states_off else theme.good
+        reached = plain(verdict.reached) if math.isfinite(verdict.reached) else "no value"
+        tip = f"{verdict.meaning} At the start: {reached}, of {plain(verdict.goal)}"
     if not status and panel.motion.asking:
         status = "asking the class"
     if status:

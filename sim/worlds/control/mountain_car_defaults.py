@@ -32,10 +32,17 @@ _BY_MODEL: dict[str, dict[str, Any]] = {
 # A step seldom leaves its bin, so without traces value spreads slowly.
 _BINNED_TRACES = {"lambda": 0.9, "alpha": 0.2, "alpha_half_life": 300}
 
+# Monte Carlo learns nothing within an episode, so it needs many short ones, and random moves to find the goal at all.
+_MONTE_CARLO = {"step_limit": 250, "epsilon": 0.4, "epsilon_decay": True, "epsilon_half_life": 1000}
+_MONTE_CARLO_ALPHA, _MONTE_CARLO_HALF_LIFE = 0.02, 2000
+
 
 def mountain_car_defaults(choices: Choices) -> Choices:
     given = {**_SHARED, **choices}
     model = given["features"] if given["agent"] == "linear" else given["agent"]
     defaults = _SHARED | _BY_MODEL.get(model, {})
+    if describe(given).by_action and describe(given).waits_for_the_end:
+        alpha = min(defaults.get("alpha", 1.0), _MONTE_CARLO_ALPHA)
+        return defaults | _MONTE_CARLO | {"alpha": alpha, "alpha_half_life": _MONTE_CARLO_HALF_LIFE}
     can_trace = "lambda" in describe(given).settings and given.get("n_step", 1) == 1 and not given.get("replay")
     return defaults | _BINNED_TRACES if model == "binned" and can_trace else defaults

@@ -1,13 +1,17 @@
 """A finite world whose states and actions have names."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
-from sim.settings import Choices, Settings
+from agents.catalog import describe
+from sim.settings import DEFAULT_GAMMA, Choices, Settings
 from sim.worlds.graph.simulator import GraphSimulator, simulate_graph
+from sim.worlds.table_defaults import TableDefaults
 from sim.worlds.transitions import TransitionTable
 from sim.worlds.world import Variable, World, axis
 
 _BY_ENTRY = {"alpha": 0.5, "alpha_half_life": 10, "epsilon": 0.3}
+_TRACES = {"alpha_half_life": 1500}  # In episodes. Optimism must drain before α gets small.
 _SHARED_WEIGHTS = {"alpha": 0.05, "alpha_half_life": 1000, "epsilon": 0.3}
 
 
@@ -32,10 +36,17 @@ class GraphWorld(World):
     def variables(self, settings: Settings) -> tuple[Variable, ...]:
         return (axis("state", len(self.names)),)
 
+    @cached_property
+    def _from_rewards(self) -> TableDefaults:
+        return TableDefaults(self.transitions)
+
     def defaults(self, choices: Choices) -> Choices:
         states = len(self.names)
         sizes = {"order": min(max(states - 1, 1), 20), "step_limit": max(200, 20 * states)}
-        return sizes | (_SHARED_WEIGHTS if choices.get("agent") in ("linear", "neural") else _BY_ENTRY)
+        sizes |= self._from_rewards.for_control(choices, DEFAULT_GAMMA)
+        if choices.get("agent") in ("linear", "neural"):
+            return sizes | _SHARED_WEIGHTS
+        return sizes | _BY_ENTRY | (_TRACES if choices.get("lambda") and not describe(choices).predicts else {})
 
     def simulator(self, settings: Settings) -> GraphSimulator:
         return simulate_graph(self.transitions)

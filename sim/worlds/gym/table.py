@@ -27,6 +27,7 @@ from sim.worlds.gym.env import (
 from sim.worlds.gym.listing import NoTable, read_table, with_free_loops_ended
 from sim.worlds.gym.source import Source
 from sim.worlds.maze.maze import DOWN, LEFT, RIGHT, UP, Cell, Maze
+from sim.worlds.table_defaults import TableDefaults
 from sim.worlds.transitions import TableSimulator, TransitionTable, simulate
 from sim.worlds.world import Variable, World, axis
 
@@ -55,7 +56,7 @@ class TableWorld(World):
         self.solved_return = solved_return(env, source.has_arguments)
         self._source, self._table, self._limit, self._longest = source, table, time_limit(env), built_in_limit(env)
         self._drawn: Env | None = None
-        self._known = known(spec)
+        self._known, self._from_rewards = known(spec), TableDefaults(table)
         self._axes = self._known.axes or {"state": len(table.live)}
         self.shape = tuple(self._axes.values())
         self.map_axes = self._known.map_axes
@@ -69,7 +70,10 @@ class TableWorld(World):
     def defaults(self, choices: Choices) -> Choices:
         refuse_maze_settings(self.title, choices)
         refuse_longer_episodes(self.title, choices, self._longest)
-        return finite_defaults(self._known, tuple(self._axes.values()), self._limit, choices)
+        defaults = finite_defaults(self._known, tuple(self._axes.values()), self._limit, choices)
+        if self._known.settings:  # They were tuned for this environment.
+            return defaults
+        return {**defaults, **self._from_rewards.for_control(choices, defaults["gamma"])}
 
     def simulator(self, settings: Settings) -> TableSimulator:
         return simulate(self._table)

@@ -3,10 +3,10 @@
 from typing import Any
 
 from agents.catalog import describe
-from sim.settings import Choices, Settings
+from agents.defaults import scaled_to
+from sim.settings import DEFAULT_GAMMA, MAX_REWARD, Choices
 
 TINY = 16  # Cells. So few are all explored by chance alone.
-SURPRISE = 0.3  # As a share of the range of values.
 
 _ONE_STEP = {"alpha": 0.2, "alpha_half_life": 20, "epsilon": 0.1}
 _TINY_ONE_STEP = {"alpha": 0.5, "alpha_half_life": 5, "epsilon": 0.3}
@@ -22,17 +22,21 @@ _BY_MODEL: dict[str, dict[str, Any]] = {
 }
 
 
-def maze_defaults(shape: tuple[int, ...], best_exit: float, choices: Choices) -> Choices:
+def maze_defaults(shape: tuple[int, ...], best_exit: float, best_teleport: float, choices: Choices) -> Choices:
     """What shapes a new agent must not depend on a setting that can change while it learns."""
     rows, columns = shape
     side = max(shape)
     model = choices.get("features", "fourier") if choices.get("agent") == "linear" else choices.get("agent", "tabular")
     policy = choices.get("policy", "random") if describe(choices).predicts else None
+    gamma = choices.get("gamma", DEFAULT_GAMMA)
+    steps = min(rows + columns, 1 / (1 - gamma)) if gamma < 1 else rows + columns  # That count, on a long walk.
+    best = max(best_exit, best_teleport * steps if policy is None else 0.0, 0.0)
+    value_range = max(best, abs(best_exit), abs(choices.get("living_reward", 0.0)) * steps) or 1.0
     defaults: dict[str, Any] = {
         # Starting at the best reward makes every untried move look worth a try.
-        "initial_q": max(best_exit, 0.0) if policy is None else 0.0,
+        "initial_q": min(best, MAX_REWARD) if policy is None else 0.0,
         "step_limit": max(200, 20 * rows * columns),
-        "surprise": SURPRISE * _value_range(rows + columns, best_exit, choices),
+        **scaled_to(value_range, gamma),
         "bins": ((rows + 1) // 2, (columns + 1) // 2),
         "order": min(max(side - 1, 1), 20),
         "tiles": min(max(side // 2, 3), 60),
@@ -45,10 +49,3 @@ def maze_defaults(shape: tuple[int, ...], best_exit: float, choices: Choices) ->
     if policy == "random" and choices.get("gamma") == 1 and choices.get("living_reward"):
         defaults["alpha_half_life"] = 10_000  # The values add up a whole aimless walk, and take as long to grow.
     return defaults
-
-
-def _value_range(walk: int, best_exit: float, choices: Choices) -> float:
-    """Roughly how far apart the values lie: the best exit's reward, or the living reward over a long walk."""
-    gamma = choices.get("gamma", Settings.model_fields["gamma"].default)
-    steps = min(walk, 1 / (1 - gamma)) if gamma < 1 else walk
-    return max(abs(best_exit), abs(choices.get("living_reward", 0.0)) * steps) or 1.0

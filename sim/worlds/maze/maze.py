@@ -121,7 +121,11 @@ class Maze(World):
 
     def defaults(self, choices: Choices) -> Choices:
         exits = self.rewards[self.cells == Cell.EXIT]
-        return maze_defaults(self.cells.shape, float(exits.max()) if exits.size else 0.0, choices)
+        best_teleport = max((each.reward for each in self.teleports), default=0.0)
+        return maze_defaults(self.cells.shape, float(exits.max()) if exits.size else 0.0, best_teleport, choices)
+
+    def has_pits(self) -> bool:
+        return len(np.unique(self.rewards[self.cells == Cell.EXIT])) > 1
 
     def random_actions(self, settings: Settings) -> Array:
         """In a single row the random policy walks left and right only, as the textbook's random walk does."""
