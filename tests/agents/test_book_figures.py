@@ -6,9 +6,10 @@ import matplotlib.pyplot as plt
 import pytest
 from uncompiled import uncompiled
 
-from benchmarks import control, textbook
+from benchmarks import survey, textbook
 from sim import api
 from sim.figures.catalog import SCRIPTS, load_script
+from sim.worlds.catalog import open_world
 
 TRACES = {"ALPHAS": [0.2, 0.3, 0.4], "LAMBDAS": [0.8, 0.9, 0.95]}
 # How many runs each figure gets, and the changes that leave only the points that are compared.
@@ -62,7 +63,8 @@ def test_a_figure_has_the_books_numbers_and_labelled_axes(name, monkeypatch):
 
 @pytest.mark.parametrize("rule", ["dyna-q", "dyna-q-plus"])
 def test_planning_with_its_defaults_learns_a_maze_where_moves_slip(rule):
-    assert control.near_optimal({"rule": rule}, control.SEEDS[:10], (200_000,)) >= [9]
+    outcomes = [survey.outcome(open_world("classic"), {"rule": rule, "seed": seed}, 200_000) for seed in survey.SEEDS]
+    assert outcomes.count(survey.LEARNS) >= 9
 
 
 @uncompiled()
