@@ -42,8 +42,6 @@ def report_on(training: Training, tables: bool, note: Callable[[str], None]) -> 
         report |= _compared_with_exact(run, training.earlier, note)
     if run.world.shape and tables:
         q = run.q
-        if run.world.state_names:  # A run keeps the order that it first learned with, whatever its file now has.
-            report |= {"states": list(run.world.state_names), "actions": list(run.world.actions(run.settings))}
         report["q"] = _without_walls(run, q)
         for name in run.other_estimates:
             report[OTHER_ESTIMATES[name]] = _without_walls(run, run.values(np.arange(len(q)), name))
