@@ -8,8 +8,6 @@ from sim.run.run import Run
 
 
 class EpisodeRows(StreamedRows):
-    encoding = "ascii"  # The file holds only numbers, so it needs no byte-order mark.
-
     def __init__(self, path: Path, run: Run) -> None:
         super().__init__(path, EPISODE_HEADINGS, "episode", run.episodes)
         self._run = run

@@ -5,15 +5,13 @@ from collections.abc import Iterable
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
-from sim.csv_files import ENCODING, Rows, write_rows
+from sim.csv_files import Rows, append_rows
 from sim.errors import InputError
 from sim.files import beside, cannot_write, replacing
 
 
 class StreamedRows(ExitStack):
     """A failure to write does not stop the learning: `finish` reports it. Leaving on an error discards the rows."""
-
-    encoding = ENCODING
 
     def __init__(self, path: Path, headings: Iterable[str], unit: str, first: int) -> None:
         super().__init__()
@@ -28,8 +26,7 @@ class StreamedRows(ExitStack):
         if self._failure:
             return
         try:
-            with self._draft.open("a", newline="", encoding=self.encoding) as file:
-                write_rows(file, rows)
+            append_rows(self._draft, rows)
             self._whole_bytes, self._last = self._draft.stat().st_size, last
         except OSError as error:
             self._failure = error

@@ -35,7 +35,17 @@ def test_a_name_is_written_alike_in_every_file_and_marked_as_utf_8_once():
         data = Path(name).read_bytes()
         assert data.startswith(codecs.BOM_UTF8) and data.count(codecs.BOM_UTF8) == 1
         assert "'=日本.txt" in cells(name)[1]
-    assert Path("episodes.csv").read_bytes().startswith(b"episode,")
+
+
+def test_a_file_of_plain_ascii_has_no_mark_to_spoil_its_first_heading():
+    report("sweep --world commute --seeds 1 --episodes 5 --jobs 1 --csv runs.csv")
+    report("train --world commute --steps 5 --trace trace.csv --csv episodes.csv")
+    assert all(Path(name).read_bytes().isascii() for name in ("runs.csv", "trace.csv", "episodes.csv"))
+
+
+def test_a_letter_in_a_late_row_marks_the_whole_file():
+    write_csv(Path("a.csv"), [["name"]] * 25_000 + [["zoë"]])
+    assert Path("a.csv").read_bytes() == ("name\n" * 25_000 + "zoë\n").encode("utf-8-sig")
 
 
 def test_no_other_module_writes_csv():
