@@ -83,7 +83,7 @@ def test_the_agent_passes_the_action_that_it_took_and_rests_where_that_led():
 
 
 def test_a_world_too_large_for_a_graph_is_a_table_with_pages(tmp_path):
-    user = User(ring_file(tmp_path, 200), epsilon=1).learn(12)
+    user = User(ring_file(tmp_path, 200), epsilon=1, initial_q=0).learn(12)
     marks, state = user.marks(), user.run.world.state_names.index("s2")
     row = [number(mark.text) for mark in nearest(marks, labelled(marks, "s2"), 0, 1)[:2]]
     assert row == pytest.approx(user.run.q[state], abs=0.051)
@@ -128,3 +128,9 @@ def test_no_text_overlaps(worlds, theme):
         assert [mark.text for mark in marks if re.search(r"\b(nan|inf)\b|∞", mark.text)] == []
         pairs = itertools.combinations(marks, 2)
         assert [(a.text, b.text) for a, b in pairs if a.area.inflate(-1, -1).colliderect(b.area)] == []
+
+
+def test_a_move_that_ends_the_episode_in_a_live_state_says_so(tmp_path):
+    rows = ["a, on, b, 1, 1, no", "b, back, a, 1, 2, yes", "b, leave, out, 1, 3, yes"]
+    (tmp_path / "done.txt").write_text("\n".join(["state, action, next, chance, reward, done", *rows]))
+    assert {"r +1", "r +2, ends", "r +3"} <= {mark.text for mark in User(str(tmp_path / "done.txt")).marks()}

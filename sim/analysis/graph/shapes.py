@@ -184,12 +184,12 @@ def _notes(
     taken, notes = [each.inflate(10, 8) for each in nodes.values()] + [each.area for each in cards], []
     for card in (each for each in cards if not each.fanned):
         leads = branches(table, *card.pairs[0])
-        alike = len(leads) > FAN and len(set(leads.values())) == 1
+        endings = {target: _ending(table, card.pairs[0], target) for target in leads}
+        alike = len(leads) > FAN and len(set(leads.values())) == 1 and not any(endings.values())
         for target, (chance, reward) in list(leads.items())[: 1 if alike else None]:
-            words = [f"{chance:.0%}" + " each" * alike] * (len(leads) > 1) + [f"r {lettering.reward(reward)}"] * (
-                reward != 0
-            )
-            text = ", ".join(words)
+            likelihood = f"{chance:.0%}" + " each" * alike if len(leads) > 1 else ""
+            pay = f"r {lettering.reward(reward)}" if reward else ""
+            text = ", ".join(filter(None, (likelihood, pay, endings[target])))
             area = Box(0, 0, lettering.measure(text, lettering.note * zoom) + 6, 13 * zoom)
             spots = [(share, lift) for lift in (0, -1, 1, -2, 2) for share in (0.5, 0.4, 0.6, 0.3, 0.7, 0.1)]
             for share, lift in spots if text else ():
@@ -200,3 +200,12 @@ def _notes(
                     notes.append((text, area))
                     break
     return notes
+
+
+def _ending(table: TransitionTable, pair: Pair, target: int) -> str:
+    """A move can end the episode in a state that is not terminal, and its arrow alone would not show that."""
+    outcomes = table.outcomes[pair]
+    ends = outcomes["terminated"][(outcomes["next_state"] == target) & (outcomes["chance"] > 0)]
+    if not (table.live[target] and ends.any()):
+        return ""
+    return "ends" if ends.all() else "may end"

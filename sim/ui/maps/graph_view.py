@@ -6,6 +6,7 @@ from pygame import FRect
 
 from agents.values.backups import EXPERIENCED, POLICY
 from agents.values.model import Array
+from sim.analysis.graph.layout import Pair
 from sim.analysis.graph.shapes import along
 from sim.app.commands import Command
 from sim.app.panel import Panel
@@ -47,14 +48,17 @@ def draw_graph(canvas: Canvas, room: FRect, panel: Panel, graph: Graph, states: 
     if last and taken and last.next_state in taken.leaving and panel.motion.reached("move"):
         for curve in (taken.arriving[last.state], taken.leaving[last.next_state]):  # Beneath, so greed still shows.
             _draw_ribbon(canvas, curve, mix(theme.panel, theme.accent, 0.42), TAKEN * graph.zoom)
-    for card in sorted(graph.cards, key=lambda card: _strength(card, states)):
-        strength = _strength(card, states)
+    # A card may stand for one action of several states, and be the best in only some of them.
+    choices = {pair: card for card in graph.cards for pair in card.pairs}
+    for pair, card in sorted(choices.items(), key=lambda choice: _strength(choice[0], states)):
+        strength = _strength(pair, states)
         width = THIN + strength * ((BOLD if states.chances is None else CERTAIN) - THIN)
         width = width if len(card.pairs) == 1 else THIN + strength * 0.4
-        wrong = strength and states.wrong[card.pairs[0][0]]
+        wrong = strength and states.wrong[pair[0]]
         weakest = theme.soft if card is taken else mix(theme.panel, theme.faint, 0.9)
         colour = theme.bad if wrong else mix(weakest, theme.text, strength)
-        _draw_curves(canvas, [*card.arriving.values()], [*card.leaving.values()], colour, width, graph.zoom)
+        leaving = [*card.leaving.values()] if pair == _strongest(card, states) else []
+        _draw_curves(canvas, card.arriving[pair[0]], leaving, colour, width, graph.zoom)
     for text, area in graph.notes:
         canvas.box(area, theme.panel, 5)
         canvas.text(text, *area.center, TINY * graph.zoom, theme.soft, CENTRE)
@@ -86,20 +90,23 @@ def _locate(graph: Graph, states: StateValues, point: Point) -> tuple[int, int, 
     return next(((0, *card.pairs[0]) for card in graph.cards if card.area.collidepoint(point)), None)
 
 
-def _strength(card: Card, states: StateValues) -> float:
+def _strength(pair: Pair, states: StateValues) -> float:
     """From 0 to 1: a learned policy's chance of the action, or else whether it is greedy. A tie is drawn weakly."""
-    state, action = card.pairs[0]
+    state, action = pair
     if states.chances is not None and "policy" in states.shown:
         return float(states.chances[state, action])
     return float(states.greedy[state, action]) * (1 if states.greedy[state].sum() == 1 else 0.25)
 
 
+def _strongest(card: Card, states: StateValues) -> Pair:
+    return max(card.pairs, key=lambda pair: _strength(pair, states))
+
+
 def _draw_curves(
-    canvas: Canvas, arriving: list[Array], leaving: list[Array], colour: Colour, width: float, zoom: float
+    canvas: Canvas, arriving: Array, leaving: list[Array], colour: Colour, width: float, zoom: float
 ) -> None:
     head = (7 + 1.2 * width) * zoom
-    for curve in arriving:
-        _draw_ribbon(canvas, curve, colour, width * zoom)
+    _draw_ribbon(canvas, arriving, colour, width * zoom)
     for curve in leaving:
         tip = curve[-1]
         before = curve[np.hypot(*(curve - tip).T) > head]
@@ -123,7 +130,7 @@ def _draw_ribbon(canvas: Canvas, curve: Array, colour: Colour, width: float) -> 
 
 
 def _draw_card(canvas: Canvas, panel: Panel, card: Card, states: StateValues, zoom: float) -> None:
-    theme, area, (state, action) = canvas.theme, card.area, card.pairs[0]
+    theme, area, (state, action) = canvas.theme, card.area, _strongest(card, states)
     name, greedy = panel.world.actions(panel.settings)[action], states.greedy[state, action]
     tried, face = not states.by_action or states.tried[state, action], "bold" if greedy else "regular"
     ground = states.colour(theme, states.values[state, action], tried) if states.by_action else theme.neutral
