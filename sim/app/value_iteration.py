@@ -102,7 +102,9 @@ class Iteration:
         best, graph = solver.best_actions(q), self._graph
         if graph is None:
             return best
-        losing = across(np.maximum, q) < -SETTLED
+        values = across(np.maximum, q)
+        best |= q >= values[:, None] - SETTLED  # Values that fade towards 0 would otherwise never tie.
+        losing = values < -SETTLED
         idling = keeping_to(graph, graph.legal & (graph.reward == 0) & (graph.ending == 0) & losing[:, None])
         return np.where(idling.any(axis=1, keepdims=True), idling, best)
 

@@ -9,9 +9,9 @@ from sim.app.value_iteration import Iteration
 from sim.worlds.graph.tabulate import Transition, tabulate
 
 
-def settled_values(rows, method, preferences=None):
+def settled_values(rows, method, preferences=None, sweeps=5000):
     iteration = Iteration(tabulate([Transition(*row) for row in rows], [rows[0][0]]).table, 1.0, method, preferences)
-    iteration.sweep(5000)
+    iteration.sweep(sweeps)
     assert iteration.settled
     return iteration.values
 
@@ -46,3 +46,10 @@ def test_both_end_at_the_best_of_all_policies(seed, method):
     best = [max(total(policy, state) for policy in itertools.product((0, 1), repeat=states)) for state in range(states)]
     rows = [(str(s), str(a), str(to[s][a]), 1, pay[s][a]) for s in range(states) for a in (0, 1)]
     assert settled_values(rows, method)[:states] == pytest.approx(best, abs=1e-6)
+
+
+def test_policy_iteration_settles_while_an_earlier_policys_values_fade_to_0():
+    rows = [("a", "on", "c", 0.5, 0), ("a", "on", "b", 0.5, 0), ("a", "wait", "c", 0.5, 0), ("a", "wait", "a", 0.5, 0)]
+    rows += [("b", "on", "c", 1, 0), ("c", "on", "end", 0.5, 0), ("c", "on", "b", 0.5, 0)]
+    rows += [("c", "wait", "end", 0.5, -1), ("c", "wait", "c", 0.5, -1)]
+    assert settled_values(rows, "policy", sweeps=500) == pytest.approx([0, 0, 0, 0], abs=1e-6)
