@@ -60,12 +60,11 @@ def n_step_sarsa(task: Task) -> dict[str, Any]:
 
 def planning(task: Task) -> dict[str, Any]:
     """Plans repeat a move's last outcome, so α must fall fast to average over the others."""
-    falling = (
-        {"alpha": 0.1, "alpha_half_life": 5, "epsilon": max(task.usual.get("epsilon", 0), 0.2)}
-        if task.model == "tabular"
-        else {}
-    )
-    return without_replay(task) | falling | {"kappa": task.usual.get("kappa", KAPPA)}
+    defaults = without_replay(task) | {"kappa": task.usual.get("kappa", KAPPA)}
+    if task.model != "tabular":
+        return defaults
+    half_life = 20 if task.has_pits is None else 5  # Outside a maze, a rare prize needs α to stay large for longer.
+    return defaults | {"alpha": 0.1, "alpha_half_life": half_life, "epsilon": max(task.usual.get("epsilon", 0), 0.2)}
 
 
 def prioritized_sweeping(task: Task) -> dict[str, Any]:

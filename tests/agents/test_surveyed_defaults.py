@@ -3,7 +3,7 @@
 import pytest
 from uncompiled import uncompiled
 
-from benchmarks.classic_tables import walk_on
+from benchmarks.classic_tables import river_swim, walk_on
 from sim.analysis.evidence import gather, greedy_value
 from sim.run.run import Run
 from sim.worlds.catalog import open_world, parse_world
@@ -52,6 +52,11 @@ def test_prioritized_sweeping_averages_over_the_outcomes_of_a_move():
 )
 def test_a_bundled_world_is_learned(world, rule, steps, least):
     assert worth(world, steps, rule=rule) >= least - 1e-9
+
+
+def test_dyna_q_does_not_give_up_on_a_rare_prize():
+    """Drifting left for ever is worth 0.1."""
+    assert worth(river_swim(), 200_000, rule="dyna-q") > 6
 
 
 def test_the_bonus_of_dyna_q_plus_does_not_outweigh_a_distant_goal():

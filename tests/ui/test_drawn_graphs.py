@@ -12,6 +12,8 @@ from small_envs import Hall
 from uncompiled import uncompiled
 from user import User
 
+from sim.ui.maps import graph_view
+
 
 @pytest.fixture(autouse=True)
 def without_compiling():
@@ -134,3 +136,15 @@ def test_a_move_that_ends_the_episode_in_a_live_state_says_so(tmp_path):
     rows = ["a, on, b, 1, 1, no", "b, back, a, 1, 2, yes", "b, leave, out, 1, 3, yes"]
     (tmp_path / "done.txt").write_text("\n".join(["state, action, next, chance, reward, done", *rows]))
     assert {"r +1", "r +2, ends", "r +3"} <= {mark.text for mark in User(str(tmp_path / "done.txt")).marks()}
+
+
+def test_an_action_that_states_share_is_bold_from_just_those_where_it_is_best(tmp_path, monkeypatch):
+    rows = [f"{state}, quit, end, 1, 1" for state in "abc"]
+    rows += ["a, on, b, 1, 5", "b, on, c, 1, -5", "c, on, a, 1, -9"]
+    (tmp_path / "quit.txt").write_text("\n".join(["state, action, next, chance, reward", *rows]))
+    user = User(str(tmp_path / "quit.txt"), rule="prediction", policy="lookahead", epsilon=0.5).learn(300)
+    widths = []
+    monkeypatch.setattr(graph_view, "_draw_curves", lambda *drawn: widths.append(drawn[4]))
+    user.marks()
+    # The best moves are on from a, and quit from b and c.
+    assert [width > graph_view.THIN for width in sorted(widths[:6])] == [False] * 3 + [True] * 3
