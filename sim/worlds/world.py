@@ -123,7 +123,8 @@ class World(ABC):
         defaults = self.defaults(chosen)
         given = {**Settings().as_choices(), **defaults, **chosen}
         model = given["features"] if given["agent"] == "linear" else given["agent"]
-        rewards = given["gamma"], given["living_reward"], self.has_pits()
+        has_pits = self.has_pits()
+        rewards = given["gamma"], 0.0 if has_pits is None else given["living_reward"], has_pits
         task = Task(model, self.shape is not None, defaults, *rewards, has_traces=bool(given["lambda"]))
         return layer({**defaults, **describe(given).defaults(task)}, header, choices)
 

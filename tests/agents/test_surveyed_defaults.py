@@ -76,3 +76,9 @@ def test_the_books_settings_hold_for_its_algorithm_and_a_users_for_all():
     assert (other.alpha_decay, other.step_limit, other.gamma) == (True, 140, 1)
     own = parse_world("rule = sarsa\nalpha = 0.7\nS . G", "own.txt").resolve({"rule": "monte-carlo"})
     assert (own.alpha, own.alpha_decay) == (0.7, False)
+
+
+def test_a_living_reward_changes_no_default_where_it_is_never_paid():
+    choices = {"rule": "monte-carlo", "gamma": 1}
+    plain, paid = (walk_on().resolve(choices | more).as_choices() for more in ({}, {"living_reward": -1}))
+    assert paid == plain | {"living_reward": -1}
