@@ -12,10 +12,10 @@ ROOT = Path(__file__).parents[1]
 LAYERS = [
     "agents",
     "sim.user_code",
-    "sim.checking",
     "sim.worlds",
     "sim.solver",
     "sim.run",
+    "sim.homework",
     "sim.analysis",
     "sim.saving",
     "sim.experiments",

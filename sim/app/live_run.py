@@ -13,6 +13,8 @@ from sim.analysis.bellman_errors import BellmanErrors
 from sim.analysis.value_map import ValueMap, step_effort
 from sim.app.jobs import Jobs
 from sim.errors import InputError
+from sim.homework.judging.wording import Mistake
+from sim.homework.watching.live_agent import FirstMistake
 from sim.run.exact_values import ExactValues
 from sim.run.last_step import LastStep
 from sim.run.pacing import advance_for
@@ -56,6 +58,7 @@ class LiveRun:
         self.exact: ExactValues | None = None
         self.value_map = ValueMap(run, run.world.map_axes)
         self.bellman = BellmanErrors(self.value_map) if run.table else None
+        self.first_mistake: Callable[[], Mistake | None] = FirstMistake(run)
         self._jobs = jobs
         self._thread = AgentThread() if run.custom else None
         self._latest: dict[str, Future[Any]] = {}  # The thread's latest work of each kind.

@@ -1,19 +1,15 @@
 """A script in a panel: it is stepped and paused as an agent is, and says how it is getting on."""
 
-import ast
 import math
 import time
 from pathlib import Path
 
 from sim.app.jobs import Jobs
 from sim.app.live_run import FRAME_WAIT, LiveRun
-from sim.checking.declared import declared_in
 from sim.errors import InputError
-from sim.files import read_text
+from sim.homework.watching.script_run import ScriptRun
+from sim.homework.watching.script_thread import ScriptThread
 from sim.run.run import UNLIMITED
-from sim.run.watching.script_run import ScriptRun
-from sim.run.watching.script_thread import ScriptThread
-from sim.user_code.loading import MAX_SOURCE
 
 # In seconds without a step:
 SLOW = 2.0  # The window says where the script is.
@@ -24,15 +20,16 @@ SCRIPTS_SHARE = 0.5  # Of a frame's time for learning. Taking its steps in needs
 
 def start_script(path: Path, table_name: str | None, jobs: Jobs) -> "LiveScript":
     """Runs the script as far as its first step, which tells what its world is."""
-    source = read_text(path, MAX_SOURCE)  # Now, since the script may change the working folder.
     script = ScriptThread(path, table_name)
     try:
         _wait_for(script)
+        if script.ended and script.steps and not script.failure:
+            raise InputError(f"{path} has a world of its own, and only Gymnasium's can be drawn. tdlab check judges it")
         if script.ended:
             raise InputError(script.failure or f"{path} ended without taking a step in a Gymnasium environment")
-        if table_name and script.table is None:
+        if table_name and not any(f".{name}".endswith(f".{table_name}") for name, _ in script.first_variables):
             raise InputError(f"{path} has no variable called {table_name} when it takes its first step")
-        return LiveScript(ScriptRun(script, declared_in(ast.parse(source)), jobs.start), jobs)
+        return LiveScript(ScriptRun(script, jobs.start), jobs)
     except BaseException:
         script.stop()
         raise
@@ -50,6 +47,7 @@ class LiveScript(LiveRun):
     def __init__(self, run: ScriptRun, jobs: Jobs) -> None:
         self.script, self._owed = run.script, False
         super().__init__(run, jobs)
+        self.first_mistake = lambda: run.fit.first_mistake()  # Each table that it learns has a fit of its own.
 
     def _start_compiling(self) -> None:
         """Nothing of a script is compiled."""

@@ -5,13 +5,13 @@ from contextlib import closing
 from functools import partial
 
 from agents.jit.cores import cores
-from sim.checking.result import Result
-from sim.checking.runner import check_all, find_submissions, passed_over
 from sim.cli.check_report import text_report, write_marks
 from sim.cli.notes import note
 from sim.cli.output import print_json
 from sim.cli.preparing import deliver
 from sim.files import write_or_keep
+from sim.homework.marking.result import Result
+from sim.homework.marking.runner import check_all, find_submissions, passed_over
 from sim.interrupts import deferring_interrupts
 from sim.progress import progress_bar
 
@@ -22,8 +22,7 @@ MAX_JOBS = 61  # Windows cannot wait on more processes than this.
 def run(args: argparse.Namespace) -> int:
     files = find_submissions(args.paths)
     for path in passed_over(args.paths, files):
-        remedy = "name it too" if path.is_dir() else "export it as a .py file"
-        note(f"{path} is not checked. If it is a submission, {remedy}.")
+        note(f"{path} is not checked. If it is a submission, name it too.")
     jobs = min(args.jobs or cores(), MAX_JOBS)
     finished: dict[str, Result] = {}
     with deferring_interrupts() as interrupted:
@@ -43,6 +42,6 @@ def _report(results: list[Result], total: int, as_json: bool) -> None:
     if stopped:
         note(f"stopped early; {len(results):,} of {total:,} submissions had been checked")
     if as_json:
-        print_json({"interrupted": stopped, "results": [result._asdict() for result in results]})
+        print_json({"interrupted": stopped, "results": [each._asdict() | {"mark": each.mark} for each in results]})
     elif results:
         print(text_report(results))

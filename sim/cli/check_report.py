@@ -6,12 +6,11 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
-from sim.checking.result import Result
 from sim.csv_files import write_csv
+from sim.homework.marking.result import MARKS, Result
 from sim.text import printable
 
-HEADINGS = ("file", "mark", "verdict", "fault", "rule", "alpha", "gamma", "message", "notes")
-MARKS = {"right": 1, "wrong": 0, "failed": 0, "unchecked": None}  # What cannot be told is left for a person to mark.
+HEADINGS = ("file", "mark", "verdict", "fault", "rule", "alpha", "gamma", "message", "notes", "line")
 INDENT = " " * 11
 MAX_WIDTH = 110
 
@@ -43,5 +42,5 @@ def write_marks(path: Path, results: Sequence[Result]) -> None:
 
 def _row(result: Result) -> tuple[object, ...]:
     rates = [None if rate is None else float(f"{rate:.4g}") for rate in (result.alpha, result.gamma)]
-    found = MARKS[result.verdict], result.verdict, result.fault, result.rule, *rates
-    return result.file, *found, result.message, " ".join(result.notes)
+    found = result.mark, result.verdict, result.fault, result.rule, *rates
+    return result.file, *found, result.message, " ".join(result.notes), result.line

@@ -179,12 +179,12 @@ def _figure() -> Parser:
 def _check() -> Parser:
     parser = _command("check", "PATH...", "The files are run with your permissions: this is not a sandbox.")
     add = parser.add_argument
-    add("paths", type=Path, nargs="+", metavar="PATH", help="a script, an agent's file, or a folder of them")
+    add("paths", type=Path, nargs="+", metavar="PATH", help="a script, a notebook, an agent's file, or a folder")
     add("--rule", choices=CHECKED_RULES, metavar="NAME", help=f"the rule asked for: {', '.join(CHECKED_RULES)} (any)")
     add("--table", metavar="NAME", help=TABLE)
     add("--csv", type=output, metavar="FILE", help="write a row for each submission")
     add("--jobs", type=whole(1, 1024), metavar="N", help="how many to check at once (one for each core)")
-    add("--seconds", type=duration, default=30.0, metavar="S", help="the time that each may take (30)")
+    add("--seconds", type=duration, default=60.0, metavar="S", help="the time that each may take (60)")
     add("--json", action="store_true", help=JSON)
     return parser
 

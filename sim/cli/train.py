@@ -21,6 +21,8 @@ from sim.cli.train_report import describe
 from sim.cli.update_rows import UpdateRows
 from sim.errors import InputError
 from sim.files import write_or_keep
+from sim.homework.judging.wording import Mistake
+from sim.homework.watching.live_agent import FirstMistake
 from sim.interrupts import cutting_short, deferring_interrupts
 from sim.run.run import Run
 from sim.saving.archive import check_savable, load_run, save_run
@@ -46,6 +48,7 @@ def run(args: argparse.Namespace) -> None:
         learner.charted = bool(args.save)  # Only a saved run's charts are ever seen.
         note_unused([(args.choices, learner.world, learner.settings)])
         training, updates = Training(learner), Updates(learner) if args.trace else None
+        first_mistake = FirstMistake(learner)
         learner.prepare()
         with (
             deferring_interrupts() as interrupted,
@@ -62,7 +65,7 @@ def run(args: argparse.Namespace) -> None:
                 deliver(writers, lambda: None)
                 raise
             writers += [lambda: _plot(learner, args.plot, interrupted)] if args.plot else []
-            deliver(writers, lambda: _report(training, interrupted, args.json, stdout))
+            deliver(writers, lambda: _report(training, first_mistake(), interrupted, args.json, stdout))
 
 
 def _start(args: argparse.Namespace) -> Run:
@@ -101,9 +104,11 @@ def _plot(learner: Run, path: Path, interrupted: threading.Event) -> None:
         write_plot(path, Learner(learner).plot())
 
 
-def _report(training: Training, interrupted: threading.Event, as_json: bool, stdout: TextIO) -> None:
+def _report(
+    training: Training, mistake: Mistake | None, interrupted: threading.Event, as_json: bool, stdout: TextIO
+) -> None:
     learner = training.run
-    if mistake := learner.first_mistake():
+    if mistake:
         note(f"your agent's first wrong update: {mistake.message}")
     with _reading(learner, interrupted):
         report = report_on(training, as_json, note)

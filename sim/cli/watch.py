@@ -1,7 +1,6 @@
 """`tdlab watch`: a Gymnasium script's own training, in the window."""
 
 import argparse
-import ast
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -11,16 +10,14 @@ from sim.app.launch import read_speed
 from sim.app.live_script import start_script
 from sim.app.panel import Panel
 from sim.cli import window
-from sim.files import read_text
 from sim.user_code import old_gym
-from sim.user_code.loading import MAX_SOURCE
 
 
 def watch(path: Path, table_name: str | None, simulated: bool) -> App:
-    jobs, source = Jobs(simulated), read_text(path, MAX_SOURCE)
+    jobs = Jobs(simulated)
     live = start_script(path.absolute(), table_name, jobs)  # The script may change the working folder.
     app = App([Panel(live.run, jobs, script=live)], jobs)
-    if old_gym.imports_gym(ast.parse(source)):
+    if live.script.script.old.imports_gym:
         app.say(old_gym.IMPORT)
     return app
 

@@ -87,7 +87,7 @@ class Agent:
 
     def _with_users_agent(self, rule: Any, setup: Setup) -> Any:
         if self.users:
-            return self.users.join(rule, setup, self.main.backups)
+            return self.users.join(rule, setup)
         return with_users_agent(rule, self.model)  # A greedy run follows the values, and never asks `act`.
 
     def forget(self, unwanted: Callable[[str], bool]) -> None:

@@ -13,10 +13,8 @@ from agents.jit.callback import Callback, CallbackHandler
 from agents.jit.decorators import compiled
 from agents.jit.intrinsics import row_of
 from agents.jit.records import record
-from agents.values.backups import BackupLog
 from agents.values.model import SLOTS, Array, Blueprint, Observation, Values
 from agents.values.states import StateSpace, plain_space
-from sim.run.early_updates import EarlyUpdates
 from sim.run.setup import Setup
 from sim.user_code.copying import Frozen
 from sim.user_code.errors import located
@@ -161,16 +159,16 @@ class AgentHandler(ValuesHandler):
         low, high = (tuple(bound.tolist()) if plan.states is None else () for bound in (plan.low, plan.high))
         task = Task(plan.outputs, plan.states, low, high, plan.initial_q, np.random.default_rng(seed))
         self.agent, self._plan = UserAgent(cls, task), plan
-        self.early = EarlyUpdates(self.agent.values)
+        # Is told of each step that the agent has learned from, with the values of S and S′ from before.
+        self.after_learning: Callable[[Transition, list[float], list[float]], None] | None = None
         self._legal: Array | None = None
         super().__init__(plan, self.agent.values)
 
-    def join(self, rule: Any, setup: Setup, backups: BackupLog) -> UsersAgent:
+    def join(self, rule: Any, setup: Setup) -> UsersAgent:
         """The algorithm in which this agent learns beside `rule`. Called again whenever the settings change."""
         self._legal = None if setup.table is None else setup.table.legal
         shape = setup.world.shape if isinstance(setup.world, Maze) else None
         self.agent.task = self.agent.task._replace(shape=shape, legal=self._legal)
-        self.early.follow(setup, backups.counts)
         return with_users_agent(rule, self.model, "act" in self.agent.methods and setup.settings.algorithm.by_action)
 
     def answer(self, request: int, number: int) -> None:
@@ -193,8 +191,8 @@ class AgentHandler(ValuesHandler):
             state, action, reward, next_state, terminated, alpha, gamma, target, td_error, truncated, epsilon, chosen
         )
         self.agent.learn(step)
-        if self.early.is_open:
-            self.early.note(step, model.outputs[code].tolist(), model.outputs[next_code].tolist())
+        if self.after_learning:
+            self.after_learning(step, model.outputs[code].tolist(), model.outputs[next_code].tolist())
         if ended:  # Now, so that the value which is shown after the step includes what this does.
             self.agent.end_episode()
         else:  # The next step starts by asking for these, and this spares it a call back into Python.

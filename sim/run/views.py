@@ -14,7 +14,6 @@ from agents.memory.traces import TRAIL
 from agents.parts import EPISODE, QUEUE
 from agents.values.bins import Bins, Numbered
 from agents.values.model import Array, Model, Observation
-from sim.checking.diagnosis import Mistake
 from sim.errors import InputError
 from sim.run.agent import Agent
 from sim.run.kernels import Kernels
@@ -190,10 +189,6 @@ class RunViews:
         """Those that the run calls. A greedy run has none, and a prediction never calls `act`."""
         methods = self.agent.users.agent.methods if self.agent.users else []
         return [name for name in methods if name != "act" or self.algorithm.by_action]
-
-    def first_mistake(self) -> Mistake | None:
-        """Its first update that was plainly wrong, among the first few thousand."""
-        return self.agent.users.early.first_mistake() if self.agent.users else None
 
     # What it has learned
 

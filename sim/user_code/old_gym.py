@@ -1,6 +1,5 @@
 """Recognises code that was written for the old Gym, before 0.26, and says what has changed in Gymnasium."""
 
-import ast
 import linecache
 import re
 import traceback
@@ -13,24 +12,6 @@ STEP = "Gymnasium's step returns five: state, reward, terminated, truncated, inf
 RESET = "Gymnasium's reset returns a pair: write state, info = env.reset()."
 SEED = "Gymnasium has no env.seed(n): write env.reset(seed=n)."
 VARIABLE = re.compile(r"(?<![\w.])[\w.]+(?![\w.\[])")  # Not `pair[0]`, which knows that it has a pair.
-
-
-def imports_gym(tree: ast.Module) -> bool:
-    names = [alias.name for node in ast.walk(tree) if isinstance(node, ast.Import) for alias in node.names]
-    names += [node.module or "" for node in ast.walk(tree) if isinstance(node, ast.ImportFrom) and not node.level]
-    return any(name.partition(".")[0] == "gym" for name in names)
-
-
-def uses_old_api(tree: ast.Module) -> bool:
-    """Whether it imports `gym` and unpacks results as that gave them. With Gymnasium that is a mistake, and fails."""
-    unpacked = {
-        (getattr(node.value.func, "attr", None), len(names))
-        for node in ast.walk(tree)
-        if isinstance(node, ast.Assign) and isinstance(node.value, ast.Call)
-        for names in [getattr(node.targets[0], "elts", ())]
-        if not any(isinstance(name, ast.Starred) for name in names)
-    }
-    return imports_gym(tree) and ("step", 4) in unpacked and ("reset", 2) not in unpacked
 
 
 def hint(error: BaseException, is_users: Callable[[FrameType], bool]) -> str | None:

@@ -64,7 +64,7 @@ def watch():
 )
 def test_the_equation_has_the_scripts_own_numbers(tmp_path, watch, table, ahead, rule):
     app = watch(write(tmp_path, table, ahead))
-    run, log = app.panel.run, app.panel.script.script.frames[0].f_globals["log"]
+    run, log = app.panel.run, app.panel.script.script.script.module.log
     app.panel.live_run.advance(200)
     assert (run.settings.rule, run.alpha, run.settings.gamma) == (rule, 0.25, 0.9)
     for steps in range(201, 230):
@@ -73,7 +73,7 @@ def test_the_equation_has_the_scripts_own_numbers(tmp_path, watch, table, ahead,
         assert len(log) == run.steps == steps
         assert (last.state, last.action, last.q_before, last.target, last.q_after) == pytest.approx(log[-1], rel=1e-5)
         assert run.q[last.state, last.action] == last.q_after
-    assert run.first_mistake() is None
+    assert app.panel.live_run.first_mistake() is None
     app.inspect()
     assert app.panel.live_run.exact is not None
 
@@ -81,7 +81,7 @@ def test_the_equation_has_the_scripts_own_numbers(tmp_path, watch, table, ahead,
 def test_a_wrong_update_is_not_passed_off_as_the_rule(tmp_path, watch):
     app = watch(write(tmp_path, "np.random.default_rng(1).random((48, 4))", "Q[s2].argmax()"))
     app.panel.live_run.advance(100)
-    mistake = app.panel.run.first_mistake()
+    mistake = app.panel.live_run.first_mistake()
     assert "does not follow" in app.panel.script.status
     assert (mistake.fault, mistake.update.step) == ("argmax-as-value", 1)
 
@@ -91,7 +91,7 @@ def test_an_ending_of_the_scripts_own_is_not_taken_for_a_time_limit(tmp_path, wa
     path.write_text(path.read_text().replace("    a2 = pick", "    done = done or r == -100\n    a2 = pick"))
     run = (app := watch(path)).panel.run
     app.panel.live_run.advance(300)
-    assert run.episodes > 1 and run.fit.fitted and run.first_mistake() is None
+    assert run.episodes > 1 and run.fit.fitted and app.panel.live_run.first_mistake() is None
 
 
 def test_a_decaying_alpha_is_followed(tmp_path, watch):
@@ -155,7 +155,7 @@ def test_a_script_may_change_folder_and_give_its_actions_as_floats(tmp_path, wat
     moving = "import os; os.chdir(os.path.dirname(__file__))\n"
     path.write_text(moving + path.read_text().replace("env.step(a)", "env.step(float(a))"))
     app = watch(Path(tmp_path.name, path.name))
-    log = app.panel.script.script.frames[0].f_globals["log"]
+    log = app.panel.script.script.script.module.log
     for _ in range(8):
         perform(app, ("step",))
         assert (app.panel.run.last.action, app.panel.run.last.q_after) == (log[-1][1], log[-1][-1])
@@ -190,3 +190,54 @@ def test_a_script_that_takes_no_step_is_refused(tmp_path, watch):
     (path := tmp_path / "script.py").write_text("x = 1")
     with pytest.raises(InputError, match="without taking a step"):
         watch(path)
+
+
+def test_a_notebook_is_watched(tmp_path, watch):
+    source = "%matplotlib inline\n" + write(tmp_path).read_text()
+    cell = {"cell_type": "code", "source": source, "metadata": {}, "outputs": []}
+    (path := tmp_path / "a.ipynb").write_text(json.dumps({"cells": [cell], "metadata": {}, "nbformat": 4}))
+    app = watch(path)
+    app.panel.live_run.advance(100)
+    assert np.array_equal(app.panel.run.model.q, app.panel.script.script.script.module.Q) and app.panel.run.q.any()
+
+
+def test_episodes_are_counted_as_the_script_counts_them(tmp_path, watch):
+    path = write(tmp_path)
+    path.write_text(path.read_text().replace('-v1")', '-v1", max_episode_steps=5)'))
+    (app := watch(path)).panel.live_run.advance(30)
+    assert (app.panel.run.episode_number, app.panel.run.episode.steps) == (1, 30)
+
+
+def test_a_scripts_own_pygame_leaves_the_window_alone(tmp_path, watch):
+    import pygame
+
+    path = write(tmp_path, end="pygame.event.get(); pygame.time.Clock().tick(0.001); pygame.quit()")
+    path.write_text("import pygame; pygame.init(); pygame.display.set_mode((30, 10)).fill(0)\n" + path.read_text())
+    pygame.font.init()
+    before = pygame.display.get_init()
+    (app := watch(path)).panel.live_run.advance()
+    assert app.panel.script.status.startswith("The script has ended")
+    assert pygame.font.get_init() and pygame.display.get_init() == before
+
+
+def test_actions_may_count_from_another_number(tmp_path, watch):
+    path = write(tmp_path)
+    shifted = "\nenv = gym.wrappers.TransformAction(env, lambda a: a + 1, gym.spaces.Discrete(4, start=-1))\nrng ="
+    path.write_text(path.read_text().replace("\nrng =", shifted).replace("env.step(a)", "env.step(a - 1)"))
+    (app := watch(path)).panel.live_run.advance(200)
+    state, action, before, target, _ = app.panel.script.script.script.module.log[-1]
+    last = app.panel.run.last
+    assert (last.state, last.action, last.q_before, last.target) == pytest.approx((state, action, before, target))
+
+
+def test_a_scripts_curves_do_not_depend_on_how_many_steps_are_taken_at_once(tmp_path, watch):
+    curves = []
+    for each in (1, 150):
+        app = watch(write(tmp_path, "np.zeros((48, 4)); gamma = 0.9"))
+        for _ in range(150 // each):
+            app.panel.live_run.advance(each)
+        app.panel.script.script.stop()
+        app.panel.run.step_curves.finish()
+        curves.append(app.panel.run.step_curves.numbers())
+    assert len(curves[0]) > 30
+    np.testing.assert_array_equal(*curves)

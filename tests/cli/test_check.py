@@ -11,11 +11,12 @@ from pathlib import Path
 import pytest
 from command_line import ROOT, refusal, start, strict_json, tdlab
 
-from sim.checking import formulas, scratch
-from sim.checking.result import Result
-from sim.checking.runner import find_submissions, passed_over
 from sim.cli.check_report import text_report, write_marks
 from sim.cli.commands import CHECKED_RULES
+from sim.homework.judging import formulas
+from sim.homework.marking import scratch
+from sim.homework.marking.result import Result
+from sim.homework.marking.runner import find_submissions, passed_over
 
 linux = pytest.mark.skipif(sys.platform != "linux", reason="needs /proc and a limit on memory")
 RIGHT = """
@@ -97,12 +98,13 @@ def test_each_accident_costs_only_its_own_row_and_leaves_nothing_behind(folder):
     results = {Path(each["file"]).stem: each for each in strict_json(out)["results"]}
     assert (process.returncode, err) == (1, b"tdlab: lib is not checked. If it is a submission, name it too.\n")
     assert {name: each["verdict"] for name, each in results.items()} == (
-        dict.fromkeys(["asks", "exits", "hungry", "segfaults"], "failed")
+        dict.fromkeys(["asks", "exits"], "failed")
+        | dict.fromkeys(["hungry", "segfaults"], "unchecked")
         | dict.fromkeys(["forks", "noisy", "uses"], "right")
         | {"wrong": "wrong"}
     )
     assert "Segmentation fault" in results["segfaults"]["message"]
-    assert [row["mark"] for row in marks("../marks.csv")] == list("00101010")
+    assert [row["mark"] for row in marks("../marks.csv")] == ["0", "0", "1", "", "1", "", "1", "0"]
     assert sorted(Path().rglob("*")) == before and Path("lib/data.txt").read_text() == "mine"
     assert list((folder / "temp").iterdir()) == [] and list((folder / "pids").iterdir())
     eventually(lambda: not alive(folder))
@@ -121,7 +123,7 @@ def test_the_status_is_0_only_if_all_are_right_and_a_loop_is_stopped(folder):
     submit(right=RIGHT, loops="while True: pass")
     right, loops = tdlab("check right.py ./right.py"), tdlab("check loops.py --seconds 0.2")
     assert (right.status, right.out.split()[:2], right.out.count("right.py")) == (0, ["right", "right.py"], 1)
-    assert (loops.status, loops.out.split()[0]) == (1, "failed") and "after 0.2 s" in loops.out
+    assert (loops.status, loops.out.split()[0]) == (1, "unchecked") and "after 0.2 s, and was at line 1" in loops.out
 
 
 @linux
@@ -145,7 +147,7 @@ def test_an_interrupt_keeps_the_rows_and_no_ending_leaves_a_process(folder, endi
     ("line", "reason"),
     [
         ("missing.py", "no such file"),
-        ("../pids", "no .py file"),
+        ("../pids", "no .py file or notebook"),
         ("notes.txt", "not a .py file"),
         (". --csv a.py", "never replaced"),
         (". --csv nowhere/marks.csv", "cannot write"),
@@ -166,11 +168,11 @@ def test_a_pattern_that_the_shell_left_alone_is_expanded(folder):
     assert find_submissions([Path("*/lake.py")]) == find_submissions(files) == files
 
 
-def test_notebooks_and_inner_folders_are_named_unless_they_are_checked(folder):
+def test_inner_folders_are_named_unless_they_are_checked(folder):
     for name in ("early.py", "late/lake.py", "mine.ipynb", "data/q.npy", ".git/hook.py"):
         Path(name).parent.mkdir(exist_ok=True)
         Path(name).touch()
-    for paths, left in ([Path()], ["late", "mine.ipynb"]), ([Path(), Path("late")], ["mine.ipynb"]):
+    for paths, left in ([Path()], ["late"]), ([Path(), Path("late")], []):
         assert passed_over(paths, find_submissions(paths)) == [*map(Path, left)]
 
 
@@ -185,16 +187,16 @@ def test_the_copy_takes_the_nearest_neighbours_that_fit(folder, monkeypatch):
 
 
 RESULTS = [
-    Result("=1+1.py", "wrong", "sign", '@home, "α"\nagain\x1b[2J', ["-1", "two"], "sarsa", 0.10000001, 0.9),
-    Result("Zoë.py", "unchecked", None, "No table.", [], None, None, None),
+    Result("=1+1.py", "wrong", '@home, "α"\nagain\x1b[2J', "sign", 7, ["-1", "two"], "sarsa", 0.10000001, 0.9),
+    Result("Zoë.py", "unchecked", "No table."),
 ]
 
 
 def test_the_gradebook_keeps_text_as_text_and_leaves_the_unchecked_unmarked(folder):
     write_marks(Path("marks.csv"), RESULTS)
     assert [list(row.values()) for row in marks()] == [
-        ["'=1+1.py", "0", "wrong", "sign", "sarsa", "0.1", "0.9", '\'@home, "α" again [2J', "'-1 two"],
-        ["Zoë.py", "", "unchecked", "", "", "", "", "No table.", ""],
+        ["'=1+1.py", "0", "wrong", "sign", "sarsa", "0.1", "0.9", '\'@home, "α" again [2J', "'-1 two", "7"],
+        ["Zoë.py", "", "unchecked", "", "", "", "", "No table.", "", ""],
     ]
 
 

@@ -5,6 +5,7 @@ import pytest
 from uncompiled import uncompiled
 
 from sim.errors import InputError
+from sim.homework.watching.live_agent import FirstMistake
 from sim.run.run import Run
 from sim.run.timeline import Timeline
 from sim.user_code.errors import AgentError
@@ -86,12 +87,13 @@ class Reinforce(MonteCarlo):
 def test_homework_learns_what_the_built_in_algorithm_does(cls, rule, built_in, limit):
     same = {"alpha": 0.2, "alpha_decay": False, "epsilon": 0.3, "epsilon_decay": False, "step_limit": limit}
     mine, theirs = run_of(cls, rule=rule, **same), Run(open_world("classic"), {"rule": built_in, **same})
+    first_mistake = FirstMistake(mine)
     for _ in range(25):
         for run in (mine, theirs):
             run.advance(episodes=1)
         assert mine.q == pytest.approx(theirs.q, abs=1e-12)
         assert mine.last.q_after == mine.q[mine.last.state, mine.last.action]
-    assert mine.q.any() and mine.first_mistake() is None
+    assert mine.q.any() and first_mistake() is None
 
 
 def test_under_sarsa_act_is_asked_once_and_its_answer_is_taken():
@@ -123,10 +125,11 @@ def test_act_chooses_except_by_hand_and_in_greedy_runs_and_steps_back():
 
 def test_a_policy_gradient_finds_the_shortest_way():
     run = run_of(Reinforce, slip=0)
+    first_mistake = FirstMistake(run)
     run.advance(episodes=400)
     greedy = run.greedy()
     greedy.advance(episodes=1)
-    assert greedy.recent_episodes(1).tolist() == [(5, 1)] and run.first_mistake() is None
+    assert greedy.recent_episodes(1).tolist() == [(5, 1)] and first_mistake() is None
 
 
 @pytest.mark.parametrize("rule", ["q-learning", "sarsa"])

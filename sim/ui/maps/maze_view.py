@@ -71,8 +71,8 @@ def draw_maze_view(canvas: Canvas, area: FRect, panel: Panel, lingering: bool) -
     canvas.region("grid", grid.area, state, draw_cells, hover=False)
 
     pointed = grid.locate(canvas.pointer)
-    mistake = None if panel.iteration or panel.live_run.greedy else panel.run.first_mistake()
-    wrong = divmod(mistake.update.state, columns) if mistake else None
+    mistake = None if panel.iteration or panel.live_run.greedy else panel.live_run.first_mistake()
+    wrong = divmod(mistake.update.state, columns) if mistake and mistake.update else None
     outlined = (
         (wrong, canvas.theme.slip),
         (pointed and pointed[:2], canvas.theme.soft),

@@ -33,7 +33,7 @@ def draw_equation(canvas: Canvas, area: FRect, panel: Panel) -> None:
     canvas.box(area, theme.card, 10)
     inner = area.inflate(-2 * PADDING, -8)
     last, iteration = live_run.last, panel.iteration
-    mistake = None if live_run.greedy or iteration else panel.run.first_mistake()
+    mistake = None if live_run.greedy or iteration else live_run.first_mistake()
     if live_run.problem:
         _explain(canvas, inner, "Stopped by an error. R starts again", live_run.problem, theme.bad)
     elif live_run.active.diverged:

@@ -1,1 +1,0 @@
-"""Checks students' scripts and agents, and names their mistakes."""

@@ -1,0 +1,1 @@
+"""Students' own code: running it, recording what it learns, judging that, marking a class, and watching it."""

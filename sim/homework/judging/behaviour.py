@@ -1,0 +1,192 @@
+"""Judges how a learner chooses its actions while it trains. A mistake needs evidence that no design would give."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from sim.homework.judging.diagnosis import Diagnosis
+from sim.homework.judging.formulas import best_actions
+from sim.homework.judging.lines import only_place_of, places_of
+from sim.homework.judging.method import MONTE_CARLO, Method
+from sim.homework.judging.update import Update
+from sim.homework.judging.wording import Mistake, number
+from sim.homework.running.source import Sources
+
+ENOUGH = 150  # Choices.
+MOSTLY = 0.7  # A share of random moves that calls for a reason.
+BY_CHANCES = r"softmax|boltzmann|temperature|\btau\b|\bucb|choice\(.*\bp=|choices\("
+BY_MASKS = r"action_mask|legal|valid|allowed|available|possible"
+RANDOM_TEST = r"(rand|uniform).*[<>]|[<>].*(rand|uniform)"
+RANDOM_ACTION = r"randint|randrange|integers\("
+ARGMIN = r"argmin|\bmin\(.*key=|index\(min\(|== *(np\.a?)?min\(|==.*\.min\("
+
+
+class Choice(NamedTuple):
+    update: Update
+    best: list[int]
+    epsilons: Mapping[str, float]  # The script's own, as last read.
+
+    @property
+    def room(self) -> float:
+        """The chance that a random move would be seen not to be greedy."""
+        return 1 - len(self.best) / len(self.update.values)
+
+    @property
+    def explored(self) -> bool:
+        return self.update.action not in self.best
+
+
+def judge_behaviour(method: Method, sources: Sources) -> Diagnosis:
+    every = list(_choices(method.choices))
+    choices = [choice for choice in every if choice.room]
+    plainly = not places_of(sources, BY_CHANCES)  # Softmax and its kin follow no ε.
+    if (
+        len(choices) >= ENOUGH
+        and plainly
+        and (wrong := _reversed(choices, sources) or _grows(choices, every[0].epsilons, sources))
+    ):
+        return Diagnosis(wrong)
+    if method.diagnosis.rule == MONTE_CARLO:  # It may follow a given policy, or explore by its starts.
+        return Diagnosis()
+    if wrong := _takes_the_worst(choices, sources) or _reads_another_row(choices, sources):
+        return Diagnosis(wrong)
+    if plainly and not places_of(sources, BY_MASKS) and (wrong := _leaves_one_out(every, sources)):
+        return Diagnosis(wrong)
+    if len(every) >= ENOUGH and not any(choice.explored for choice in every):
+        return _never_explores(every, method.worth)
+    if len(choices) >= ENOUGH and plainly and (late := _rate(choices[-len(choices) // 4 :])) > MOSTLY:
+        return _mostly_random(choices, late, sources)
+    tied = [choice.update.action == 0 for choice in every if not choice.room]
+    if len(tied) >= 20 and len(choices) >= ENOUGH and _rate(choices) < 0.5 and sum(tied) / len(tied) > 0.7:
+        return Diagnosis(notes=("Ties always go to the first action, which can make it slow to find a reward.",))
+    return Diagnosis()
+
+
+def _choices(updates: Sequence[Update]) -> Iterator[Choice]:
+    epsilons: Mapping[str, float] = {}
+    for update in updates:
+        epsilons = update.episode.declared.epsilons if update.episode and update.episode.declared else epsilons
+        if len(update.values) > 1:
+            yield Choice(update, best_actions(update.values), epsilons)
+
+
+def _rate(choices: Sequence[Choice]) -> float:
+    """The share of moves that were random, counting those that chanced to be greedy."""
+    return min(sum(choice.explored for choice in choices) / sum(choice.room for choice in choices), 1.0)
+
+
+def _follows(choices: Sequence[Choice], name: str, reverse: bool = False) -> bool:
+    """Whether the moves were random as often as this variable says, in each quarter of the run."""
+    for quarter in range(4):
+        part = choices[quarter * len(choices) // 4 : (quarter + 1) * len(choices) // 4]
+        chances = [min(max(choice.epsilons.get(name, 0.0), 0.0), 1.0) for choice in part]
+        expected = sum(choice.room * (1 - p if reverse else p) for choice, p in zip(part, chances, strict=True))
+        if abs(sum(choice.explored for choice in part) - expected) > 0.06 * len(part) + 1.5 * math.sqrt(len(part)):
+            return False
+    return True
+
+
+def _reversed(choices: Sequence[Choice], sources: Sources) -> Mistake | None:
+    late, epsilons = _rate(choices[-len(choices) // 4 :]), choices[-1].epsilons
+    if any(_follows(choices, name) for name in epsilons):
+        return None
+    for name, value in epsilons.items():
+        falls = value < choices[0].epsilons.get(name, 0) - 0.1
+        if (falls or 0.01 <= value < 0.45) and _follows(choices, name, reverse=True):
+            words = f"When {name} was {number(value, 2)}, about {late:.0%} of its moves were random."
+            sentence = "The comparison with ε is the wrong way round."
+            return Mistake(None, "exploration-reversed", f"{words} {sentence}", only_place_of(sources, RANDOM_TEST))
+    return None
+
+
+def _grows(choices: Sequence[Choice], at_first: Mapping[str, float], sources: Sources) -> Mistake | None:
+    late = _rate(choices[-len(choices) // 4 :])
+    for name, last in choices[-1].epsilons.items():
+        first = at_first.get(name, last)
+        if last > first + 0.2 and late > MOSTLY and _follows(choices, name):
+            words = f"{name} rose from {number(first, 2)} to {number(last, 2)}, and {late:.0%} of its last moves"
+            bare = name.rpartition(".")[2]
+            place = only_place_of(sources, rf"\b{bare} ([-+*/]=|=.*\b{bare}\b)")
+            return Mistake(None, "exploration-grows", f"{words} were random. ε should fall, or stay small.", place)
+    return None
+
+
+def _takes_the_worst(choices: Sequence[Choice], sources: Sources) -> Mistake | None:
+    worst = sum(choice.update.before == min(choice.update.values) for choice in choices)
+    by_chance = sum(
+        choice.update.values.count(min(choice.update.values)) / len(choice.update.values) for choice in choices
+    )
+    if len(choices) >= ENOUGH and worst - by_chance > (len(choices) - by_chance) / 3 and places_of(sources, ARGMIN):
+        words = f"{worst / len(choices):.0%} of its moves took the action with the lowest value."
+        return Mistake(None, "argmin", f"{words} A greedy move takes the highest.", only_place_of(sources, ARGMIN))
+    return None
+
+
+def _reads_another_row(choices: Sequence[Choice], sources: Sources) -> Mistake | None:
+    """Looks at the moves for which the present state's row and an earlier state's disagree."""
+    rivals: dict[str, list[tuple[Choice, list[int]]]] = {"the episode's first state": [], "the state before": []}
+    first: Update | None = None
+    previous: Update | None = None
+    for choice in choices:
+        update = choice.update
+        if previous is None or previous.episode is not update.episode:
+            first = previous = None
+        for found, earlier in zip(rivals.values(), (first, previous), strict=True):
+            if earlier and earlier.state != update.state and len(earlier.values) == len(update.values):
+                best = best_actions(
+                    [*earlier.values[: earlier.action], earlier.after, *earlier.values[earlier.action + 1 :]]
+                )
+                if set(best).isdisjoint(choice.best):
+                    found.append((choice, best))
+        first, previous = update if first is None or first.state == update.state else first, update
+    for words, found in rivals.items():
+        theirs, own = sum(c.update.action in best for c, best in found), sum(not c.explored for c, _ in found)
+        if len(found) >= ENOUGH and theirs > 0.6 * len(found) and theirs > 4 * own:
+            counts = f"In {theirs:,} of {len(found):,} moves where the two differ, it took the best action of {words}"
+            place = only_place_of(sources, "argmax")
+            return Mistake(None, "wrong-row", f"{counts}, and not of the state that it was in.", place)
+    return None
+
+
+def _leaves_one_out(choices: Sequence[Choice], sources: Sources) -> Mistake | None:
+    """Where all actions tie, any move but the first action's is a random one too."""
+    count = len(choices[0].update.values) if choices else 0
+    if any(len(choice.update.values) != count for choice in choices):
+        return None
+    explored = [each for each in choices if each.explored or (not each.room and each.update.action)]
+    taken = Counter(choice.update.action for choice in explored)
+    for action in range(count):
+        open_to_it = sum(action not in choice.best or (action > 0 and not choice.room) for choice in explored)
+        if count > 2 and len(taken) > 1 and not taken[action] and open_to_it >= max(20 * count, 60):
+            episode = choices[0].update.episode
+            names = episode.world.action_names if episode else ()
+            name = f"{action} ({names[action]})" if len(names) == count else action
+            words = f"None of {open_to_it:,} exploring moves was action {name}. Is the upper end of the draw one short?"
+            return Mistake(None, "action-left-out", words, only_place_of(sources, RANDOM_ACTION))
+    return None
+
+
+def _never_explores(choices: Sequence[Choice], worth: tuple[float, float] | None) -> Diagnosis:
+    words = f"It never explored: all {len(choices):,} moves that were recorded were greedy"
+    if len({choice.update.action for choice in choices}) == 1 and not any(each.update.change for each in choices):
+        action = choices[0].update.action_name or choices[0].update.action
+        return Diagnosis(Mistake(None, "no-exploration", f"{words}. Each was action {action}, so it learned nothing."))
+    if worth and 0 < worth[0] < worth[1] / 2:
+        return Diagnosis(Mistake(None, "no-exploration", f"{words}, and it stayed with the first way that it found."))
+    if all(not choice.room for choice in choices):
+        return Diagnosis()
+    return Diagnosis(notes=("It never takes a random move, and leaves exploring to its first values.",))
+
+
+def _mostly_random(choices: Sequence[Choice], late: float, sources: Sources) -> Diagnosis:
+    words = f"About {late:.0%} of its last moves were random."
+    epsilons = choices[-1].epsilons
+    name = next((name for name in epsilons if _follows(choices, name)), None)
+    if name and epsilons[name] != choices[0].epsilons.get(name):
+        return Diagnosis()
+    if name and places_of(sources, "decay"):
+        return Diagnosis(doubt=f"{words} It has a decay for {name}, but {name} never changed.")
+    if name or (not epsilons and _rate(choices) > 1 - 4 / math.sqrt(len(choices))):
+        return Diagnosis(notes=(words,))
+    return Diagnosis(doubt=f"{words} Is the comparison with ε the right way round?")

@@ -1,0 +1,260 @@
+"""Judges a learner's updates: which rule they follow, or which is the first wrong one and why."""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from sim.homework.judging import formulas
+from sim.homework.judging.fitting import (
+    ENOUGH,
+    SMALLEST_ALPHA,
+    Fit,
+    Weights,
+    fit_as_given,
+    fit_over_time,
+    fit_over_visits,
+    linear_weights,
+)
+from sim.homework.judging.formulas import NO_LOOKAHEAD, RULES, TD_ERROR, TITLES, Formula, Lookahead
+from sim.homework.judging.update import Update
+from sim.homework.judging.wording import Mistake, mistake, number, step_words
+from sim.homework.recording.declared import Declared
+
+NOTHING_DECLARED = Declared()
+TOO_FEW = "It made too few updates to judge."
+SOME_ACTIONS = "It may look ahead to only some of the actions, and that cannot be checked."
+PAST_THE_END = "It looks ahead past the end: when the episode terminates, the target is the reward alone."
+TIME_LIMIT = "It treats the time limit as an ending: when the episode is only truncated, the next state still counts."
+
+
+class Diagnosis(NamedTuple):
+    """The updates are right if there is neither a mistake nor a doubt."""
+
+    mistake: Mistake | None = None
+    doubt: str | None = None  # Why it cannot be told.
+    rule: str | None = None
+    alpha: float | None = None  # At first.
+    gamma: float | None = None
+    alpha_decays: bool = False
+    notes: tuple[str, ...] = ()
+
+    @property
+    def is_wrong(self) -> bool:
+        return self.mistake is not None
+
+    @property
+    def is_right(self) -> bool:
+        return not (self.mistake or self.doubt)
+
+
+def diagnose(
+    updates: Sequence[Update], rule: str | None, declared: Declared = NOTHING_DECLARED, ends_are_zero: bool = False
+) -> Diagnosis:
+    """`rule` is the one that was asked for, if any. With `ends_are_zero`, looking past the end is harmless."""
+    if rule and rule not in RULES:
+        return Diagnosis(doubt=f"Only one-step rules can be checked, and {rule} is not one.")
+    updates = [u for u in updates if math.isfinite(u.reward + u.after + sum(u.values) + sum(u.next_values))]
+    ongoing = [update for update in updates if not update.ended]
+    if sum(bool(update.change) for update in ongoing) < ENOUGH:
+        return Diagnosis(doubt=TOO_FEW)
+    if rule == formulas.PREDICTION.rule and len(ongoing[0].values) > 1:
+        return Diagnosis(doubt="It keeps a value for each action, and TD(0) keeps one for each state.")
+    given = [] if ongoing[0].gamma is None else [ongoing[0].gamma]
+    for method in (fit_as_given, fit_over_time, fit_over_visits):
+        for formula in _formulas(rule, ongoing[0]):
+            if fit := method(formula, ongoing, [*given, *declared.gammas]):
+                if formula.lookahead is formulas.EXPECTED_BY_OWN_EPSILON:  # With ε = 0, it is Q-learning.
+                    greedy = formula._replace(lookahead=formulas.Q_LEARNING)
+                    fit = method(greedy, ongoing, [fit.gamma(ongoing[0])]) or fit
+                return _judge(fit, updates, rule, declared, ends_are_zero)
+    return _judge_by_weights(updates, ongoing, rule, declared)
+
+
+def _right_lookaheads(rule: str | None, sample: Update) -> list[Lookahead]:
+    """The rule that was asked for comes first, since all agree for a learner that never explores."""
+    if len(sample.values) == 1:
+        return [formulas.PREDICTION]
+    right = [formulas.Q_LEARNING, formulas.SARSA, formulas.EXPECTED, formulas.EXPECTED_BY_OWN_EPSILON]
+    if sample.epsilon is None:
+        right.remove(formulas.EXPECTED)
+    return sorted(right, key=lambda each: each.rule != rule)
+
+
+def _formulas(rule: str | None, sample: Update) -> Iterator[Formula]:
+    right = _right_lookaheads(rule, sample)
+    yield from (Formula(form, lookahead) for form in (TD_ERROR, *formulas.WRONG_FORMS) for lookahead in right)
+    yield from (Formula(TD_ERROR, lookahead) for lookahead in formulas.WRONG_LOOKAHEADS)
+
+
+def _judge(fit: Fit, updates: list[Update], rule: str | None, declared: Declared, ends_are_zero: bool) -> Diagnosis:
+    """The fit explains every update within an episode. That leaves its own faults, and those at the ends."""
+    form, lookahead = fit.formula
+    changed = [update for update in updates if update.change and not update.ended]
+    spans = [fit.alpha(update) for update in changed]
+    alpha = float(f"{sum(next((s for s in spans if s[1] - s[0] < 1e-3 * s[1]), spans[0])) / 2:.4g}")
+    gamma, decays = fit.gamma(changed[0]), min(high for _, high in spans) < max(low for low, _ in spans)
+    found = Diagnosis(None, None, lookahead.rule, alpha, gamma, decays)
+    if lookahead.fault == "redrawn-action" and not any(_looks_below_the_next_action(fit, each) for each in changed):
+        return Diagnosis(doubt=SOME_ACTIONS)
+    meant = fit.using(form=TD_ERROR, lookahead=RULES[rule or lookahead.rule] if lookahead.fault else lookahead)
+    faults = [(part.fault, part.sentence) for part in (form, lookahead) if part.fault]
+
+    if gamma in (0, 1) and (other := _meant_instead(gamma, changed[0].gamma, declared.gammas)):
+        meant = meant._replace(gamma=lambda update: update.gamma or other)
+        faults.append(("no-discount", "The update lacks γ.") if gamma else ("unknown", "It never looks ahead."))
+    if alpha == 1 and not decays and (size := _meant_instead(1, changed[0].alpha, declared.alphas)):
+        meant = meant._replace(alpha=lambda update: (update.alpha or size,) * 2)
+        faults.append(("no-alpha", "The update lacks α."))
+    alphas, gammas = _meant(changed[0].alpha, declared.alphas), _meant(changed[0].gamma, declared.gammas)
+    if not faults and not decays and alpha not in alphas:
+        if alpha in gammas and gamma in alphas and gamma not in gammas:
+            meant = meant._replace(alpha=lambda _: (gamma, gamma), gamma=lambda _: alpha)
+            faults.append(("unknown", "α and γ have changed places."))
+        elif round(1 - alpha, 4) in alphas:
+            doubt = f"Its α is {number(1 - alpha)}, but its updates use {number(alpha)}. Are α and 1 − α mixed up?"
+            return found._replace(doubt=doubt)
+    if not faults and rule and rule != lookahead.rule:
+        meant = meant.using(lookahead=RULES[rule])
+        faults.append(("other-rule", f"This is {TITLES[lookahead.rule]}, and {TITLES[rule]} was asked for."))
+    if faults:
+        # A wrong form shows at an ending too, where there is nothing to look ahead to.
+        shown = [update for update in updates if not update.ended or (update.terminated and form.fault)]
+        wrong = _first_wrong(meant, shown, *faults[0])
+        if wrong:
+            return found._replace(mistake=wrong)
+        if faults[0][0] != "other-rule":
+            return Diagnosis(doubt="Its updates fit more than one formula.")
+    if rule == formulas.EXPECTED.rule and lookahead is formulas.Q_LEARNING:
+        return found._replace(doubt="It looks ahead to the best action, which is Expected SARSA only if ε is 0.")
+    averaged = fit.using(lookahead=formulas.PLAIN_MEAN)
+    if lookahead is formulas.EXPECTED_BY_OWN_EPSILON and all(map(averaged.explains, changed)):
+        return found._replace(doubt="It looks ahead to the plain mean, which is Expected SARSA only while ε is 1.")
+    return _judge_ends(fit, updates, found, ends_are_zero)
+
+
+def _looks_below_the_next_action(fit: Fit, update: Update) -> bool:
+    """A maximum over the legal actions is never less than the value of the legal one that is then taken."""
+    if update.next_action is None:
+        return False
+    taken = update.next_values[update.next_action]
+    higher = [value for value in update.next_values if value >= taken]
+    return not fit.explains(update._replace(next_values=higher, next_action=None))
+
+
+def _meant(given: float | None, declared: Sequence[float]) -> list[float]:
+    return [*declared] if given is None else [given, *declared]
+
+
+def _meant_instead(used: float, given: float | None, declared: Sequence[float]) -> float | None:
+    """The value that the learner was handed or has a name for, unless it also has the one that it uses."""
+    values = _meant(given, declared)
+    return None if used in values else next(iter(values), None)
+
+
+def _judge_ends(fit: Fit, updates: list[Update], found: Diagnosis, ends_are_zero: bool) -> Diagnosis:
+    masked = fit.using(lookahead=NO_LOOKAHEAD)
+    terminated = [update for update in updates if update.terminated]
+    # To drop a step that was cut off loses a little experience, and biases nothing.
+    truncated = [update for update in updates if update.truncated and not update.terminated and update.change]
+    doubt = "At the end of an episode it does something of its own, such as changing the reward."
+    unsure = (update for update in updates if update.abandoned and update.change)
+    odd = [update for update in unsure if not (masked.explains(update) or fit.explains(update))]
+    if odd and not _are_set_outright(odd):
+        return found._replace(doubt=doubt)
+    if not all(map(masked.explains, terminated)):
+        if all(map(fit.explains, terminated)):
+            if not ends_are_zero:
+                return found._replace(mistake=_first_wrong(fit, terminated, "terminal", PAST_THE_END))
+            found = found._replace(notes=(f"{PAST_THE_END} That does no harm here, since terminal rows stay at 0.",))
+        elif not any(update.change for update in terminated):
+            sentence = "It never learns from the last step of an episode."
+            return found._replace(mistake=_first_wrong(fit, terminated, "unknown", sentence))
+        elif _are_set_outright(terminated):
+            found = found._replace(notes=("At an ending it sets the value outright, with no step size.",))
+        else:
+            return found._replace(doubt=doubt)
+    if all(map(fit.explains, truncated)):
+        return found
+    if all(map(masked.explains, truncated)):
+        return found._replace(mistake=_first_wrong(fit, truncated, "time-limit", TIME_LIMIT))
+    return found._replace(doubt=doubt)
+
+
+def _are_set_outright(endings: Sequence[Update]) -> bool:
+    """To the reward, or to 0 where every step costs. That is sound if no such move ever has another outcome."""
+    return all(update.after == update.reward for update in endings) or all(
+        update.after == 0 > update.reward == endings[0].reward for update in endings
+    )
+
+
+def _first_wrong(meant: Fit, updates: Sequence[Update], fault: str, sentence: str) -> Mistake | None:
+    """The first update that differs from what was meant. One whose α and lookahead are both certain is preferred."""
+    wrong = []
+    for update in updates:
+        due = meant.using(lookahead=NO_LOOKAHEAD) if update.terminated else meant
+        if not due.explains(update):
+            (low, high), values = due.alpha(update), due.formula.lookahead.spans(update)
+            certain = high - low <= 1e-2 * high
+            alpha = (low + high) / 2 if certain else low if low > SMALLEST_ALPHA else high
+            should = update.before + alpha * due.formula.error(update, due.gamma(update), max(values)[1])
+            wrong.append(mistake(update, should, fault, sentence))
+            if certain and len(values) == 1 and math.isclose(*values[0]):
+                return wrong[-1]
+    return wrong[0] if wrong else None
+
+
+def _right_but_for_rounding(meant: Fit, updates: Sequence[Update]) -> bool:
+    """Whether each change is within rounding of a right one, for some α and some next action."""
+    for update in updates:
+        errors = [0, *(meant.formula.error(update, meant.gamma(update), value) for value in update.next_values)]
+        if not min(errors) - 2 < update.change < max(errors) + 2:
+            return False
+    return True
+
+
+def _likely_settings(weights: Weights, sample: Update, declared: Declared) -> tuple[float, float]:
+    """The α and γ that were handed over, or named, or else that are nearest to what the updates do."""
+    nearest = min((size for size in (round(abs(weights.reward), 2), round(abs(weights.value), 2)) if size), default=1)
+    alpha = sample.alpha or next(iter(declared.alphas), nearest) or nearest
+    ahead = abs(weights.next_value)
+    return alpha, sample.gamma or next(
+        iter(declared.gammas), min(1, round(ahead / alpha if ahead <= alpha else ahead, 2))
+    )
+
+
+def _judge_by_weights(updates: list[Update], ongoing: list[Update], rule: str | None, declared: Declared) -> Diagnosis:
+    """No known formula fits. It is still wrong if it rounds, or is exactly some other sum of the same three terms."""
+    whole = all(float(value).is_integer() for update in updates for value in (update.after, *update.next_values))
+    for lookahead in _right_lookaheads(rule, ongoing[0]):
+        formula = Formula(TD_ERROR, lookahead)
+        if (weights := linear_weights(formula, ongoing)) is None:
+            continue
+        alpha, gamma = _likely_settings(weights, ongoing[0], declared)
+        meant = Fit(formula, lambda _, alpha=alpha: (alpha, alpha), lambda _, gamma=gamma: gamma)  # type: ignore[misc]
+        if whole and not weights.exact and _right_but_for_rounding(meant, ongoing):
+            fault, sentence = "integer-table", "The table holds whole numbers, so updates are rounded away."
+        elif weights.exact:
+            right_but_for_reward = 0 <= weights.next_value <= -weights.value * 1.0001 <= 1.001
+            # A misplaced bracket leaves the reward whole, discounts it, or discounts Q(s, a). Others may be meant.
+            slipped = any(math.isclose(weights.reward, each, abs_tol=1e-6) for each in (0, 1, weights.next_value))
+            slipped |= round(weights.reward, 6) in declared.alphas and round(-weights.value, 6) not in declared.alphas
+            if right_but_for_reward and not (slipped and declared.reward_is_known):
+                break
+            terms = zip(weights[:3], ("r", "the next value", "Q(s, a)"), strict=True)
+            total = " + ".join(f"{number(round(weight, 5))} × {term}" for weight, term in terms).replace("+ −", "− ")
+            fault, sentence = "unknown", f"Each update adds {total}."
+        else:
+            continue
+        if wrong := _first_wrong(meant, updates, fault, sentence):
+            return Diagnosis(wrong, None, lookahead.rule)
+    if not whole and all(
+        abs(update.after) < 2**15 and float(np.float16(update.after)) == update.after for update in ongoing
+    ):
+        return Diagnosis(doubt="Its table holds 16-bit numbers, which round too much to check. Use 32 or 64 bits.")
+    first = step_words(next(update for update in ongoing if update.change))
+    return Diagnosis(
+        doubt=f"{first}, and on: its updates fit no one-step rule and no known mistake. It may change the rewards, "
+        "keep two tables, or use a step size that rises."
+    )

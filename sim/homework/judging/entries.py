@@ -1,0 +1,49 @@
+"""Picks one table's updates out of a recording, and fills in the entries that a dict does not hold yet."""
+
+import math
+from collections import Counter
+from collections.abc import Hashable, Iterable, Iterator
+from typing import NamedTuple
+
+from sim.homework.recording.records import Episode, Step, Write
+from sim.homework.recording.tables import Row, Table
+
+
+class Entries(NamedTuple):
+    table: Table
+    episodes: list[Episode]  # Those in which it learned.
+    writes: dict[Step, list[Write]]  # Of the steps that have any.
+    default: float
+
+    def steps(self) -> Iterator[tuple[Episode, Step, list[Write]]]:
+        return ((episode, step, self.writes.get(step, [])) for episode in self.episodes for step in episode.steps)
+
+    def before(self, write: Write) -> float:
+        return write.row.get(write.column, self.default)
+
+    def filled(self, row: Row, columns: Iterable[Hashable] | None = None) -> Row:
+        """With every column, or only with these. An action that a state lacks is often marked −∞ or NaN."""
+        whole = dict.fromkeys(self.table.columns, self.default) | row if len(row) < len(self.table.columns) else row
+        kept = whole if columns is None else {column: whole[column] for column in whole if column in columns}
+        return kept if math.isfinite(sum(kept.values())) else {a: q for a, q in kept.items() if math.isfinite(q)}
+
+
+def entries_by_table(episodes: Iterable[Episode]) -> dict[Table, Entries]:
+    found: dict[Table, list[tuple[Episode, Step, Write]]] = {}
+    for episode in episodes:
+        for step in episode.steps:
+            for write in step.writes:
+                found.setdefault(write.table, []).append((episode, step, write))
+    return {table: _entries(table, writes) for table, writes in found.items()}
+
+
+def _entries(table: Table, seen: list[tuple[Episode, Step, Write]]) -> Entries:
+    """A line that only ever makes new entries gives them their first values, and learns nothing."""
+    learning = {write.place for *_, write in seen if write.column in write.row}
+    firsts = Counter(write.after for *_, write in seen if write.place not in learning)
+    episodes, writes = dict[Episode, None](), dict[Step, list[Write]]()
+    for episode, step, write in seen:
+        if write.place in learning:
+            episodes[episode] = None
+            writes.setdefault(step, []).append(write)
+    return Entries(table, list(episodes), writes, max(firsts, key=firsts.__getitem__, default=table.default()))

@@ -1,0 +1,160 @@
+"""Finds the α and γ with which a formula explains a learner's updates.
+
+Given γ, each update implies an α. With the formula that the learner really uses, these stay level or fall: over time,
+or else over the visits to each state and action. With any other formula they jump about.
+"""
+
+import bisect
+import math
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from itertools import chain, pairwise
+from statistics import median
+from typing import NamedTuple
+
+import numpy as np
+
+from sim.homework.judging.formulas import EXPECTED_BY_OWN_EPSILON, Formula, Span
+from sim.homework.judging.update import Update
+
+ENOUGH = 12  # Updates that changed something. Fewer could fit a formula by chance.
+SMALLEST_ALPHA = 1e-6
+GAMMA_GRID = [hundredths / 100 for hundredths in range(100, 0, -1)]
+
+Known = list[tuple[Update, float]]  # Updates, each with the one value that it can have looked ahead to.
+
+
+class Fit(NamedTuple):
+    formula: Formula
+    alpha: Callable[[Update], Span]
+    gamma: Callable[[Update], float]
+
+    def explains(self, update: Update) -> bool:
+        return self.formula.explains(update, self.alpha(update), self.gamma(update))
+
+    def using(self, **parts: object) -> "Fit":
+        return self._replace(formula=self.formula._replace(**parts))  # type: ignore[arg-type]
+
+
+def fit_as_given(formula: Formula, updates: Sequence[Update], gammas: Sequence[float]) -> Fit | None:
+    """With the α and γ that the learner was handed."""
+    if updates[0].alpha is None:
+        return None
+    return _confirmed(Fit(formula, lambda u: (u.alpha or 0.0,) * 2, lambda u: u.gamma or 0.0), updates)
+
+
+def fit_over_time(formula: Formula, updates: Sequence[Update], gammas: Sequence[float]) -> Fit | None:
+    """With an α that is constant, or decays by steps or episodes. `gammas` are likely values."""
+    return _fit(formula, updates, gammas, lambda _: None)
+
+
+def fit_over_visits(formula: Formula, updates: Sequence[Update], gammas: Sequence[float]) -> Fit | None:
+    """With an α for each state and action, such as 1/n."""
+    return _fit(formula, updates, [*gammas, *GAMMA_GRID], lambda update: (update.state, update.action))
+
+
+def _fit(
+    formula: Formula, updates: Sequence[Update], gammas: Sequence[float], group: Callable[[Update], Hashable]
+) -> Fit | None:
+    known = known_lookaheads(formula, updates)
+    changed = [update for update, _ in known if update.change]
+    if len(changed) - len({group(update) for update in changed}) < ENOUGH:
+        return None
+    tried = set()
+    for gamma in chain(gammas, _gammas_from_neighbours(formula, known)):
+        alpha = _falling_alpha(formula, known, gamma, group) if 0 <= gamma <= 1 and gamma not in tried else None
+        tried.add(gamma)
+        if alpha and (fit := _confirmed(Fit(formula, alpha, lambda _, gamma=gamma: gamma), updates)):  # type: ignore[misc]
+            return fit
+    return None
+
+
+def known_lookaheads(formula: Formula, updates: Sequence[Update]) -> Known:
+    spans = [(update, formula.lookahead.spans(update)) for update in updates]
+    return [(update, each[0][0]) for update, each in spans if len(each) == 1 and math.isclose(*each[0])]
+
+
+def _gammas_from_neighbours(formula: Formula, known: Known) -> Iterator[float]:
+    """Two updates in a row have nearly the same α, which leaves γ as the one unknown in their ratio."""
+    solutions = []
+    terms = [(u.change, formula.error(u, 0, value), formula.error(u, 1, value)) for u, value in known]
+    for (change, error_0, error_1), (next_change, next_error_0, next_error_1) in pairwise(terms):
+        at_0 = change * next_error_0 - next_change * error_0  # With γ = 0,
+        at_1 = change * next_error_1 - next_change * error_1  # and with γ = 1.
+        if at_0 != at_1:
+            solutions.append(at_0 / (at_0 - at_1))
+    if solutions:
+        yield from (round(median(solutions), digits) + 0.0 for digits in (2, 3, 4, 7))
+
+
+def _falling_alpha(
+    formula: Formula, known: Known, gamma: float, group: Callable[[Update], Hashable]
+) -> Callable[[Update], Span] | None:
+    """Bounds on each update's α, from those before and after it in its group. None if α would have to rise."""
+    steps: dict[Hashable, list[int]] = defaultdict(list)
+    spans: dict[Hashable, list[Span]] = defaultdict(list)
+    for update, value in known:
+        error, slack = formula.error(update, gamma, value), update.rounding
+        if abs(error) > 100 * slack:
+            earlier = spans[group(update)]
+            low = update.change / error - slack / abs(error)
+            high = min(update.change / error + slack / abs(error), earlier[-1][1] if earlier else 1.0)
+            if high < max(low, SMALLEST_ALPHA) or (not update.change and slack < 1e-4 * abs(error)):
+                return None
+            steps[group(update)].append(update.step)
+            earlier.append((low, high))
+    for each in spans.values():
+        for index in reversed(range(len(each) - 1)):
+            each[index] = (max(each[index][0], each[index + 1][0]), each[index][1])
+
+    def bounds(update: Update) -> Span:
+        when, each = steps[group(update)], spans[group(update)]
+        later, earlier = bisect.bisect_left(when, update.step), bisect.bisect_right(when, update.step) - 1
+        return each[later][0] if later < len(each) else SMALLEST_ALPHA, each[earlier][1] if earlier >= 0 else 1.0
+
+    return bounds
+
+
+def _confirmed(fit: Fit, updates: Sequence[Update]) -> Fit | None:
+    if not all(map(fit.explains, updates)):
+        return None
+    return fit if fit.formula.lookahead is not EXPECTED_BY_OWN_EPSILON or _epsilon_falls(fit, updates) else None
+
+
+def _epsilon_falls(fit: Fit, updates: Sequence[Update]) -> bool:
+    """Lying between the mean and the maximum is not enough to be an ε-greedy expectation."""
+    ceiling = 1.0
+    for update in updates:
+        ((mean, best),) = fit.formula.lookahead.spans(update)
+        greedy, uniform = (fit.formula.error(update, fit.gamma(update), value) for value in (best, mean))
+        if abs(greedy - uniform) > update.rounding and min(fit.alpha(update)) > 0:
+            changes = (update.change - update.rounding, update.change + update.rounding)
+            epsilons = [(greedy - c / alpha) / (greedy - uniform) for c in changes for alpha in fit.alpha(update)]
+            ceiling = min(ceiling, max(epsilons))
+            if min(epsilons) > ceiling:
+                return False
+    return True
+
+
+class Weights(NamedTuple):
+    """The least-squares fit of: change = reward × r + next_value × (the value looked ahead to) + value × Q(s, a)."""
+
+    reward: float
+    next_value: float
+    value: float
+    exact: bool
+
+
+def linear_weights(formula: Formula, updates: Sequence[Update]) -> Weights | None:
+    known = known_lookaheads(formula, updates)
+    if sum(bool(update.change) for update, _ in known) < ENOUGH:
+        return None
+    terms = np.array([(update.reward, value, update.before) for update, value in known])
+    changes, slack = np.array([(update.change, update.rounding) for update, _ in known]).T
+    scale = np.maximum(slack, 1e-6)  # Or a few values that have diverged would drown the rest.
+    weights = np.linalg.lstsq(terms / scale[:, None], changes / scale, rcond=None)[0]
+    if np.linalg.matrix_rank(terms[:, 1:]) < 2:
+        return None
+    misses = abs(terms @ weights - changes)
+    reward, next_value, value = weights.tolist()
+    return Weights(reward, next_value, value, bool((misses <= 4 * scale).all()))

@@ -1,0 +1,121 @@
+"""The ways in which a one-step update gets written, right and wrong."""
+
+from collections.abc import Callable, Sequence
+from statistics import fmean
+from typing import NamedTuple
+
+from sim.homework.judging.update import Update
+
+Span = tuple[float, float]  # The least and the most that a number can be.
+
+
+class Lookahead(NamedTuple):
+    """How the next state is valued. `spans` gives several, or a wide one, where a step leaves that open."""
+
+    spans: Callable[[Update], list[Span]]
+    rule: str  # The rule that it is, or that was most likely meant.
+    fault: str | None = None
+    sentence: str = ""
+
+
+class Form(NamedTuple):
+    """What α multiplies, given the target and Q(s, a)."""
+
+    error: Callable[[float, float], float]
+    fault: str | None = None
+    sentence: str = ""
+
+
+def one_of(values: Sequence[float]) -> list[Span]:
+    return [(value, value) for value in set(values)]
+
+
+def best_actions(values: Sequence[float]) -> list[int]:
+    best = max(values)
+    return [action for action, value in enumerate(values) if value == best]
+
+
+def _taken(update: Update) -> list[Span]:
+    return one_of(update.next_values if update.next_action is None else [update.next_values[update.next_action]])
+
+
+def _expected(update: Update) -> list[Span]:
+    best = max(update.next_values)
+    mean = min(best, fmean(update.next_values))
+    return [(mean, best)] if update.epsilon is None else one_of([best + update.epsilon * (mean - best)])
+
+
+Q_LEARNING = Lookahead(lambda u: one_of([max(u.next_values)]), "q-learning")
+SARSA = Lookahead(_taken, "sarsa")
+EXPECTED = Lookahead(_expected, "expected-sarsa")
+EXPECTED_BY_OWN_EPSILON = Lookahead(lambda u: _expected(u._replace(epsilon=None)), EXPECTED.rule)
+PLAIN_MEAN = Lookahead(lambda u: one_of([fmean(u.next_values)]), EXPECTED.rule)
+PREDICTION = Q_LEARNING._replace(rule="prediction")  # It has one value for each state.
+RULES = {each.rule: each for each in (Q_LEARNING, SARSA, EXPECTED, PREDICTION)}
+TITLES = dict(zip(RULES, ("Q-learning", "SARSA", "Expected SARSA", "TD(0)"), strict=True))
+
+
+def _mistaken(values: Callable[[Update], Sequence[float]], fault: str, sentence: str) -> Lookahead:
+    return Lookahead(lambda update: one_of(values(update) or [0.0]), Q_LEARNING.rule, fault, sentence)
+
+
+# The narrowest come first: a redrawn action could be any, so it would explain several of the others too.
+WRONG_LOOKAHEADS = (
+    _mistaken(lambda u: [max(u.values)], "wrong-state", "It looks ahead from the state it left, not the next one."),
+    _mistaken(
+        lambda u: u.next_values[u.action : u.action + 1],
+        "same-action",
+        "It looks ahead to Q(s′, a), with the action it has just taken.",
+    ),
+    _mistaken(
+        lambda u: best_actions(u.next_values),
+        "argmax-as-value",
+        "It looks ahead to the best action's number (argmax), not its value (max).",
+    ),
+    _mistaken(
+        lambda u: [max(0, *u.next_values)],
+        "max-from-zero",
+        "Its maximum starts at 0, which is too high when every next value is negative.",
+    ),
+    _mistaken(lambda u: [min(u.next_values)], "unknown", "It looks ahead to the worst action."),
+    _mistaken(
+        lambda u: [u.next_values[action] for action in best_actions(u.values) if action < len(u.next_values)],
+        "unknown",
+        "It looks ahead with the action that was best in the state it left.",
+    ),
+    _mistaken(lambda u: [u.before], "wrong-state", "It looks ahead to Q(s, a), in the state it left."),
+    _mistaken(
+        lambda u: u.values if u.next_action is None else u.values[u.next_action : u.next_action + 1],
+        "wrong-state",
+        "It looks ahead from the state it left, not the next one.",
+    )._replace(rule=SARSA.rule),
+    _mistaken(
+        lambda u: u.next_values,
+        "redrawn-action",
+        "It looks ahead with one action and then takes another. SARSA takes the action that it looked ahead with.",
+    )._replace(rule=SARSA.rule),
+)
+NO_LOOKAHEAD = Lookahead(lambda _: one_of([0.0]), Q_LEARNING.rule)  # As at an ending.
+
+TD_ERROR = Form(lambda target, value: target - value)
+WRONG_FORMS = (
+    Form(lambda target, value: value - target, "sign", "The update is subtracted."),
+    Form(lambda target, _: target, "no-subtraction", "The update lacks − Q(s, a)."),
+)
+
+
+class Formula(NamedTuple):
+    form: Form
+    lookahead: Lookahead
+
+    def error(self, update: Update, gamma: float, next_value: float) -> float:
+        return self.form.error(update.reward + gamma * next_value, update.before)
+
+    def explains(self, update: Update, alpha: Span, gamma: float) -> bool:
+        slack = update.rounding
+        for span in self.lookahead.spans(update):
+            errors = [self.error(update, gamma, value) for value in set(span)]
+            changes = [size * error for size in alpha for error in errors]
+            if min(changes) - slack <= update.change <= max(changes) + slack:
+                return True
+        return False

@@ -1,0 +1,160 @@
+"""Judges a table that learns when an episode ends, by the returns that its values move towards."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from itertools import accumulate, product
+from typing import NamedTuple
+
+from sim.homework.judging.diagnosis import TOO_FEW, Diagnosis
+from sim.homework.judging.entries import Entries
+from sim.homework.judging.fitting import ENOUGH, fit_over_time
+from sim.homework.judging.formulas import NO_LOOKAHEAD, TD_ERROR, Formula
+from sim.homework.judging.method import MONTE_CARLO, Method, declared_in
+from sim.homework.judging.update import Update
+from sim.homework.judging.wording import Mistake, bare_update, number, step_words
+from sim.homework.recording.records import Episode, Step, Write
+
+MOST_WRITES = 1500
+USUAL_GAMMAS = (1.0, 0.99, 0.95, 0.9)
+
+Returns = Callable[[Sequence[float], float], list[float]]  # From an episode's rewards and γ.
+
+
+def returns(rewards: Sequence[float], gamma: float) -> list[float]:
+    return _so_far(rewards[::-1], gamma)[::-1]
+
+
+def _so_far(rewards: Sequence[float], gamma: float) -> list[float]:
+    return list(accumulate(rewards, lambda total, reward: reward + gamma * total))
+
+
+WRONG_RETURNS: dict[str, Returns] = {
+    "Each step is credited with the rewards up to it, and not with those that follow.": _so_far,
+    "Each step is credited with its own reward alone.": lambda rewards, _: list(rewards),
+    "Each step is credited with the whole episode's return.": lambda r, gamma: returns(r, gamma)[:1] * len(r),
+    "Rewards are discounted from the episode's start, and not from the step.": lambda rewards, gamma: [
+        gamma**t * each for t, each in enumerate(returns(rewards, gamma))
+    ],
+}
+# Which of an entry's visits its writes are for, in order.
+VISITS: dict[str, Callable[[list[int]], list[int]]] = {
+    "first": lambda visits: visits[:1],
+    "every": lambda visits: visits[::-1],
+    "every, forwards": lambda visits: visits,
+    "last": lambda visits: visits[-1:],
+}
+LAST_VISIT = "Where a state comes up twice in an episode it learns from the last visit. First-visit takes the first."
+
+
+class Credit(NamedTuple):
+    """What one episode wrote to one entry."""
+
+    episode: Episode
+    visits: list[int]
+    writes: list[Write]
+
+
+def learns_at_the_end(entries: Entries) -> bool:
+    within = [writes for episode, step, writes in entries.steps() if step is not episode.steps[-1]]
+    return len(within) >= ENOUGH and not any(within)
+
+
+def judge_monte_carlo(entries: Entries) -> Method:
+    place = next(iter(entries.writes.values()))[0].place
+    credits = _credits(entries, by_action=entries.table.has_rows) or _credits(entries, by_action=False)
+    if not credits:
+        doubt = "It learns when an episode ends, as Monte Carlo does, but its entries are not named as the states are."
+        return Method(entries.table.name, place, Diagnosis(doubt=doubt))
+    return Method(entries.table.name, place, _diagnose(entries, credits), list(_choices(entries)))
+
+
+def _diagnose(entries: Entries, credits: list[Credit]) -> Diagnosis:
+    declared = [gamma for gamma in declared_in(entries.episodes).gammas if gamma]
+    gammas = list(dict.fromkeys([*declared, *USUAL_GAMMAS]))
+    meant = {visits: _updates(entries, credits, visits, returns, gammas[0]) for visits in VISITS}
+    if not any(sum(bool(update.change) for update in updates) >= ENOUGH for updates in meant.values()):
+        unmatched = "It learns when an episode ends, but not once from each state or from each visit."
+        return Diagnosis(doubt=TOO_FEW if any(meant.values()) else unmatched)
+    for (sentence, credited), gamma, visits in product({"": returns, **WRONG_RETURNS}.items(), gammas, VISITS):
+        updates = _updates(entries, credits, visits, credited, gamma)
+        if (alpha := _step_size(updates)) is None:
+            continue
+        found = Diagnosis(None, None, MONTE_CARLO, alpha or None, gamma, notes=(LAST_VISIT,) * (visits == "last"))
+        fault = "wrong-return"
+        if not sentence and gamma == 1 and declared and 1 not in declared:
+            sentence, fault = "The return lacks γ.", "no-discount"
+        for update, due in zip(updates, meant[visits], strict=True) if sentence else ():
+            if abs(update.reward - due.reward) > update.rounding:
+                words = f"the return is {number(due.reward)}, but the value moved towards {number(update.reward)}."
+                return found._replace(
+                    mistake=Mistake(update, fault, f"{step_words(update)}: {words} {sentence}", update.place)
+                )
+        return found
+    return Diagnosis(doubt="It learns when an episode ends, but its values are no average of the returns.")
+
+
+def _step_size(updates: list[Update]) -> float | None:
+    """0 if each value is a running mean, and None if the updates do not move towards these returns at all."""
+    moving = [update for update in updates if abs(update.reward - update.before) > 1000 * update.rounding]
+    if len(moving) < ENOUGH or any(abs(u.change) > abs(u.reward - u.before) + u.rounding for u in updates):
+        return None
+    counts = [(update.reward - update.before) / update.change for update in moving if update.change]
+    if len(counts) < len(moving) or min(counts) < 0.999 or max(counts) < 1.001:
+        return None
+    if len({round(count) for count in counts}) > 2 and all(
+        abs(count - round(count)) < 1e-4 * count for count in counts
+    ):
+        return 0.0
+    return float(f"{1 / counts[0]:.4g}") if fit_over_time(Formula(TD_ERROR, NO_LOOKAHEAD), updates, [0.0]) else None
+
+
+def _updates(entries: Entries, credits: list[Credit], visits: str, credited: Returns, gamma: float) -> list[Update]:
+    """Each has its return as its reward. There are none unless every write has its visit."""
+    updates, by_episode = [], dict[Episode, list[float]]()
+    for episode, times, writes in credits:
+        if len(chosen := VISITS[visits](times)) != len(writes):
+            return []
+        if episode not in by_episode:
+            by_episode[episode] = credited([step.reward for step in episode.steps], gamma)
+        for time, write in zip(chosen, writes, strict=True):
+            update = bare_update(episode.steps[time], episode.world)._replace(reward=by_episode[episode][time])
+            updates.append(update._replace(values=[entries.before(write)], after=write.after, place=write.place))
+    return sorted(updates, key=lambda update: update.step)
+
+
+def _credits(entries: Entries, by_action: bool) -> list[Credit]:
+    """None, unless each entry that is written is one that the episode visited."""
+    table, credits = entries.table, list[Credit]()
+    episodes = [episode for episode in entries.episodes if episode.begins and episode.ends]
+
+    def key_of(step: Step) -> Hashable:
+        if by_action:
+            return None if (state := table.state_of(step.state)) is None else (*state, step.action)
+        return step.state if isinstance(step.state, tuple) and table.has_rows else (step.state,)
+
+    telling = [each for each in episodes if any(step.reward for step in each.steps)]
+    for episode in telling:
+        visits, writes = defaultdict(list), defaultdict(list)
+        for time, step in enumerate(episode.steps):
+            visits[key_of(step)].append(time)
+        for write in entries.writes[episode.steps[-1]]:
+            writes[(*write.state, write.column)].append(write)
+        if episode.steps[0].state is None:  # A world of the script's own does not tell where it starts.
+            unvisited = Counter(key for key in writes if key not in visits)
+            if len(unvisited) != 1:
+                continue
+            visits[next(iter(unvisited))] = [0]
+        if not writes.keys() <= visits.keys():
+            return []
+        credits += [Credit(episode, visits[key], each) for key, each in writes.items()]
+        if len(credits) > MOST_WRITES:
+            break
+    return credits
+
+
+def _choices(entries: Entries) -> Iterator[Update]:
+    for episode, step, writes in entries.steps() if entries.table.has_rows else ():
+        for write in writes:
+            if write.column in (row := entries.filled(write.row)):
+                seen = step.number, write.state, list(row).index(write.column), 0.0, list(row.values()), [0.0], 0.0
+                yield Update(*seen, False, False, episode=episode)

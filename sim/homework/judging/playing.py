@@ -1,0 +1,80 @@
+"""Judges the episodes themselves: those that take no step, and those that only test what was learned."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
+
+from sim.homework.judging.behaviour import ARGMIN
+from sim.homework.judging.diagnosis import Diagnosis
+from sim.homework.judging.lines import only_place_of, places_of
+from sim.homework.judging.wording import Mistake
+from sim.homework.recording.records import Episode, Start
+from sim.homework.recording.tables import Row
+from sim.homework.running.source import Sources
+
+FEW = 5
+FIXED_ACTION = r"step\(\d\)|^a(ction)? = \d$"
+TIE = 1e-3  # Of a value's size. A policy from values that had not quite settled is still greedy.
+
+Rows = Callable[[Episode], Sequence[Row]]  # What one method's values were at each step of a test.
+
+
+class Tally(NamedTuple):
+    """Counts the moves of a test for which some actions were better than others."""
+
+    moves: int
+    best: int
+    worst: int
+    stale: int  # Best for the episode's first state.
+
+
+def empty_episodes(starts: Iterable[Start]) -> Mistake | None:
+    for start in starts:
+        if start.played == start.last_played == 1 and start.episodes > FEW:
+            words = f"Only the first of its {start.episodes:,} episodes took a step."
+            return Mistake(None, "empty-episodes", f"{words} Is the flag that ends one never set back?", start.place)
+    return None
+
+
+def judge_tests(episodes: Sequence[Episode], readers: Sequence[Rows], sources: Sources) -> Diagnosis:
+    """A test may follow any of the script's tables, or be a baseline that follows none."""
+    by_start: dict[Start, list[Episode]] = {}
+    for episode in episodes:
+        by_start.setdefault(episode.start, []).append(episode)
+    tests = {start: [_tally(group, rows) for rows in readers] for start, group in by_start.items()}
+    odd = {start: tallies for start, tallies in tests.items() if all(t.best < 0.6 * t.moves for t in tallies)}
+    for start, tallies in odd.items() if readers else ():
+        if (tally := max(tallies, key=lambda each: each.worst)).worst == tally.moves >= FEW and places_of(
+            sources, ARGMIN
+        ):
+            words = f"In its test, all {tally.moves:,} moves took the action with the lowest value."
+            place = only_place_of(sources, ARGMIN)
+            return Diagnosis(Mistake(None, "argmin", f"{words} A greedy move takes the highest.", place))
+        if len(odd) < len(tests) or places_of(sources, FIXED_ACTION):  # Then this one is most likely a baseline.
+            continue
+        if (tally := max(tallies, key=lambda each: each.stale)).stale == tally.moves >= FEW:
+            words = f"In its test, all {tally.moves:,} moves took the best action of the episode's first state."
+            return Diagnosis(Mistake(None, "wrong-row", f"{words} The state is never moved on.", start.place))
+        if _has_one_action_for_each_state(by_start[start]):
+            return Diagnosis(doubt="Its test follows a fixed policy that is not the greedy one of what it learned.")
+    return Diagnosis()
+
+
+def _tally(episodes: Sequence[Episode], read: Rows) -> Tally:
+    counts = [0, 0, 0, 0]
+    for episode in episodes:
+        rows = read(episode)
+        for step, row in zip(episode.steps, rows, strict=False):
+            if step.action in row and len(set(row.values())) > 1:
+                stale = episode.begins and _is_best(rows[0], step.action)
+                seen = True, _is_best(row, step.action), row[step.action] == min(row.values()), stale
+                counts = [count + each for count, each in zip(counts, seen, strict=True)]
+    return Tally(*counts)
+
+
+def _is_best(row: Row, action: object) -> bool:
+    return action in row and row[action] >= (best := max(row.values())) - TIE * abs(best)
+
+
+def _has_one_action_for_each_state(episodes: Sequence[Episode]) -> bool:
+    moves = [(step.state, step.action) for episode in episodes for step in episode.steps]
+    return len(set(moves)) == len(dict(moves)) < len(moves) - 4 * FEW

@@ -1,0 +1,244 @@
+"""Records what an instrumented script writes. Any container that it puts numbers into may be a table of values."""
+
+import sys
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from types import FrameType
+from typing import Any
+
+import numpy as np
+
+from agents.values.model import Array
+from sim.homework.recording.declared import declared_by
+from sim.homework.recording.records import WORLD, ArrayWrite, Place, Write
+from sim.homework.recording.script_steps import ScriptSteps
+from sim.homework.recording.tables import NUMBERS, Row, State, Table, plain
+from sim.homework.recording.variables import Variables, names_of, variables_of
+from sim.homework.running.source import script_frames
+
+CONTAINERS = (np.ndarray, dict, list)
+SCRATCH = 8  # A line that writes to so many containers, each in one step alone, is working something out.
+READ_EVERY = 100  # Steps between two readings of the script's variables.
+LARGEST_COPY = 5000  # Numbers in an array.
+MOST_COPIED = 1_000_000  # Numbers, from one array in all.
+
+
+@dataclass(eq=False)
+class Writer:
+    """A line that writes into containers."""
+
+    place: Place
+    name: str
+    root: Any = None  # The latest container.
+    writes: int = 0
+    step: int = -1  # When that container was first written to.
+    gammas: set[float] = field(default_factory=set)  # Those that the script has declared while this line ran.
+    short_lived: int = 0  # How many in a row were each written to in one step alone.
+    owner: Any = None  # The table whose rows these containers are, if the line reaches them by another name.
+    keys: dict[int, Any] = field(default_factory=dict)  # Each row's key in the owner, by the row's id.
+
+
+class ScriptRecorder(ScriptSteps):
+    def __init__(self) -> None:
+        super().__init__()
+        self.writers: dict[int, Writer] = {}
+        self.first_variables: Variables = []  # As they were at the first step.
+        self._tables: dict[int, Table] = {}  # By the id of a container, which the table keeps alive.
+        self._ahead: dict[Table, tuple[int, dict[str, State | None]]] = {}  # After a step, where S′ may have been.
+        self._arrays: dict[str, tuple[int, Array]] = {}  # The latest copy of each, with the step of its write.
+        self._copied = Counter[str]()
+        self._read_at = -READ_EVERY
+
+    def pause(self) -> None:
+        if not self.first_variables:
+            self.first_variables = variables_of(script_frames())
+
+    # What the instrumented script calls
+
+    def into(self, number: int, root: Any, *keys: Any) -> Any:
+        """The container that the script is about to write to, or one that stands in for it and reports."""
+        container = root
+        for key in keys:
+            container = container[key]
+        if self.in_environment or not isinstance(root, CONTAINERS):
+            return container
+        if (writer := self.writers.get(number)) is None:
+            site = self.sites[number]
+            writer = self.writers[number] = Writer(Place(site.file, site.line), site.text)
+        writer.writes += 1
+        if writer.writes.bit_count() == 1:  # Seldom, and even where it takes no step.
+            writer.gammas |= set(declared_by(variables_of(script_frames())).gammas)
+        if root is not writer.root:
+            writer.short_lived = (writer.short_lived + 1) * (self.steps <= writer.step + 1)
+            writer.root, writer.step = root, self.steps
+        self.has_written = True
+        if writer.short_lived > SCRATCH and writer.owner is None and not _is_view(root):
+            return container
+        is_new = self.episode is not None and id(root) not in self._tables and writer.owner is None
+        return _Reporting(self, writer, keys, container) if self.step or is_new else container
+
+    def changed(self, number: int, array: Any) -> None:
+        if self.step and isinstance(array, np.ndarray) and not self.in_environment:
+            site = self.sites[number]
+            self._add_array(site.text, array, Place(site.file, site.line), sys._getframe(1))
+
+    # Recording
+
+    def write(self, writer: Writer, keys: tuple[Any, ...], container: Any, value: Any, frame: FrameType) -> None:
+        """Makes the script's assignment, and records it."""
+        key = keys[-1]
+        if isinstance(value, np.ndarray) and value.size == 1 and not _has_slice(key):
+            number = value.item()
+        elif not isinstance(number := value, NUMBERS) or isinstance(value, bool) or _has_slice(key):
+            is_new = isinstance(container, dict) and key not in container
+            assign(container, key, value)
+            if self.step and isinstance(value, np.ndarray) and not is_new:
+                self._add_array(writer.name, writer.root, writer.place, frame)
+            return
+        root, keys = self._in_table(writer, keys, frame)
+        table = self._table(root, keys, writer, frame)
+        state, column = table.split(keys) if self.step and table.fits(keys) else (None, None)
+        row = None if column is None else table.row(state) if table.has_rows else _one_entry(container, key, column)
+        if state is None or row is None:
+            assign(container, key, value)
+            return
+        if isinstance(container, dict) and key in container:
+            row[column] = float(container[key])  # The table may not have been known to have this column.
+        ahead = self._rows_ahead(table, state, column, frame)
+        assign(container, key, value)
+        if isinstance(after := container[key], (*NUMBERS, np.ndarray)) and np.size(after) == 1:
+            stored = float(np.ravel(after)[0] if isinstance(after, np.ndarray) else after)
+            rounded = float(number) if isinstance(after, np.integer) and stored != number else None
+            self.add_write(Write(table, state, column, row, stored, writer.place, ahead, self.rewards, rounded))
+            self._read_variables(frame)
+
+    def _in_table(self, writer: Writer, keys: tuple[Any, ...], frame: FrameType) -> tuple[Any, tuple[Any, ...]]:
+        """After `row = Q[s]`, a write to `row[a]` is one to `Q[s][a]`."""
+        root = writer.root
+        if _is_view(root):
+            offset = (root.ctypes.data - root.base.ctypes.data) // root.itemsize
+            return root.base, (tuple(map(int, np.unravel_index(offset, root.base.shape)[:-1])) + keys[-1:],)
+        if id(root) in self._tables or len(keys) > 1:
+            return root, keys
+        if id(root) not in writer.keys:
+            owners = [writer.owner] if writer.owner else (item for _, item in variables_of(script_frames(frame)))
+            for owner in (each for each in owners if isinstance(each, dict | list)):
+                rows = owner.items() if isinstance(owner, dict) else enumerate(owner)
+                if len(owner) > 1 or writer.owner or not isinstance(next(iter(owner), ""), str):
+                    found = {id(row): key for key, row in rows}
+                    if id(root) in found:
+                        writer.owner, writer.keys = owner, found
+                        break
+        return (writer.owner, (writer.keys[id(root)], *keys)) if id(root) in writer.keys else (root, keys)
+
+    def _table(self, root: Any, keys: Sequence[Any], writer: Writer, frame: FrameType) -> Table:
+        if id(root) not in self._tables:
+            names = [*names_of(root, variables_of(script_frames(frame))), writer.name]
+            space = getattr(self.episode and self.episode.world.env, "action_space", None)
+            self._tables[id(root)] = Table(names, root, keys, int(np.ravel(getattr(space, "n", 0))[0]))
+            self.add_table(self._tables[id(root)])
+            self._read_at = -READ_EVERY
+        return self._tables[id(root)]
+
+    def _rows_ahead(self, table: Table, state: State, column: Any, frame: FrameType) -> dict[str, tuple[State, Row]]:
+        """The row of each variable that may hold S′. One is ruled out once the next write is to another row."""
+        assert self.step and self.episode
+        step, earlier = self._ahead.get(table, (-1, None))
+        if step == self.steps or not table.has_rows:
+            return {}
+        variables = frame.f_locals
+        if earlier is None:
+            names = [WORLD, *(name for name, value in variables.items() if isinstance(value, _STATE_TYPES))]
+        elif step == self.steps - 1 and len(self.episode.steps) > 1:
+            names = [name for name, guess in earlier.items() if guess == state or name == WORLD]
+        else:
+            names = list(earlier)
+        values = {name: self.state if name == WORLD else plain(variables.get(name)) for name in names}
+        states = {name: table.state_of(value) for name, value in values.items()}
+        self._ahead[table] = self.steps, states
+        rows = {each: table.row(each) for each in set(states.values()) if each is not None}
+        return {name: (each, row) for name, each in states.items() if each and (row := rows[each]) is not None}
+
+    def _read_variables(self, frame: FrameType) -> None:
+        if self.episode and self.episode.declared is None and self.steps >= self._read_at + READ_EVERY:
+            self.episode.declared, self._read_at = declared_by(variables_of(script_frames(frame))), self.steps
+
+    def _add_array(self, name: str, array: Any, place: Place, frame: FrameType) -> None:
+        """The array as it was before is known if its last write came in this step or the one before."""
+        assert self.step is not None
+        before, after, vectors = None, None, {}
+        if self._copied[name] < MOST_COPIED and (after := _small_copy(array)) is not None:
+            self._copied[name] += after.size
+            step, before = self._arrays.get(name, (-2, after))
+            before = before if step >= self.steps - 1 and before.shape == after.shape else None
+            self._arrays[name] = self.steps, after
+            vectors = {
+                name: value.astype(float).ravel()
+                for name, value in frame.f_locals.items()
+                if isinstance(value, np.ndarray) and value.dtype.kind in "fiu" and value.size in after.shape
+            }
+            self._read_variables(frame)
+        if len(self.step.array_writes) < SCRATCH:
+            self.step.array_writes.append(ArrayWrite(name, before, after, place, vectors))
+
+
+_STATE_TYPES = (int, str, tuple, list, np.integer, np.ndarray)
+
+
+class _Reporting:
+    """Stands in for the container in one assignment."""
+
+    __slots__ = ("_container", "_keys", "_recorder", "_writer")
+
+    def __init__(self, recorder: ScriptRecorder, writer: Writer, keys: tuple[Any, ...], container: Any) -> None:
+        self._recorder, self._writer, self._keys, self._container = recorder, writer, keys, container
+
+    def __getitem__(self, key: Any) -> Any:
+        return self._container[key]
+
+    def __setitem__(self, key: Any, value: Any) -> None:
+        if isinstance(self._container, CONTAINERS):
+            self._recorder.write(self._writer, (*self._keys, key), self._container, value, sys._getframe(1))
+        else:
+            assign(self._container, key, value)
+
+
+def assign(container: Any, key: Any, value: Any) -> None:
+    """The script's own assignment. An error here is the script's, and not the recorder's."""
+    container[key] = value
+
+
+def _is_view(root: Any) -> bool:
+    """Whether it is one row of a larger array."""
+    base = getattr(root, "base", None)
+    if not isinstance(base, np.ndarray) or base.ndim < 2:
+        return False
+    return root.shape == base.shape[-1:] and root.flags.c_contiguous and base.flags.c_contiguous
+
+
+def _has_slice(key: Any) -> bool:
+    """Whether it names more than one entry."""
+    parts = key if isinstance(key, tuple) else (key,)
+    return any(isinstance(part, slice | list) or part is ... or getattr(part, "size", 1) != 1 for part in parts)
+
+
+def _one_entry(container: Any, key: Any, column: Any) -> Row | None:
+    """A short list is read whole, since it may hold a bias for each action."""
+    if isinstance(container, dict):
+        return {column: float(container[key])} if isinstance(container.get(key), NUMBERS) else {}
+    try:
+        if len(container) <= SCRATCH:
+            return dict(enumerate(map(float, container)))
+        return {column: float(container[key])}
+    except (LookupError, TypeError, ValueError):
+        return None
+
+
+def _small_copy(array: Any) -> Array | None:
+    """The weights may also be a list or a dict of arrays, one for each action."""
+    rows = list(array.values()) if isinstance(array, dict) else array
+    try:
+        return np.array(rows, float) if len(rows) * np.size(rows[0]) <= LARGEST_COPY else None
+    except (LookupError, TypeError, ValueError):
+        return None

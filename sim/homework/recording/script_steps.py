@@ -1,0 +1,191 @@
+"""Finds a script's steps and episodes, in a Gymnasium environment or in a world of its own."""
+
+import re
+import sys
+from collections import Counter
+from collections.abc import Callable
+from types import FrameType
+from typing import Any
+
+import gymnasium
+import numpy as np
+
+from sim.homework.recording.recorder import Recorder
+from sim.homework.recording.records import Place, World
+from sim.homework.recording.tables import NUMBERS, plain
+from sim.homework.running.instrumenting import REWARD, Site
+from sim.homework.running.source import is_users_source, script_frames
+
+ENDING = re.compile(r"done|term|end|over|finish|fin$|fim|goal|^d$|trunc", re.IGNORECASE)
+ACTION_NAMES = {
+    "FrozenLakeEnv": ("left", "down", "right", "up"),
+    "CliffWalkingEnv": ("up", "right", "down", "left"),
+    "TaxiEnv": ("south", "north", "east", "west", "pick up", "drop off"),
+    "BlackjackEnv": ("stick", "hit"),
+}
+
+
+class ScriptSteps(Recorder):
+    """A Gymnasium environment says where its episodes begin. In a script's own world, one begins whenever the loop
+    around its step is entered anew, or the last step was an ending.
+    """
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.sites: list[Site] = []
+        self.entries = Counter[int]()  # How often each loop has been entered.
+        self.envs: list[Any] = []
+        self.in_environment = False
+        self.rewards: dict[str, float] = {}  # What the script has called a reward since its last step.
+        self.sets_rewards = False
+        self.has_written = False  # To a table, since its last step.
+        self._worlds: dict[int, World] = {}
+        self._states: dict[int, Any] = {}  # Of each environment, since one may be kept for testing.
+        self._own_world, self._inline_world = World(one_ending=True), World(one_ending=True, has_step=False)
+        self._loops: dict[tuple[str, int], int | None] = {}
+        self._loop: tuple[int | None, int] | None = None  # The one around the last step, and its count of entries.
+        self._calls = 0  # Those that are under way, and may be steps.
+        self._has_steps = False
+        self._reward_names: dict[str, bool] = {}
+
+    def pause(self) -> None:
+        """Called before each step, when the script has learned all that it will from the last."""
+
+    # Gymnasium
+
+    def made(self, env: Any) -> None:
+        self.envs = [*self.envs[-9:], env]
+
+    def before_reset(self, env: Any) -> None:
+        self.finish()
+
+    def after_reset(self, env: Any, observation: Any) -> None:
+        self._begin(env, plain(observation))
+
+    def before_step(self, env: Any) -> None:
+        if self.episode is None or self.episode.world.env is not env:
+            self._begin(env, self._states.get(id(env)))
+        self.pause()
+
+    def after_step(self, env: Any, action: Any, result: tuple[Any, ...], one_ending: bool) -> bool:
+        observation, reward, terminated, truncated = result
+        assert self.episode is not None
+        self.episode.world.one_ending, self._has_steps = one_ending, True
+        self._states[id(env)] = state = plain(observation)
+        self._add(plain(action), reward, state, bool(terminated), bool(truncated))
+        return truncated
+
+    def _begin(self, env: Any, state: Any) -> None:
+        if id(env) not in self._worlds:
+            self._worlds[id(env)] = World(env, ACTION_NAMES.get(type(env.unwrapped).__name__, ()), _has_limit(env))
+        self._states[id(env)] = state
+        places = [Place(frame.f_code.co_filename, frame.f_lineno) for frame in script_frames()]
+        self.begin_episode(self._worlds[id(env)], state, tuple(places), places[0] if places else None)
+
+    def _add(self, action: Any, reward: Any, state: Any, terminated: bool, truncated: bool) -> None:
+        reward = reward if isinstance(reward, NUMBERS) else np.ravel(reward)[0]
+        self.rewards, self.has_written = {}, False
+        self.add_step(action, float(reward), state, terminated, truncated)
+
+    # A world of its own
+
+    def call(self, number: int, function: Callable[..., Any], /, *arguments: Any, **keywords: Any) -> Any:
+        """A call that gives a reward among its results. It is a step, unless it takes steps itself."""
+        steps, site = self.steps, self.sites[number]
+        self._calls += 1
+        try:
+            results = function(*arguments, **keywords)
+        finally:
+            self._calls -= 1
+        if self.in_environment or not (isinstance(results, tuple | list) and len(results) == len(site.results)):
+            return results
+        if not isinstance(reward := results[site.reward], NUMBERS):
+            return results
+        if self.steps == steps and not self._worlds and _is_users(function):
+            action = dict[Any, Any]([*enumerate(arguments), *keywords.items()]).get(site.action)
+            self._has_steps = True
+            self._add_own(self._own_world, plain(action), reward, *_outcome(site, results))
+        elif self.steps == steps + 1 and self.step and not self.has_written:  # It only passes a step on.
+            if self._worlds:
+                self.rewards = {site.results[site.reward]: float(reward)}
+            else:
+                self.state, self.step.terminated, self.step.truncated = _outcome(site, results)
+                self.step.reward, self.step.next_state = float(reward), self.state
+        return results
+
+    def rewarded(self, number: int, reward: Any) -> None:
+        """It has set a variable that is named as a reward. With no function that steps, this is the step."""
+        if self.in_environment or not isinstance(reward, NUMBERS):
+            return
+        name, self.sets_rewards = self.sites[number].text, True
+        if self._has_steps or self._calls or not self._is_the_reward(name):
+            self.rewards = {**self.rewards, name: float(reward)}
+        elif self.step and not self.has_written and self._loop == self._loop_now():
+            self.step.reward = float(reward)
+        else:
+            self._add_own(self._inline_world, None, reward, None, False, False)
+
+    def _is_the_reward(self, name: str) -> bool:
+        """A bare `r` is, only where nothing has the longer name."""
+        if name not in self._reward_names:
+            named = [site.text for site in self.sites if REWARD.match(site.text.rpartition(".")[2])]
+            self._reward_names[name] = name in named or not named
+        return self._reward_names[name]
+
+    def _add_own(self, world: World, action: Any, reward: Any, state: Any, terminated: bool, truncated: bool) -> None:
+        loop = self._loop_now()
+        if loop != self._loop or self.episode is None or self.episode.world is not world:
+            site = None if loop[0] is None else self.sites[loop[0]]
+            self.begin_episode(world, None, loop[0], Place(site.file, site.line) if site else None)
+        self.pause()
+        self._add(action, reward, state, terminated, truncated)
+        self._loop = None if terminated or truncated else loop
+
+    def _loop_now(self) -> tuple[int | None, int]:
+        frame: FrameType | None = sys._getframe()
+        while frame and frame.f_code.co_name != "run_script":
+            if (place := (frame.f_code.co_filename, frame.f_lineno)) not in self._loops:
+                around = (
+                    n for n, s in enumerate(self.sites) if s.file == place[0] and s.line < place[1] <= s.last_line
+                )
+                self._loops[place] = max(around, default=None)
+            if (loop := self._loops[place]) is not None:
+                return loop, self.entries[loop]
+            frame = frame.f_back
+        return None, 0
+
+    def end(self) -> None:
+        """Call it when the script has ended. A loop may have been entered again, and taken no step."""
+        self.finish()
+        for origin, start in self.starts.items():
+            if isinstance(origin, int):
+                start.episodes = max(start.episodes, self.entries[origin])
+        if self._has_steps:
+            self.episodes = [episode for episode in self.episodes if episode.world.has_step]
+            self.starts = {origin: start for origin, start in self.starts.items() if self._counts(origin)}
+
+    def _counts(self, origin: Any) -> bool:
+        return isinstance(origin, tuple) or not self._worlds
+
+
+def _outcome(site: Site, results: Any) -> tuple[Any, bool, bool]:
+    """The next state, `terminated` and `truncated`. The flags are known by their names, or else by their type."""
+    others = [
+        (name, value) for at, (name, value) in enumerate(zip(site.results, results, strict=True)) if at != site.reward
+    ]
+    named = [at for at, (name, value) in enumerate(others) if ENDING.search(name) and value in (0, 1)]
+    flags = named or [at for at, (_, value) in enumerate(others) if isinstance(value, bool | np.bool_)][:1]
+    parts = [plain(value) for at, (_, value) in enumerate(others) if at not in flags and not isinstance(value, dict)]
+    ends = [bool(others[at][1]) for at in flags] + [False, False]
+    return (parts[0] if len(parts) == 1 else tuple(parts) or None), ends[0], ends[1]
+
+
+def _is_users(function: Callable[..., Any]) -> bool:
+    code = getattr(function, "__code__", None)
+    return code is not None and is_users_source(code.co_filename)
+
+
+def _has_limit(env: Any) -> bool:
+    while isinstance(env, gymnasium.Wrapper) and not isinstance(env, gymnasium.wrappers.TimeLimit):
+        env = env.env
+    return isinstance(env, gymnasium.wrappers.TimeLimit)

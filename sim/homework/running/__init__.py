@@ -1,0 +1,1 @@
+"""Runs an ordinary script or notebook as its author would, and reports what it does."""

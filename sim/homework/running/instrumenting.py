@@ -1,0 +1,118 @@
+"""Adds calls to a script's syntax tree that report what it does. The script's own meaning and lines are kept.
+
+Q[s][a] += x                 becomes    hooks.into(site, Q, s)[a] += x
+s2, reward, done = f(s, a)   becomes    s2, reward, done = hooks.call(site, f, s, a)
+W += x                       gains      hooks.changed(site, W)
+reward = x                   gains      hooks.rewarded(site, reward)
+while ...:                   follows    hooks.entries[site] += 1
+"""
+
+import ast
+import copy
+import re
+from dataclasses import dataclass
+from typing import Any
+
+HOOKS = "__tdlab__"  # The name under which the script finds them, among the built-in names.
+REWARD = re.compile(
+    r"^(?!total|tot_|ep|sum|cum|acc|avg|mean|all|best|max|min|discounted)\w*(rew|reward|rwd|recompen[sc][ae])_?\w?$"
+    r"|^(reward|rew)_(t|next|val\w*|step)$",
+    re.IGNORECASE,
+)
+SHORT_REWARD = re.compile(r"^r(_?[t12]|_next|_)?$", re.IGNORECASE)
+ACTION = re.compile(r"^(a|act|mov|dir)\w?$|action|accion|acao|azione|direction|move", re.IGNORECASE)
+NOT_BESIDE_A_REWARD = {"c", "col", "g"}  # Then `r` is a row, or red.
+
+
+@dataclass(frozen=True, eq=False)
+class Site:
+    """A place in the script that reports."""
+
+    file: str
+    line: int
+    text: str = ""  # The table or the variable, as it is written there.
+    last_line: int = 0  # Of a loop.
+    results: tuple[str, ...] = ()  # The names that a call's results are given,
+    reward: int = 0  # which of those is the reward,
+    action: int | str | None = None  # and which of its arguments is the action.
+
+
+def instrumented(tree: ast.Module, file: str, sites: list[Site]) -> ast.Module:
+    """A copy of the tree. Its calls give a site by its place in `sites`, which gains them."""
+    return ast.fix_missing_locations(_Instrumenter(file, sites).visit(copy.deepcopy(tree)))
+
+
+class _Instrumenter(ast.NodeTransformer):
+    def __init__(self, file: str, sites: list[Site]) -> None:
+        self._file, self._sites = file, sites
+
+    def _site(self, node: Any, **facts: Any) -> ast.Constant:
+        self._sites.append(Site(self._file, node.lineno, **facts))
+        return ast.Constant(len(self._sites) - 1)
+
+    def _hook(self, name: str, node: Any, arguments: list[ast.expr], **facts: Any) -> ast.Call:
+        return ast.copy_location(ast.Call(_of_hooks(name), [self._site(node, **facts), *arguments], []), node)
+
+    def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.AST:
+        compiled = any("jit" in ast.unparse(decorator) for decorator in node.decorator_list)
+        return node if compiled else self.generic_visit(node)
+
+    def visit_Subscript(self, node: ast.Subscript) -> ast.AST:
+        if not isinstance(node.ctx, ast.Store):
+            return node
+        root, keys = node.value, list[ast.expr]()
+        while isinstance(root, ast.Subscript) and not any(isinstance(n, ast.Slice) for n in ast.walk(root.slice)):
+            keys.insert(0, root.slice)
+            root = root.value
+        node.value = self._hook("into", node, [root, *keys], text=ast.unparse(root))
+        return node
+
+    def visit_While(self, node: ast.While | ast.For) -> list[ast.AST]:
+        count = ast.Subscript(_of_hooks("entries"), self._site(node, last_line=node.end_lineno), ast.Store())
+        return [ast.copy_location(ast.AugAssign(count, ast.Add(), ast.Constant(1)), node), self.generic_visit(node)]
+
+    visit_For = visit_While
+
+    def visit_AugAssign(self, node: ast.AugAssign) -> list[ast.AST]:
+        return [self.generic_visit(node), *self._reports(node, node.target, changes_itself=True)]
+
+    def visit_Assign(self, node: ast.Assign) -> list[ast.AST]:
+        target, call = node.targets[0], node.value
+        if isinstance(target, ast.Tuple | ast.List) and isinstance(call, ast.Call):
+            node.value = self._as_step(call, tuple(map(_last_name, target.elts))) or call
+        used = {ast.unparse(each) for each in ast.walk(call) if isinstance(each, ast.Name | ast.Attribute)}
+        reports = self._reports(node, target, changes_itself=ast.unparse(target) in used)
+        return [self.generic_visit(node), *reports]
+
+    def _reports(self, node: ast.stmt, target: ast.expr, changes_itself: bool) -> list[ast.AST]:
+        text, name = ast.unparse(target), _last_name(target)
+        is_reward = REWARD.match(name) or SHORT_REWARD.match(name)
+        if not (all(map(str.isidentifier, text.split("."))) and (is_reward or changes_itself)):
+            return []
+        value = copy.deepcopy(target)
+        value.ctx = ast.Load()  # type: ignore[attr-defined]
+        report = self._hook("rewarded" if is_reward else "changed", node, [value], text=text)
+        return [ast.copy_location(ast.Expr(report), node)]
+
+    def _as_step(self, call: ast.Call, results: tuple[str, ...]) -> ast.Call | None:
+        """A call may be a world's step if one of its results is called a reward."""
+        patterns = [REWARD] + [SHORT_REWARD] * NOT_BESIDE_A_REWARD.isdisjoint(map(str.lower, results))
+        reward = next((at for pattern in patterns for at, name in enumerate(results) if pattern.match(name)), None)
+        if reward is None and _last_name(call.func) == "step" and len(results) > 2:
+            reward = 1  # As in Gymnasium.
+        if reward is None or not all(results):
+            return None
+        named = dict[int | str, ast.expr]([*enumerate(call.args), *((k.arg or "", k.value) for k in call.keywords)])
+        actions = [at for at, value in named.items() if any(ACTION.search(_last_name(n)) for n in ast.walk(value))]
+        action = actions[-1] if actions else 0 if list(named) == [0] and _last_name(call.func) == "step" else None
+        step = self._hook("call", call, [call.func, *call.args], results=results, reward=reward, action=action)
+        step.keywords = call.keywords
+        return step
+
+
+def _of_hooks(name: str) -> ast.Attribute:
+    return ast.Attribute(ast.Name(HOOKS, ast.Load()), name, ast.Load())
+
+
+def _last_name(node: ast.AST) -> str:
+    return str(getattr(node, "id", None) or getattr(node, "attr", ""))

@@ -1,1 +1,0 @@
-"""A Gymnasium script's own training, as a run that can be shown."""
