@@ -30,6 +30,12 @@ def q_learning(task: Task) -> dict[str, Any]:
     return {"epsilon": 0.4} if task.has_traces and task.model == "tabular" and task.has_pits is False else {}
 
 
+def sarsa(task: Task) -> dict[str, Any]:
+    """At γ 1, traces pass back the cost of every later random move in full, on top of the world's own noise."""
+    is_noisy = task.has_traces and task.has_chance and task.gamma == 1
+    return {"epsilon": 0.1} if is_noisy and task.model == "tabular" else {}
+
+
 def double_q(task: Task) -> dict[str, Any]:
     """Each estimate has half the visits, and a route that both underrate is tried again only by chance."""
     if task.model != "tabular" or not task.finite:
@@ -59,18 +65,21 @@ def n_step_sarsa(task: Task) -> dict[str, Any]:
 
 
 def planning(task: Task) -> dict[str, Any]:
-    """Plans repeat a move's last outcome, so α must fall fast to average over the others."""
+    """Plans repeat a move's last outcome, so α must be small to average over the others."""
     defaults = without_replay(task) | {"kappa": task.usual.get("kappa", KAPPA)}
     if task.model != "tabular":
         return defaults
-    half_life = 20 if task.has_pits is None else 5  # Outside a maze, a rare prize needs α to stay large for longer.
-    return defaults | {"alpha": 0.1, "alpha_half_life": half_life, "epsilon": max(task.usual.get("epsilon", 0), 0.2)}
+    if task.has_chance:  # Plans that repeat one unlucky try must not use up a move's optimism before its next try.
+        return defaults | {"alpha": 0.02, "alpha_half_life": 50, "epsilon": 0.2}
+    return defaults | {"alpha": 0.1, "alpha_half_life": 5, "epsilon": max(task.usual.get("epsilon", 0), 0.2)}
 
 
 def prioritized_sweeping(task: Task) -> dict[str, Any]:
-    """With α = 1 / n, its model's chances are plain counts."""
+    """With α = 1 / n, its model's chances are plain counts. One unlucky try then wipes out a move's optimism."""
     counting = {"alpha": 1.0, "alpha_half_life": 1, "surprise": 0.0} if task.model == "tabular" else {}
-    return without_replay(task) | counting
+    # At γ 1, more random moves would end most episodes before they had followed the best route far.
+    retrying = {"epsilon": 0.6} if task.has_chance and task.gamma < 1 else {}
+    return without_replay(task) | counting | retrying
 
 
 def actor_critic(task: Task) -> dict[str, Any]:
@@ -90,7 +99,12 @@ def reinforce(task: Task) -> dict[str, Any]:
         return without_replay(task) | {"actor_alpha": 0.001 if task.model == "neural" else 0.003}
     actor_alpha = task.usual.get("actor_alpha", ACTOR_ALPHA) * (0.03 if task.gamma == 1 else 1)
     # An optimistic baseline would only make the first moves that are tried look bad.
-    return _policy_gradient(task, actor_alpha) | _short_episodes(task) | {"initial_q": 0.0}
+    defaults = _policy_gradient(task, actor_alpha) | _short_episodes(task) | {"initial_q": 0.0}
+    if task.every_step_costs and task.model == "tabular" and not task.has_pits:  # Pits keep any return noisy.
+        # Shorter episodes have steadier returns, which allow a larger step. The baseline must follow them as they rise.
+        defaults["step_limit"] = min(defaults["step_limit"], 2 * task.route_length)
+        defaults |= _policy_gradient(task, 3 * actor_alpha) | {"alpha": 0.03, "alpha_decay": False}
+    return defaults
 
 
 def _policy_gradient(task: Task, actor_alpha: float) -> dict[str, Any]:

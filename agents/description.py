@@ -39,6 +39,8 @@ class Task(NamedTuple):
     gamma: float
     living_reward: float  # A maze's, and otherwise 0.
     has_pits: bool | None  # Only a maze says.
+    has_chance: bool  # Whether some move can turn out in more than one way. Only a graph says.
+    route_length: int  # A maze's rough count of the steps that cross it, and otherwise 0.
     has_traces: bool
 
     @property

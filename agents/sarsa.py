@@ -5,6 +5,7 @@ Q(S, A) ← Q(S, A) + α [R + γ Q(S′, A′) − Q(S, A)], where A′ is the a
 
 from typing import NamedTuple
 
+from agents import defaults
 from agents.algorithm import Random, Rates, State, Step, algorithm, td_target
 from agents.description import Description, Formula, TargetPolicy
 from agents.exploration import Exploration
@@ -45,5 +46,6 @@ DESCRIPTION = Description(
     target_policy=TargetPolicy.OWN,
     formulas=(Formula("Q", "Q(S′, A′)"),),
     settings=("epsilon", "lambda", "replay", "explore", "n_step", "true_online"),
+    defaults=defaults.sarsa,
     book_worlds=("windy",),
 )

@@ -17,7 +17,7 @@ from sim.settings import Choices
 from sim.worlds.catalog import WORLDS, open_world
 from sim.worlds.world import World
 
-SEEDS = range(2000, 2010)  # Tuning used those below.
+SEEDS = range(3000, 3010)  # Tuning used those below 1000.
 STEPS = 1_000_000
 TOLERANCE = 0.05  # The share of the best start value by which the greedy policy's exact value may fall short.
 ENOUGH = 9

@@ -72,10 +72,7 @@ class Shortfall:
         takes_a_maximum = algorithm.target_policy is TargetPolicy.GREEDY and len(algorithm.formulas) == 1
         overrates = takes_a_maximum and self.noise_inflates_maximum(settings.initial_q)
         if algorithm.keeps_last_outcome:
-            is_random = (
-                (chances := self.table.outcomes["chance"]) * (1 - chances)
-            ).any() or self.table.noise is not None
-            return LAST_OUTCOME if is_random and (overrates or self.noise_hides_best_moves()) else None
+            return LAST_OUTCOME if self.table.has_chance() and (overrates or self.noise_hides_best_moves()) else None
         if overrates:
             return MAXIMISATION
         if not self.noise_hides_best_moves():

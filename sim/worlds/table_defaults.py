@@ -20,6 +20,7 @@ class TableDefaults:
         outcomes = table.outcomes[self._moves]
         self._reward = (outcomes["chance"] * outcomes["reward"]).sum(axis=1)
         self._goes_on = (outcomes["chance"] * ~outcomes["terminated"]).sum(axis=1)
+        self.has_chance = table.has_chance()
 
     def for_control(self, choices: Choices, usual_gamma: float) -> dict[str, Any]:
         """An optimistic first value, and the settings that are measured in reward."""

@@ -31,6 +31,11 @@ class TransitionTable(NamedTuple):
     has_goal: bool = True  # Whether its best exit is the point of it, so that being unable to get there is a fault.
     even: bool = False  # Whether all live states and actions are known to share their branches' chances.
 
+    def has_chance(self) -> bool:
+        """Whether some move can turn out in more than one way."""
+        chances = self.outcomes["chance"]
+        return bool((chances * (1 - chances)).any()) or self.noise is not None
+
 
 @compiled
 class TableSimulator(NamedTuple):

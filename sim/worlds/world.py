@@ -96,6 +96,14 @@ class World(ABC):
         """Whether some exits pay less than others, so that a random move can end an episode early. Only a maze says."""
         return None
 
+    def has_chance(self) -> bool:
+        """Whether some move can turn out in more than one way. Only a graph says."""
+        return False
+
+    def route_length(self) -> int:
+        """Roughly how many steps it takes to cross the world. Only a maze says."""
+        return 0
+
     def random_actions(self, settings: Settings) -> Array:
         """Which actions the random policy picks from."""
         return np.ones(len(self.actions(settings)), bool)
@@ -125,7 +133,8 @@ class World(ABC):
         model = given["features"] if given["agent"] == "linear" else given["agent"]
         has_pits = self.has_pits()
         rewards = given["gamma"], 0.0 if has_pits is None else given["living_reward"], has_pits
-        task = Task(model, self.shape is not None, defaults, *rewards, has_traces=bool(given["lambda"]))
+        moves = self.has_chance(), self.route_length()
+        task = Task(model, self.shape is not None, defaults, *rewards, *moves, has_traces=bool(given["lambda"]))
         return layer({**defaults, **describe(given).defaults(task)}, header, choices)
 
 

@@ -3,7 +3,7 @@
 import pytest
 from uncompiled import uncompiled
 
-from benchmarks.classic_tables import river_swim, walk_on
+from benchmarks.classic_tables import gambler, river_swim, walk_on
 from sim.analysis.evidence import gather, greedy_value
 from sim.run.run import Run
 from sim.worlds.catalog import open_world, parse_world
@@ -44,7 +44,7 @@ def test_prioritized_sweeping_averages_over_the_outcomes_of_a_move():
     [
         ("frozenlake", "prioritized-sweeping", 200_000, 0.52),
         ("windy", "monte-carlo", 1_000_000, -15),
-        ("windy", "reinforce", 1_000_000, -16),
+        ("windy", "reinforce", 1_000_000, -15),
         ("cliff", "reinforce", 1_000_000, -17),
         ("cliff", "double-q", 1_000_000, -13),
         ("gridworld", "q-learning", 1_000_000, 17.2),  # The mean of the book's Figure 3.5 is 17.3.
@@ -82,3 +82,18 @@ def test_a_living_reward_changes_no_default_where_it_is_never_paid():
     choices = {"rule": "monte-carlo", "gamma": 1}
     plain, paid = (walk_on().resolve(choices | more).as_choices() for more in ({}, {"living_reward": -1}))
     assert paid == plain | {"living_reward": -1}
+
+
+def test_reinforce_has_time_to_walk_a_long_corridor():
+    corridor = parse_world(f"gamma = 1\nliving reward = -1\nslip = 0\nS {'. ' * 58}-1", "corridor.txt")
+    assert worth(corridor, 1_000_000, rule="reinforce") == pytest.approx(-59, abs=1)
+
+
+@pytest.mark.parametrize("rule", ["dyna-q", "prioritized-sweeping"])
+def test_a_planner_swims_up_the_river_after_unlucky_tries(rule):
+    assert worth(river_swim(), 1_000_000, rule=rule, seed=1) > 1  # Drifting is worth 0.1.
+
+
+def test_sarsa_with_traces_comes_close_to_bold_play():
+    reached = worth(gambler(), 1_000_000, rule="sarsa", seed=1, **{"lambda": 0.8})
+    assert reached >= 0.95 * 0.4  # Staking all 50 wins with chance 0.4.

@@ -48,6 +48,9 @@ class GraphWorld(World):
             return sizes | _SHARED_WEIGHTS
         return sizes | _BY_ENTRY | (_TRACES if choices.get("lambda") and not describe(choices).predicts else {})
 
+    def has_chance(self) -> bool:
+        return self._from_rewards.has_chance
+
     def simulator(self, settings: Settings) -> GraphSimulator:
         return simulate_graph(self.transitions)
 

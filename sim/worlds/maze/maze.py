@@ -127,6 +127,10 @@ class Maze(World):
     def has_pits(self) -> bool:
         return len(np.unique(self.rewards[self.cells == Cell.EXIT])) > 1
 
+    def route_length(self) -> int:
+        """From corner to corner, and a step more for each cell that may be in the way."""
+        return sum(self.cells.shape) + int(np.count_nonzero((self.cells != Cell.OPEN) & (self.cells != Cell.START)))
+
     def random_actions(self, settings: Settings) -> Array:
         """In a single row the random policy walks left and right only, as the textbook's random walk does."""
         return np.array([len(self.cells) > 1 or move in (LEFT, RIGHT) for move in self.moves])
