@@ -144,7 +144,7 @@ def test_each_fault_is_named_in_each_shape(check, shape, fault):
         "integer-table": ("integers", "integer rows"),
     }.get(fault, ("float32" if shape == "attribute" else "array", "defaultdict"))
     table = tables[shape == "dict"]
-    env = WRAPPED if fault in ("max-from-zero", "integer-table") else LAKE  # These need a reward on every step.
+    env = WRAPPED if fault in ("max-from-zero", "integer-table", "time-limit") else LAKE  # They do no harm on a lake.
     text = {
         "array": script(fault=fault, table=table, env=env, style="main"),
         "dict": script(fault=fault, table=table, env=WRAPPED),

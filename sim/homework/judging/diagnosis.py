@@ -240,10 +240,12 @@ def _judge_by_weights(updates: list[Update], ongoing: list[Update], rule: str | 
             # A misplaced bracket leaves the reward whole, discounts it, or discounts Q(s, a). Others may be meant.
             slipped = any(math.isclose(weights.reward, each, abs_tol=1e-6) for each in (0, 1, weights.next_value))
             slipped |= round(weights.reward, 6) in declared.alphas and round(-weights.value, 6) not in declared.alphas
+            slipped &= not (round(weights.constant, 6) and math.isclose(weights.reward, -weights.value, rel_tol=1e-4))
             if right_but_for_reward and not (slipped and declared.reward_is_known):
                 break
-            terms = zip(weights[:3], ("r", "the next value", "Q(s, a)"), strict=True)
-            total = " + ".join(f"{number(round(weight, 5))} × {term}" for weight, term in terms).replace("+ −", "− ")
+            terms = zip(weights[:4], (" × r", " × the next value", " × Q(s, a)", ""), strict=True)
+            words = (f"{number(round(weight, 5))}{term}" for weight, term in terms if term or round(weight, 5))
+            total = " + ".join(words).replace("+ −", "− ")
             fault, sentence = "unknown", f"Each update adds {total}."
         else:
             continue

@@ -137,11 +137,14 @@ def _epsilon_falls(fit: Fit, updates: Sequence[Update]) -> bool:
 
 
 class Weights(NamedTuple):
-    """The least-squares fit of: change = reward × r + next_value × (the value looked ahead to) + value × Q(s, a)."""
+    """The least-squares fit of: change = reward × r + next_value × (the value looked ahead to) + value × Q(s, a)
+    + constant.
+    """
 
     reward: float
     next_value: float
     value: float
+    constant: float
     exact: bool
 
 
@@ -149,12 +152,13 @@ def linear_weights(formula: Formula, updates: Sequence[Update]) -> Weights | Non
     known = known_lookaheads(formula, updates)
     if sum(bool(update.change) for update, _ in known) < ENOUGH:
         return None
-    terms = np.array([(update.reward, value, update.before) for update, value in known])
+    terms = np.array([(update.reward, value, update.before, 1.0) for update, value in known])
+    terms[:, 3] *= np.ptp(terms[:, 0]) > 0  # Where every reward is the same, it cannot be told from a constant.
     changes, slack = np.array([(update.change, update.rounding) for update, _ in known]).T
     scale = np.maximum(slack, 1e-6)  # Or a few values that have diverged would drown the rest.
     weights = np.linalg.lstsq(terms / scale[:, None], changes / scale, rcond=None)[0]
-    if np.linalg.matrix_rank(terms[:, 1:]) < 2:
+    if np.linalg.matrix_rank(terms[:, 1:3]) < 2:
         return None
     misses = abs(terms @ weights - changes)
-    reward, next_value, value = weights.tolist()
-    return Weights(reward, next_value, value, bool((misses <= 4 * scale).all()))
+    reward, next_value, value, constant = weights.tolist()
+    return Weights(reward, next_value, value, constant, bool((misses <= 4 * scale).all()))

@@ -61,11 +61,17 @@ def learns_at_the_end(entries: Entries) -> bool:
 
 def judge_monte_carlo(entries: Entries) -> Method:
     place = next(iter(entries.writes.values()))[0].place
-    credits = _credits(entries, by_action=entries.table.has_rows) or _credits(entries, by_action=False)
-    if not credits:
-        doubt = "It learns when an episode ends, as Monte Carlo does, but its entries are not named as the states are."
+    matchings = _by_key(entries, entries.table.has_rows), _by_key(entries, by_action=False), _by_order(entries)
+    credits = next(filter(_shows_returns, matchings), None)
+    if credits is None:
+        doubt = "It learns when an episode ends, as Monte Carlo does, but its entries could not be matched to steps."
         return Method(entries.table.name, place, Diagnosis(doubt=doubt))
     return Method(entries.table.name, place, _diagnose(entries, credits), list(_choices(entries)))
+
+
+def _shows_returns(credits: list[Credit]) -> bool:
+    """An episode's last step has only its own reward to learn from, which says nothing of how rewards are added."""
+    return sum(credit.visits[0] < len(credit.episode.steps) - 1 for credit in credits) >= ENOUGH
 
 
 def _diagnose(entries: Entries, credits: list[Credit]) -> Diagnosis:
@@ -122,18 +128,16 @@ def _updates(entries: Entries, credits: list[Credit], visits: str, credited: Ret
     return sorted(updates, key=lambda update: update.step)
 
 
-def _credits(entries: Entries, by_action: bool) -> list[Credit]:
+def _by_key(entries: Entries, by_action: bool) -> list[Credit]:
     """None, unless each entry that is written is one that the episode visited."""
     table, credits = entries.table, list[Credit]()
-    episodes = [episode for episode in entries.episodes if episode.begins and episode.ends]
 
     def key_of(step: Step) -> Hashable:
         if by_action:
             return None if (state := table.state_of(step.state)) is None else (*state, step.action)
         return step.state if isinstance(step.state, tuple) and table.has_rows else (step.state,)
 
-    telling = [each for each in episodes if any(step.reward for step in each.steps)]
-    for episode in telling:
+    for episode in _telling(entries):
         visits, writes = defaultdict(list), defaultdict(list)
         for time, step in enumerate(episode.steps):
             visits[key_of(step)].append(time)
@@ -150,6 +154,24 @@ def _credits(entries: Entries, by_action: bool) -> list[Credit]:
         if len(credits) > MOST_WRITES:
             break
     return credits
+
+
+def _by_order(entries: Entries) -> list[Credit]:
+    """Where the states have other names, one write for each step is enough, if the actions show the order."""
+    episodes = [(each, entries.writes[each.steps[-1]]) for each in _telling(entries)][:MOST_WRITES]
+    if not entries.table.has_rows or any(len(writes) != len(each.steps) for each, writes in episodes):
+        return []
+    orders = [
+        [Credit(each, [time], [write]) for each, writes in episodes for time, write in enumerate(writes[::way])]
+        for way in (1, -1)
+    ]
+    pairs = [{(c.episode.steps[c.visits[0]].action, c.writes[0].column) for c in order} for order in orders]
+    fitting = [order for order, seen in zip(orders, pairs, strict=True) if len(dict(seen)) == len(seen)]
+    return fitting[0][:MOST_WRITES] if len(fitting) == 1 else []
+
+
+def _telling(entries: Entries) -> list[Episode]:
+    return [each for each in entries.episodes if each.begins and each.ends and any(step.reward for step in each.steps)]
 
 
 def _choices(entries: Entries) -> Iterator[Update]:

@@ -25,7 +25,8 @@ def state_words(state: object) -> str:
 
 
 def step_words(update: Update) -> str:
-    return f"Step {update.step}, state {state_words(update.state)}, action {update.action_name or update.action}"
+    state = "" if update.state is None else f", state {state_words(update.state)}"
+    return f"Step {update.step}{state}, action {update.action_name or update.action}"
 
 
 def bare_update(step: Step, world: World) -> Update:

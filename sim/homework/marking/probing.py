@@ -24,6 +24,7 @@ MOST_ROWS = 200
 TIMING_OUT = 0.05  # The chance, at each step.
 LEVEL = 0.3  # The share of rows whose values are all the same. Those show α and γ, whatever the rule.
 STORED_POLICY = r"^[\w.]+\[.*\] = .*argmax"  # Such a policy has not seen the test values.
+NEVER_TIMED_OUT = "It would treat a time limit as an ending, but none of its episodes reached the limit."
 NEVER_NEGATIVE = "Its maximum starts at 0. That would be wrong in another world, but here no value is negative."
 
 
@@ -78,8 +79,12 @@ def worth_probing(methods: Sequence[Method]) -> Counter[Place | None]:
     return Counter({each.place: min(max(unsettled[each.place], 1), TABLES_AT_ONE_LINE) for each in tables})
 
 
-def revised(methods: Sequence[Method], probed: Sequence[Method], sources: Sources) -> list[Method]:
+def revised(methods: Sequence[Method], probed: Sequence[Method], sources: Sources, timed_out: bool) -> list[Method]:
+    """`timed_out` says whether any episode of the script's own play reached a time limit."""
     found = {each.place: each.diagnosis for each in sorted(probed, key=lambda each: each.diagnosis.is_wrong)}
+    for place, each in found.items():
+        if each.mistake and each.mistake.fault == "time-limit" and not timed_out:
+            found[place] = each._replace(mistake=None, doubt=NEVER_TIMED_OUT)
     return [
         each._replace(diagnosis=_revised(each, found[each.place], sources)) if each.place in found else each
         for each in methods
@@ -100,6 +105,6 @@ def _revised(method: Method, probed: Diagnosis, sources: Sources) -> Diagnosis:
         return probed
     if own.doubt and not own.rule and probed.rule == EXPECTED.rule:  # Only level rows tell its ε from its α.
         return probed
-    if own.is_right and fault == "time-limit":
-        return own._replace(mistake=probed.mistake)
+    if own.is_right and (fault == "time-limit" or probed.doubt == NEVER_TIMED_OUT):
+        return own._replace(mistake=probed.mistake, doubt=probed.doubt)
     return own._replace(notes=(*own.notes, *probed.notes)) if own.is_right and probed.is_right else own

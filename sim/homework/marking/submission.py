@@ -63,7 +63,7 @@ def _check_script(path: Path, rule: str | None, table: str | None, seconds: floa
     if finished and (wanted := worth_probing(weigh(methods, rule))):
         probe = Probe(wanted)
         _play(Script(path), probe, max(min(2 * (time.monotonic() - began), seconds / 4), LEAST_PROBING))
-        methods = revised(methods, methods_in(probe, rule, table, probed=True), script.sources)
+        methods = revised(methods, methods_in(probe, rule, table, probed=True), script.sources, recorder.time_outs > 0)
     verdict = judge_script(recorder, script, methods, rule, finished)
     if script.old.imports_gym:
         verdict = verdict._replace(found=verdict.found._replace(notes=(*verdict.found.notes, old_gym.IMPORT)))

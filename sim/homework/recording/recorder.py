@@ -22,12 +22,12 @@ class Recorder:
         self.episodes: list[Episode] = []
         self.tables: list[Table] = []
         self.starts: dict[Hashable, Start] = {}
-        self.steps = 0
+        self.steps = self.time_outs = 0
         self.step: Step | None = None  # The latest, if it is being recorded.
         self.episode: Episode | None = None  # The one under way, recorded or not.
         self.state: Any = None
         self._start = Start(None)
-        self._recording, self._length, self._begun = False, 0, 0
+        self.is_recording, self._length, self._begun = False, 0, 0
 
     def begin_episode(self, world: World, state: Any, origin: Hashable = None, place: Place | None = None) -> None:
         """`origin` tells apart the places in a script where episodes begin."""
@@ -40,7 +40,7 @@ class Recorder:
         self._begin_part(Episode(self._begun, world, self._start, state))
 
     def _begin_part(self, episode: Episode) -> None:
-        self.episode, self.step, self._length, self._recording = episode, None, 0, self.wants_episode()
+        self.episode, self.step, self._length, self.is_recording = episode, None, 0, self.wants_episode()
 
     def wants_episode(self) -> bool:
         start = self._start
@@ -60,9 +60,10 @@ class Recorder:
         if self._length == 0 and episode.begins:
             start.played, start.last_played = start.played + 1, start.episodes
         self.steps += 1
+        self.time_outs += truncated and not terminated
         self._length += 1
         start.steps += 1
-        if self._recording:
+        if self.is_recording:
             if not episode.steps:
                 self.episodes.append(episode)
             self.step = Step(self.steps, self.state, action, reward, next_state, terminated, truncated, given)

@@ -79,7 +79,7 @@ class World:
     action_names: tuple[str, ...] = ()
     has_time_limit: bool = False
     one_ending: bool = False  # The learner is told only that an episode is over, and not whether time ran out.
-    has_step: bool = True  # Otherwise a step is known only by the script's working out a reward.
+    has_step: bool = True  # Otherwise a step is known only by the update that follows it.
 
     @property
     def knows_endings(self) -> bool:

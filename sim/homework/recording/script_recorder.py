@@ -10,11 +10,12 @@ from typing import Any
 import numpy as np
 
 from agents.values.model import Array
-from sim.homework.recording.declared import declared_by
+from sim.homework.recording.declared import declared_by, is_named_as_values, is_named_otherwise
 from sim.homework.recording.records import WORLD, ArrayWrite, Place, Write
 from sim.homework.recording.script_steps import ScriptSteps
 from sim.homework.recording.tables import NUMBERS, Row, State, Table, plain
 from sim.homework.recording.variables import Variables, names_of, variables_of
+from sim.homework.running.instrumenting import Site
 from sim.homework.running.source import script_frames
 
 CONTAINERS = (np.ndarray, dict, list)
@@ -30,6 +31,7 @@ class Writer:
 
     place: Place
     name: str
+    may_learn: bool  # Whether it looks like an update of values, and not like a count or a log.
     root: Any = None  # The latest container.
     writes: int = 0
     step: int = -1  # When that container was first written to.
@@ -65,8 +67,10 @@ class ScriptRecorder(ScriptSteps):
             return container
         if (writer := self.writers.get(number)) is None:
             site = self.sites[number]
-            writer = self.writers[number] = Writer(Place(site.file, site.line), site.text)
+            writer = self.writers[number] = Writer(Place(site.file, site.line), site.text, _may_learn(site, root))
         writer.writes += 1
+        if writer.may_learn:
+            self.before_learning()
         if writer.writes.bit_count() == 1:  # Seldom, and even where it takes no step.
             writer.gammas |= set(declared_by(variables_of(script_frames())).gammas)
         if root is not writer.root:
@@ -202,6 +206,12 @@ class _Reporting:
             self._recorder.write(self._writer, (*self._keys, key), self._container, value, sys._getframe(1))
         else:
             assign(self._container, key, value)
+
+
+def _may_learn(site: Site, root: Any) -> bool:
+    """It is enough to be named as values, or to be an array of fractions with no other name."""
+    is_float_table = isinstance(root, np.ndarray) and root.ndim > 1 and root.dtype.kind == "f"
+    return is_named_as_values(site.text) or (is_float_table and not is_named_otherwise(site.text))
 
 
 def assign(container: Any, key: Any, value: Any) -> None:

@@ -3,7 +3,7 @@
 import re
 import sys
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from types import FrameType
 from typing import Any
 
@@ -46,6 +46,8 @@ class ScriptSteps(Recorder):
         self._loop: tuple[int | None, int] | None = None  # The one around the last step, and its count of entries.
         self._calls = 0  # Those that are under way, and may be steps.
         self._has_steps = False
+        self._inline_reward: Any = None
+        self._layouts: dict[Site, tuple[list[int], list[int]]] = {}
         self._reward_names: dict[str, bool] = {}
 
     def pause(self) -> None:
@@ -60,7 +62,7 @@ class ScriptSteps(Recorder):
         self.finish()
 
     def after_reset(self, env: Any, observation: Any) -> None:
-        self._begin(env, plain(observation))
+        self._begin(env, observation)
 
     def before_step(self, env: Any) -> None:
         if self.episode is None or self.episode.world.env is not env:
@@ -71,21 +73,25 @@ class ScriptSteps(Recorder):
         observation, reward, terminated, truncated = result
         assert self.episode is not None
         self.episode.world.one_ending, self._has_steps = one_ending, True
-        self._states[id(env)] = state = plain(observation)
-        self._add(plain(action), reward, state, bool(terminated), bool(truncated))
+        self._states[id(env)] = observation
+        self._add(action, reward, observation, terminated, truncated)
         return truncated
 
-    def _begin(self, env: Any, state: Any) -> None:
+    def _begin(self, env: Any, observation: Any) -> None:
         if id(env) not in self._worlds:
             self._worlds[id(env)] = World(env, ACTION_NAMES.get(type(env.unwrapped).__name__, ()), _has_limit(env))
-        self._states[id(env)] = state
+        self._states[id(env)] = observation
         places = [Place(frame.f_code.co_filename, frame.f_lineno) for frame in script_frames()]
-        self.begin_episode(self._worlds[id(env)], state, tuple(places), places[0] if places else None)
+        self.begin_episode(self._worlds[id(env)], plain(observation), tuple(places), places[0] if places else None)
 
-    def _add(self, action: Any, reward: Any, state: Any, terminated: bool, truncated: bool) -> None:
-        reward = reward if isinstance(reward, NUMBERS) else np.ravel(reward)[0]
+    def _add(self, action: Any, reward: Any, state: Any, terminated: Any, truncated: Any) -> None:
         self.rewards, self.has_written = {}, False
-        self.add_step(action, float(reward), state, terminated, truncated)
+        if self.is_recording:
+            action, state = plain(action), plain(state)
+            reward = float(reward if isinstance(reward, NUMBERS) else np.ravel(reward)[0])
+        else:  # Most steps are only counted, and must cost the script little.
+            action, reward, state = None, 0.0, None
+        self.add_step(action, reward, state, bool(terminated), bool(truncated))
 
     # A world of its own
 
@@ -104,26 +110,39 @@ class ScriptSteps(Recorder):
         if self.steps == steps and not self._worlds and _is_users(function):
             action = dict[Any, Any]([*enumerate(arguments), *keywords.items()]).get(site.action)
             self._has_steps = True
-            self._add_own(self._own_world, plain(action), reward, *_outcome(site, results))
+            self._add_own(self._own_world, action, reward, *self._outcome(site, results))
         elif self.steps == steps + 1 and self.step and not self.has_written:  # It only passes a step on.
             if self._worlds:
-                self.rewards = {site.results[site.reward]: float(reward)}
+                self.rewards = {site.results[site.reward]: float(reward)} if reward != self.step.reward else {}
             else:
-                self.state, self.step.terminated, self.step.truncated = _outcome(site, results)
-                self.step.reward, self.step.next_state = float(reward), self.state
+                state, terminated, truncated = self._outcome(site, results)
+                self.step.terminated, self.step.truncated = bool(terminated), bool(truncated)
+                self.step.reward, self.step.next_state = float(reward), plain(state)
+                self.state = self.step.next_state
         return results
 
+    def _outcome(self, site: Site, results: Sequence[Any]) -> tuple[Any, Any, Any]:
+        """The next state, `terminated` and `truncated`."""
+        if site not in self._layouts:
+            self._layouts[site] = _layout(site, results)
+        parts, flags = self._layouts[site]
+        state = results[parts[0]] if len(parts) == 1 else tuple(results[at] for at in parts) or None
+        return state, bool(flags) and results[flags[0]], len(flags) > 1 and results[flags[1]]
+
     def rewarded(self, number: int, reward: Any) -> None:
-        """It has set a variable that is named as a reward. With no function that steps, this is the step."""
+        """It has set a variable that is named as a reward."""
         if self.in_environment or not isinstance(reward, NUMBERS):
             return
         name, self.sets_rewards = self.sites[number].text, True
-        if self._has_steps or self._calls or not self._is_the_reward(name):
+        if self._has_steps or self._calls:
             self.rewards = {**self.rewards, name: float(reward)}
-        elif self.step and not self.has_written and self._loop == self._loop_now():
-            self.step.reward = float(reward)
-        else:
-            self._add_own(self._inline_world, None, reward, None, False, False)
+        elif self._is_the_reward(name):
+            self._inline_reward = reward
+
+    def before_learning(self) -> None:
+        """With no function that steps, each write to a table of values is a step, for the latest reward."""
+        if not self._has_steps and self._inline_reward is not None:
+            self._add_own(self._inline_world, None, self._inline_reward, None, False, False)
 
     def _is_the_reward(self, name: str) -> bool:
         """A bare `r` is, only where nothing has the longer name."""
@@ -132,7 +151,7 @@ class ScriptSteps(Recorder):
             self._reward_names[name] = name in named or not named
         return self._reward_names[name]
 
-    def _add_own(self, world: World, action: Any, reward: Any, state: Any, terminated: bool, truncated: bool) -> None:
+    def _add_own(self, world: World, action: Any, reward: Any, state: Any, terminated: Any, truncated: Any) -> None:
         loop = self._loop_now()
         if loop != self._loop or self.episode is None or self.episode.world is not world:
             site = None if loop[0] is None else self.sites[loop[0]]
@@ -142,12 +161,12 @@ class ScriptSteps(Recorder):
         self._loop = None if terminated or truncated else loop
 
     def _loop_now(self) -> tuple[int | None, int]:
-        frame: FrameType | None = sys._getframe()
+        """The innermost loop that the script is in, and how often it has been entered."""
+        frame: FrameType | None = sys._getframe(3)
         while frame and frame.f_code.co_name != "run_script":
             if (place := (frame.f_code.co_filename, frame.f_lineno)) not in self._loops:
-                around = (
-                    n for n, s in enumerate(self.sites) if s.file == place[0] and s.line < place[1] <= s.last_line
-                )
+                loops = ((at, site) for at, site in enumerate(self.sites) if site.file == place[0])
+                around = (at for at, site in loops if site.line < place[1] <= site.last_line)
                 self._loops[place] = max(around, default=None)
             if (loop := self._loops[place]) is not None:
                 return loop, self.entries[loop]
@@ -162,22 +181,16 @@ class ScriptSteps(Recorder):
                 start.episodes = max(start.episodes, self.entries[origin])
         if self._has_steps:
             self.episodes = [episode for episode in self.episodes if episode.world.has_step]
-            self.starts = {origin: start for origin, start in self.starts.items() if self._counts(origin)}
-
-    def _counts(self, origin: Any) -> bool:
-        return isinstance(origin, tuple) or not self._worlds
+            kept = {episode.start for episode in self.episodes}
+            self.starts = {origin: start for origin, start in self.starts.items() if start in kept}
 
 
-def _outcome(site: Site, results: Any) -> tuple[Any, bool, bool]:
-    """The next state, `terminated` and `truncated`. The flags are known by their names, or else by their type."""
-    others = [
-        (name, value) for at, (name, value) in enumerate(zip(site.results, results, strict=True)) if at != site.reward
-    ]
-    named = [at for at, (name, value) in enumerate(others) if ENDING.search(name) and value in (0, 1)]
-    flags = named or [at for at, (_, value) in enumerate(others) if isinstance(value, bool | np.bool_)][:1]
-    parts = [plain(value) for at, (_, value) in enumerate(others) if at not in flags and not isinstance(value, dict)]
-    ends = [bool(others[at][1]) for at in flags] + [False, False]
-    return (parts[0] if len(parts) == 1 else tuple(parts) or None), ends[0], ends[1]
+def _layout(site: Site, results: Sequence[Any]) -> tuple[list[int], list[int]]:
+    """Which results make up the next state, and which are flags for an ending: by their names, or else their type."""
+    others = [at for at in range(len(results)) if at != site.reward and not isinstance(results[at], dict)]
+    named = [at for at in others if ENDING.search(site.results[at]) and plain(results[at]) in (0, 1)]
+    flags = named or [at for at in others if isinstance(results[at], bool | np.bool_)][:1]
+    return [at for at in others if at not in flags], flags
 
 
 def _is_users(function: Callable[..., Any]) -> bool:

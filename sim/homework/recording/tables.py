@@ -19,6 +19,8 @@ def plain(value: Any) -> Any:
     """A state or an action as numbers, text and tuples, which the script cannot change afterwards. Otherwise None."""
     if type(value) is int or isinstance(value, str):
         return value
+    if isinstance(value, np.ndarray) and value.ndim == 1 and value.dtype.kind != "O":
+        return tuple(value.tolist()) if len(value) <= MOST_VARIABLES else None
     if isinstance(value, np.ndarray | np.generic):
         value = value.tolist() if value.size <= MOST_VARIABLES else None
     if isinstance(value, dict):
