@@ -78,12 +78,12 @@ import random
 def step(s):
     s += random.choice([-1, 1])
     return s, float(s == 6), s in (0, 6)
-V = [0, 0.5, 0.5, 0.5, 0.5, 0.5, 0]
+V, gamma = [0, 0.5, 0.5, 0.5, 0.5, 0.5, 0], 1
 for episode in range(40):
     s, done = 3, False
     while not done:
         s2, reward, done = step(s)
-        V[s] += 0.1 * (reward + V[s2] - V[s])
+        V[s] += 0.1 * (reward + gamma * V[s2] - V[s])
         s = s2
 """
 POLE = """
@@ -148,6 +148,14 @@ def line_of(text, words):
         (GRID, "SARSA, with α = 0.3 and γ = 0.95."),
         (INLINE, "Q-learning, with α = 0.4 and γ = 0.9."),
         ("REWARD = -1\n" + INLINE.replace("reward = pay[cell]", "pass").replace("reward", "REWARD"), "Q-learning"),
+        (WALK.replace("reward", "lohn").replace("step", "ziehe"), "TD(0)"),
+        (CLIFF.replace("Q[s, a] +=", "Q[s, a] *= 1 - alpha\n            Q[s, a] +=").replace(" - Q[s, a]", ""), "Q-l"),
+        (
+            PLANNING.replace("    for s in range(16):\n        V[s] = max(", "    V = [max(").replace(
+                "(4))", "(4)) for s in P]"
+            ),
+            "Dynamic",
+        ),
         (WALK, "TD(0), with α = 0.1 and γ = 1."),
         (BINS, "Q-learning, with α falling from 0.3 and γ = 0.9."),
         (LINEAR, "Q-learning with linear weights, with α = 0.02 and γ = 0.9."),
@@ -182,6 +190,20 @@ def test_a_right_script_gets_its_mark_and_its_method_is_named(check, text, summa
         (GRID, "[there][following]", "[there][pick(there)]", "redrawn-action", "] +="),
         (GRID, "place, action = there, following", "action = following", "stale-state", "] +="),
         (CLIFF, "alpha * (r + gamma * ahead - Q[s, a])", "alpha + (r + gamma * (ahead - Q[s, a]))", "unknown", None),
+        (
+            GRID,
+            "defaultdict(lambda: dict.fromkeys(WAYS, 0.0))",
+            "dict.fromkeys([(x, y) for x in range(4) for y in range(3)], dict.fromkeys(WAYS, 0.0))",
+            "shared-rows",
+            None,
+        ),
+        (
+            CLIFF.replace("    s = first", "    R = 0\n    s = first"),
+            "Q[s, a] += alpha * (r",
+            "R += r; Q[s, a] += alpha * (R",
+            "unknown",
+            None,
+        ),
         (INLINE, "+= 0.4", "-= 0.04", "sign", "-="),
         (WALK, " - V[s])", ")", "no-subtraction", "V[s] +="),
         (BINS, "(0 if terminated else 0.9", "(0 if False else 0.9", "terminal", "+="),
@@ -227,6 +249,8 @@ def test_every_method_must_be_right_and_one_must_be_the_rule_asked_for(check):
         ("import seaborn_not_here\n" + CLIFF, "It needs seaborn_not_here, which this machine lacks."),
         (CLIFF + "open('results/q.txt', 'w')", "a file, a folder"),
         (CLIFF.replace('-v1")', '-v1", max_episode_steps=99)'), "none of its episodes reached the limit"),
+        (CLIFF.replace("gamma * ahead", "0.9 * gamma * ahead"), "Its γ is 0.9, but its updates discount by 0.81."),
+        (INLINE.replace(".max()", ".min()").replace("argmax", "argmin"), "if its rewards are costs"),
         (CLIFF + "int(input())", "asks for input"),
         ("import sys; sys.argv[1]", "arguments"),
         (CLIFF + "np.asfarray([1])", "another version"),

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from sim.homework.judging.diagnosis import Diagnosis
+from sim.homework.judging.diagnosis import TOO_FEW, Diagnosis
 from sim.homework.judging.formulas import best_actions
 from sim.homework.judging.lines import only_place_of, places_of
 from sim.homework.judging.method import MONTE_CARLO, Method
@@ -18,6 +18,7 @@ MOSTLY = 0.7  # A share of random moves that calls for a reason.
 BY_CHANCES = r"softmax|boltzmann|temperature|\btau\b|\bucb|choice\(.*\bp=|choices\("
 BY_MASKS = r"action_mask|legal|valid|allowed|available|possible"
 RANDOM_TEST = r"(rand|uniform).*[<>]|[<>].*(rand|uniform)"
+CHOOSING = RANDOM_TEST + r"|exp\("
 RANDOM_ACTION = r"randint|randrange|integers\("
 ARGMIN = r"argmin|\bmin\(.*key=|index\(min\(|== *(np\.a?)?min\(|==.*\.min\("
 
@@ -38,6 +39,8 @@ class Choice(NamedTuple):
 
 
 def judge_behaviour(method: Method, sources: Sources) -> Diagnosis:
+    if method.diagnosis.rule is None and method.diagnosis.doubt != TOO_FEW:  # Its rows may not be what they seem.
+        return Diagnosis()
     every = list(_choices(method.choices))
     choices = [choice for choice in every if choice.room]
     plainly = not places_of(sources, BY_CHANCES)  # Softmax and its kin follow no ε.
@@ -55,6 +58,8 @@ def judge_behaviour(method: Method, sources: Sources) -> Diagnosis:
         return Diagnosis(wrong)
     if len(every) >= ENOUGH and not any(choice.explored for choice in every):
         return _never_explores(every, method.worth)
+    if len(choices) >= ENOUGH and not plainly and _excess(choices) > 1.1:
+        return Diagnosis(doubt="It takes its best action less often than chance would. Is a sign the wrong way round?")
     if len(choices) >= ENOUGH and plainly and (late := _rate(choices[-len(choices) // 4 :])) > MOSTLY:
         return _mostly_random(choices, late, sources)
     tied = [choice.update.action == 0 for choice in every if not choice.room]
@@ -73,7 +78,12 @@ def _choices(updates: Sequence[Update]) -> Iterator[Choice]:
 
 def _rate(choices: Sequence[Choice]) -> float:
     """The share of moves that were random, counting those that chanced to be greedy."""
-    return min(sum(choice.explored for choice in choices) / sum(choice.room for choice in choices), 1.0)
+    return min(_excess(choices), 1.0)
+
+
+def _excess(choices: Sequence[Choice]) -> float:
+    """How many moves were not greedy, over how many would be if all were random."""
+    return sum(choice.explored for choice in choices) / sum(choice.room for choice in choices)
 
 
 def _follows(choices: Sequence[Choice], name: str, reverse: bool = False) -> bool:
@@ -187,6 +197,6 @@ def _mostly_random(choices: Sequence[Choice], late: float, sources: Sources) -> 
         return Diagnosis()
     if name and places_of(sources, "decay"):
         return Diagnosis(doubt=f"{words} It has a decay for {name}, but {name} never changed.")
-    if name or (not epsilons and _rate(choices) > 1 - 4 / math.sqrt(len(choices))):
+    if name or not places_of(sources, CHOOSING):  # Q-learning may well learn from moves that are all random.
         return Diagnosis(notes=(words,))
-    return Diagnosis(doubt=f"{words} Is the comparison with ε the right way round?")
+    return Diagnosis(doubt=f"{words} Does it explore the right way round?")

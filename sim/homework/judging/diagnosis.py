@@ -68,7 +68,10 @@ def diagnose(
                 if formula.lookahead is formulas.EXPECTED_BY_OWN_EPSILON:  # With ε = 0, it is Q-learning.
                     greedy = formula._replace(lookahead=formulas.Q_LEARNING)
                     fit = method(greedy, ongoing, [fit.gamma(ongoing[0])]) or fit
-                return _judge(fit, updates, rule, declared, ends_are_zero)
+                found = _judge(fit, updates, rule, declared, ends_are_zero)
+                # An α for each entry can explain much by chance, so it convicts only if it starts at 1, as 1/n does.
+                if not (method is fit_over_visits and any(part.fault for part in formula) and found.alpha != 1):
+                    return found
     return _judge_by_weights(updates, ongoing, rule, declared)
 
 
@@ -98,6 +101,8 @@ def _judge(fit: Fit, updates: list[Update], rule: str | None, declared: Declared
     found = Diagnosis(None, None, lookahead.rule, alpha, gamma, decays)
     if lookahead.fault == "redrawn-action" and not any(_looks_below_the_next_action(fit, each) for each in changed):
         return Diagnosis(doubt=SOME_ACTIONS)
+    if lookahead is formulas.WORST and not declared.reward_is_known:
+        return Diagnosis(doubt="It looks ahead to the lowest value, which is right only if its rewards are costs.")
     meant = fit.using(form=TD_ERROR, lookahead=RULES[rule or lookahead.rule] if lookahead.fault else lookahead)
     faults = [(part.fault, part.sentence) for part in (form, lookahead) if part.fault]
 
@@ -115,6 +120,10 @@ def _judge(fit: Fit, updates: list[Update], rule: str | None, declared: Declared
         elif round(1 - alpha, 4) in alphas:
             doubt = f"Its α is {number(1 - alpha)}, but its updates use {number(alpha)}. Are α and 1 − α mixed up?"
             return found._replace(doubt=doubt)
+    if not faults and gamma < alpha and alpha in gammas and gamma in alphas:
+        return found._replace(doubt=f"It learns with α = {number(alpha)} and γ = {number(gamma)}. Are the two swapped?")
+    if not faults and gammas and not any(math.isclose(gamma, each, abs_tol=1e-4) for each in gammas):
+        return found._replace(doubt=f"Its γ is {number(gammas[0])}, but its updates discount by {number(gamma)}.")
     if not faults and rule and rule != lookahead.rule:
         meant = meant.using(lookahead=RULES[rule])
         faults.append(("other-rule", f"This is {TITLES[lookahead.rule]}, and {TITLES[rule]} was asked for."))
@@ -216,7 +225,8 @@ def _right_but_for_rounding(meant: Fit, updates: Sequence[Update]) -> bool:
 
 def _likely_settings(weights: Weights, sample: Update, declared: Declared) -> tuple[float, float]:
     """The α and γ that were handed over, or named, or else that are nearest to what the updates do."""
-    nearest = min((size for size in (round(abs(weights.reward), 2), round(abs(weights.value), 2)) if size), default=1)
+    nearest = min((size for size in (round(abs(weights.reward), 2), round(abs(weights.value), 2)) if size), default=0)
+    nearest = nearest or round(abs(weights.next_value), 2) or 1
     alpha = sample.alpha or next(iter(declared.alphas), nearest) or nearest
     ahead = abs(weights.next_value)
     return alpha, sample.gamma or next(

@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 from sim.homework.recording.records import Episode, Step, Write
@@ -37,6 +38,15 @@ def entries_by_table(episodes: Iterable[Episode]) -> dict[Table, Entries]:
     return {table: _entries(table, writes) for table, writes in found.items()}
 
 
+def _add(writes: list[Write], write: Write) -> None:
+    """Two lines in a row may make one update between them, as in `Q[s, a] *= 1 - alpha` and then `+=`."""
+    last = writes[-1] if writes else None
+    if last and last.place != write.place and (last.state, last.column) == (write.state, write.column):
+        writes[-1] = replace(last, after=write.after, place=write.place)
+    else:
+        writes.append(write)
+
+
 def _entries(table: Table, seen: list[tuple[Episode, Step, Write]]) -> Entries:
     """A line that only ever makes new entries gives them their first values, and learns nothing."""
     learning = {write.place for *_, write in seen if write.column in write.row}
@@ -45,5 +55,5 @@ def _entries(table: Table, seen: list[tuple[Episode, Step, Write]]) -> Entries:
     for episode, step, write in seen:
         if write.place in learning:
             episodes[episode] = None
-            writes.setdefault(step, []).append(write)
+            _add(writes.setdefault(step, []), write)
     return Entries(table, list(episodes), writes, max(firsts, key=firsts.__getitem__, default=table.default()))

@@ -95,7 +95,7 @@ def _swept(writer: Writer, worlds: Sequence[TransitionTable]) -> Array | None:
 
 @np.errstate(over="ignore", invalid="ignore")
 def _judge(
-    values: Array, world: TransitionTable, declared: list[float], tolerance: float, place: Place
+    values: Array, world: TransitionTable, declared: list[float], tolerance: float, place: Place | None
 ) -> tuple[Diagnosis, Array | None]:
     live = world.live
     allowed = max(SETTLED * np.abs(values[live]).max(), 2 * tolerance) if values[live].any() else 0
@@ -125,7 +125,9 @@ def _judge(
     return Diagnosis(doubt="Its values are not the best ones. It may stop early, or judge a policy of its own."), None
 
 
-def _too_far(values: Array, world: TransitionTable, gamma: float, fault: str, sentence: str, place: Place) -> Mistake:
+def _too_far(
+    values: Array, world: TransitionTable, gamma: float, fault: str, sentence: str, place: Place | None
+) -> Mistake:
     exact = solver.solve(world, gamma).values
     state = int(np.where(world.live, np.nan_to_num(np.abs(values - exact), nan=math.inf), 0).argmax())
     words = f"State {state}: at γ = {number(gamma)} its exact value is {number(exact[state])}"

@@ -59,6 +59,7 @@ def _mistaken(values: Callable[[Update], Sequence[float]], fault: str, sentence:
     return Lookahead(lambda update: one_of(values(update) or [0.0]), Q_LEARNING.rule, fault, sentence)
 
 
+WORST = _mistaken(lambda u: [min(u.next_values)], "unknown", "It looks ahead to the worst action.")
 # The narrowest come first: a redrawn action could be any, so it would explain several of the others too.
 WRONG_LOOKAHEADS = (
     _mistaken(lambda u: [max(u.values)], "wrong-state", "It looks ahead from the state it left, not the next one."),
@@ -77,7 +78,8 @@ WRONG_LOOKAHEADS = (
         "max-from-zero",
         "Its maximum starts at 0, which is too high when every next value is negative.",
     ),
-    _mistaken(lambda u: [min(u.next_values)], "unknown", "It looks ahead to the worst action."),
+    WORST,
+    _mistaken(lambda u: [len(u.next_values) - 1], "argmax-as-value", "It looks ahead to the highest key, not value."),
     _mistaken(
         lambda u: [u.next_values[action] for action in best_actions(u.values) if action < len(u.next_values)],
         "unknown",

@@ -1,5 +1,6 @@
 """Judges a table that learns after each step. The entry that changes names S and A, and the next to change names S′."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from itertools import pairwise
@@ -41,6 +42,9 @@ def judge_one_step(entries: Entries, rule: str | None, probed: bool = False) -> 
     place = moves[0].write.place if moves else None
     if reason := _other_method(entries, moves):
         return Method(name, place, Diagnosis(doubt=reason))
+    if entries.table.has_one_row_many_times():
+        words = f"Every row of {name} is one and the same list, so all states share their values. Make a row for each."
+        return Method(name, place, Diagnosis(Mistake(None, "shared-rows", words, place)))
     by_action = entries.table.has_rows and _is_function((m.step.action, m.write.column) for m in moves)
     if wrong := _misplaced(entries, moves, by_action):
         return Method(name, place, Diagnosis(wrong))
@@ -230,9 +234,24 @@ def _judge_last_steps(entries: Entries, moves: list[Move], found: Diagnosis, rea
     is_certain = _is_function(((m.step.state, m.step.action), m.step.next_state) for m in moves if m.step.state)
     if any("outright" in note for note in found.notes) and not is_certain:
         return found._replace(doubt="At an ending it sets the value outright, though the move has other outcomes too.")
+    if reading.reward and (total := _running_total(moves, reading.reward)):
+        update = bare_update(total.step, total.episode.world)
+        words = (
+            f"the reward is {number(update.reward)}, but it learns from {reading.reward}, the episode's total so far."
+        )
+        return found._replace(mistake=Mistake(update, "unknown", f"{step_words(update)}: {words}", total.write.place))
     if reading.reward and any(m.write.rewards.get(reading.reward, m.step.reward) != m.step.reward for m in moves):
         return found._replace(notes=(*found.notes, f"It learns from a reward of its own, {reading.reward}."))
     return found
+
+
+def _running_total(moves: list[Move], name: str) -> Move | None:
+    """The first move at which this variable is not the reward, if it is always the sum of the rewards so far."""
+    pairs = [(move, after) for move, after in pairwise(moves) if move.following]
+    added = (after.write.rewards.get(name, math.nan) - move.write.rewards.get(name, 0) for move, after in pairs)
+    if not all(math.isclose(more, after.step.reward) for more, (_, after) in zip(added, pairs, strict=True)):
+        return None
+    return next((after for _, after in pairs if after.write.rewards[name] != after.step.reward), None)
 
 
 def _misplaced(entries: Entries, moves: list[Move], by_action: bool) -> Mistake | None:

@@ -12,6 +12,7 @@ from sim.homework.recording.tables import Row
 from sim.homework.running.source import Sources
 
 FEW = 5
+GREEDY, MOSTLY = 0.95, 0.6  # Shares of a test's moves that take the best action.
 FIXED_ACTION = r"step\(\d\)|^a(ction)? = \d$"
 TIE = 1e-3  # Of a value's size. A policy from values that had not quite settled is still greedy.
 
@@ -41,20 +42,20 @@ def judge_tests(episodes: Sequence[Episode], readers: Sequence[Rows], sources: S
     for episode in episodes:
         by_start.setdefault(episode.start, []).append(episode)
     tests = {start: [_tally(group, rows) for rows in readers] for start, group in by_start.items()}
-    odd = {start: tallies for start, tallies in tests.items() if all(t.best < 0.6 * t.moves for t in tallies)}
+    odd = {start: each for start, each in tests.items() if all(tally.best < GREEDY * tally.moves for tally in each)}
     for start, tallies in odd.items() if readers else ():
-        if (tally := max(tallies, key=lambda each: each.worst)).worst == tally.moves >= FEW and places_of(
-            sources, ARGMIN
-        ):
-            words = f"In its test, all {tally.moves:,} moves took the action with the lowest value."
+        moves = next((tally.moves for tally in tallies if tally.worst == tally.moves >= FEW), 0)
+        if moves and places_of(sources, ARGMIN):
+            words = f"In its test, all {moves:,} moves took the action with the lowest value."
             place = only_place_of(sources, ARGMIN)
             return Diagnosis(Mistake(None, "argmin", f"{words} A greedy move takes the highest.", place))
         if len(odd) < len(tests) or places_of(sources, FIXED_ACTION):  # Then this one is most likely a baseline.
             continue
-        if (tally := max(tallies, key=lambda each: each.stale)).stale == tally.moves >= FEW:
-            words = f"In its test, all {tally.moves:,} moves took the best action of the episode's first state."
-            return Diagnosis(Mistake(None, "wrong-row", f"{words} The state is never moved on.", start.place))
-        if _has_one_action_for_each_state(by_start[start]):
+        if moves := next((tally.moves for tally in tallies if tally.stale == tally.moves >= tally.best + FEW), 0):
+            words = f"In its test, all {moves:,} moves took the best action of the episode's first state."
+            question = "Does it move the state on, and read the table that it trained?"
+            return Diagnosis(Mistake(None, "wrong-row", f"{words} {question}", start.place))
+        if all(tally.best < MOSTLY * tally.moves for tally in tallies) and _is_a_fixed_policy(by_start[start]):
             return Diagnosis(doubt="Its test follows a fixed policy that is not the greedy one of what it learned.")
     return Diagnosis()
 
@@ -75,6 +76,6 @@ def _is_best(row: Row, action: object) -> bool:
     return action in row and row[action] >= (best := max(row.values())) - TIE * abs(best)
 
 
-def _has_one_action_for_each_state(episodes: Sequence[Episode]) -> bool:
+def _is_a_fixed_policy(episodes: Sequence[Episode]) -> bool:
     moves = [(step.state, step.action) for episode in episodes for step in episode.steps]
     return len(set(moves)) == len(dict(moves)) < len(moves) - 4 * FEW

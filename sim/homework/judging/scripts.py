@@ -17,7 +17,7 @@ from sim.homework.judging.method import Method
 from sim.homework.judging.playing import Rows, empty_episodes, judge_tests
 from sim.homework.judging.verdict import MOST_SUMMARIES, Verdict, together, weigh
 from sim.homework.judging.wording import Mistake, bare_update, number, step_words
-from sim.homework.recording.declared import is_named_as_values, is_named_otherwise
+from sim.homework.recording.declared import declared_by, is_named_as_values, is_named_otherwise
 from sim.homework.recording.records import Episode
 from sim.homework.recording.script_recorder import ScriptRecorder, Writer
 from sim.homework.recording.tables import Row, Table, table_in
@@ -83,7 +83,12 @@ def _planned(recorder: ScriptRecorder, script: Script, idle: list[Writer]) -> li
     trees = [*script.sources.values()]
     worlds = [world for env in recorder.envs if "P" in names_in(*trees) and (world := exact.transitions_of(env))]
     is_own = recorder.sets_rewards or not worlds
-    return list(exact.judge_planning(idle, worlds or [*exact.own_listings(within(vars(script.module)))], trees, is_own))
+    variables = list(within(vars(script.module)))
+    if worlds and not any(is_named_as_values(writer.name) for writer in recorder.writers.values()):
+        gammas = set(declared_by(variables).gammas)  # Its values were worked out a whole array at a time.
+        named = ((name, item) for name, item in variables if is_named_as_values(name) and hasattr(item, "__len__"))
+        idle = [*idle, *(Writer(None, name, True, item, SWEEPS * len(item), gammas=gammas) for name, item in named)]
+    return list(exact.judge_planning(idle, worlds or [*exact.own_listings(variables)], trees, is_own))
 
 
 def _unjudged_planning(idle: Sequence[Writer]) -> Iterator[Diagnosis]:
@@ -119,7 +124,7 @@ def _nothing_learned(recorder: ScriptRecorder, names: set[str], may_accuse: bool
     if any(re.search("make_vec|VectorEnv", name) for name in names):
         return Diagnosis(doubt="It steps a vector environment, whose several episodes at once cannot be followed.")
     if not recorder.episodes:
-        return Diagnosis(doubt="It has no agent class, and takes no step in a world that could be recognised.")
+        return Diagnosis(doubt="No agent class, step or table of transitions was recognised in it.")
     world, steps = recorder.episodes[0].world, [step for episode in recorder.episodes for step in episode.steps]
     actions = getattr(getattr(world.env, "action_space", None), "n", 0)
     written = any(is_named_as_values(each.name) and each.step for each in recorder.writers.values())

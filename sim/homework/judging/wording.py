@@ -26,7 +26,8 @@ def state_words(state: object) -> str:
 
 def step_words(update: Update) -> str:
     state = "" if update.state is None else f", state {state_words(update.state)}"
-    return f"Step {update.step}{state}, action {update.action_name or update.action}"
+    action = "" if update.action_name == "None" else f", action {update.action_name or update.action}"
+    return f"Step {update.step}{state}{action}"
 
 
 def bare_update(step: Step, world: World) -> Update:

@@ -9,14 +9,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 ALPHA = re.compile(r"(^|_)(alpha|alfa|α|lr|eta|learn\w*rate|step_?size)($|_|0)", re.IGNORECASE)
-GAMMA = re.compile(r"(^|_)(gamma|gama|γ|disc|discount\w*)($|_)|^(g|y|df)$", re.IGNORECASE)
+GAMMA = re.compile(r"(^|_)(gamma|gama|γ|disc|discount\w*)($|_)", re.IGNORECASE)
 EPSILON = re.compile(r"(^|_)(eps|e|epsilon|epslon|ε|explor\w*)($|_)", re.IGNORECASE)
 NOT_THE_VALUE = re.compile(r"min|decay|final|end|floor|return|reward|episode", re.IGNORECASE)
 TRAINING = re.compile(r"^(is_|do_)?(train(ing)?|learn(ing)?)(_mode)?$", re.IGNORECASE)
 TESTING = re.compile(r"^(is_)?(test(ing)?|eval\w*)(_mode)?$", re.IGNORECASE)
 LIKE_VALUES = re.compile(r"^q(?!u)|(^|_)[qv]($|[_\d])|q_?(table|val|func|mat)|^(\w+_)?values?(_\w+)?$", re.IGNORECASE)
 LIKE_ANOTHER = re.compile(
-    r"^(n|c|e|z|r|t|p|pi)($|_)|count|visit|trace|elig|policy|prob|model|reward|return|old|prev|best|cop(y|ies)|hist|sum",
+    r"^(n|c|e|z|pi)($|_)|count|visit|trace|elig|policy|prob|model|reward|return|old|prev|best|cop(y|ies)|hist|sum",
     re.IGNORECASE,
 )
 

@@ -43,7 +43,7 @@ class ArrayWrite:
     name: str
     before: Array | None
     after: Array | None
-    place: Place
+    place: Place | None
     vectors: dict[str, Array]  # The variables that may hold the state's features.
 
 

@@ -29,7 +29,7 @@ MOST_COPIED = 1_000_000  # Numbers, from one array in all.
 class Writer:
     """A line that writes into containers."""
 
-    place: Place
+    place: Place | None
     name: str
     may_learn: bool  # Whether it looks like an update of values, and not like a count or a log.
     root: Any = None  # The latest container.
@@ -129,11 +129,9 @@ class ScriptRecorder(ScriptSteps):
             owners = [writer.owner] if writer.owner else (item for _, item in variables_of(script_frames(frame)))
             for owner in (each for each in owners if isinstance(each, dict | list)):
                 rows = owner.items() if isinstance(owner, dict) else enumerate(owner)
-                if len(owner) > 1 or writer.owner or not isinstance(next(iter(owner), ""), str):
-                    found = {id(row): key for key, row in rows}
-                    if id(root) in found:
-                        writer.owner, writer.keys = owner, found
-                        break
+                if id(root) in (found := {id(row): key for key, row in rows}):
+                    writer.owner, writer.keys = owner, found
+                    break
         return (writer.owner, (writer.keys[id(root)], *keys)) if id(root) in writer.keys else (root, keys)
 
     def _table(self, root: Any, keys: Sequence[Any], writer: Writer, frame: FrameType) -> Table:
@@ -168,7 +166,7 @@ class ScriptRecorder(ScriptSteps):
         if self.episode and self.episode.declared is None and self.steps >= self._read_at + READ_EVERY:
             self.episode.declared, self._read_at = declared_by(variables_of(script_frames(frame))), self.steps
 
-    def _add_array(self, name: str, array: Any, place: Place, frame: FrameType) -> None:
+    def _add_array(self, name: str, array: Any, place: Place | None, frame: FrameType) -> None:
         """The array as it was before is known if its last write came in this step or the one before."""
         assert self.step is not None
         before, after, vectors = None, None, {}

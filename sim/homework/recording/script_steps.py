@@ -105,7 +105,9 @@ class ScriptSteps(Recorder):
             self._calls -= 1
         if self.in_environment or not (isinstance(results, tuple | list) and len(results) == len(site.results)):
             return results
-        if not isinstance(reward := results[site.reward], NUMBERS):
+        # A reward with another name is known by Gym's order: the next state, a number, and then a flag.
+        at = 1 if site.reward is None else site.reward
+        if not isinstance(reward := results[at], NUMBERS) or (site.reward is None and not _is_flag(results[2])):
             return results
         if self.steps == steps and not self._worlds and _is_users(function):
             action = dict[Any, Any]([*enumerate(arguments), *keywords.items()]).get(site.action)
@@ -113,7 +115,7 @@ class ScriptSteps(Recorder):
             self._add_own(self._own_world, action, reward, *self._outcome(site, results))
         elif self.steps == steps + 1 and self.step and not self.has_written:  # It only passes a step on.
             if self._worlds:
-                self.rewards = {site.results[site.reward]: float(reward)} if reward != self.step.reward else {}
+                self.rewards = {site.results[at]: float(reward)} if reward != self.step.reward else {}
             else:
                 state, terminated, truncated = self._outcome(site, results)
                 self.step.terminated, self.step.truncated = bool(terminated), bool(truncated)
@@ -187,10 +189,15 @@ class ScriptSteps(Recorder):
 
 def _layout(site: Site, results: Sequence[Any]) -> tuple[list[int], list[int]]:
     """Which results make up the next state, and which are flags for an ending: by their names, or else their type."""
-    others = [at for at in range(len(results)) if at != site.reward and not isinstance(results[at], dict)]
+    reward = 1 if site.reward is None else site.reward
+    others = [at for at in range(len(results)) if at != reward and not isinstance(results[at], dict)]
     named = [at for at in others if ENDING.search(site.results[at]) and plain(results[at]) in (0, 1)]
-    flags = named or [at for at in others if isinstance(results[at], bool | np.bool_)][:1]
+    flags = named or [at for at in others if _is_flag(results[at])][:1]
     return [at for at in others if at not in flags], flags
+
+
+def _is_flag(value: Any) -> bool:
+    return isinstance(value, bool | np.bool_)
 
 
 def _is_users(function: Callable[..., Any]) -> bool:

@@ -109,6 +109,12 @@ class Table:
             container = container[each]
         container[key] = value
 
+    def has_one_row_many_times(self) -> bool:
+        """As `[[0] * 4] * 16` has."""
+        rows = list(self.root.values()) if isinstance(self.root, dict) else self.root
+        is_nested = isinstance(rows, list) and len(rows) > 2 and isinstance(rows[0], list | dict | np.ndarray)
+        return is_nested and all(row is rows[0] for row in rows)
+
     def default(self) -> float:
         """What an entry that is not there yet counts as."""
         made = self.root

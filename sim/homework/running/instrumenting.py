@@ -33,7 +33,7 @@ class Site:
     text: str = ""  # The table or the variable, as it is written there.
     last_line: int = 0  # Of a loop.
     results: tuple[str, ...] = ()  # The names that a call's results are given,
-    reward: int = 0  # which of those is the reward,
+    reward: int | None = None  # which of those is named as the reward,
     action: int | str | None = None  # and which of its arguments is the action.
 
 
@@ -95,16 +95,15 @@ class _Instrumenter(ast.NodeTransformer):
         return [ast.copy_location(ast.Expr(report), node)]
 
     def _as_step(self, call: ast.Call, results: tuple[str, ...]) -> ast.Call | None:
-        """A call may be a world's step if one of its results is called a reward."""
+        """A call may be a world's step if one of its results is called a reward, or if it has as many as Gym's."""
         patterns = [REWARD] + [SHORT_REWARD] * NOT_BESIDE_A_REWARD.isdisjoint(map(str.lower, results))
         reward = next((at for pattern in patterns for at, name in enumerate(results) if pattern.match(name)), None)
-        if reward is None and _last_name(call.func) == "step" and len(results) > 2:
-            reward = 1  # As in Gymnasium.
-        if reward is None or not all(results):
+        if (reward is None and not 3 <= len(results) <= 5) or not all(results):
             return None
         named = dict[int | str, ast.expr]([*enumerate(call.args), *((k.arg or "", k.value) for k in call.keywords)])
         actions = [at for at, value in named.items() if any(ACTION.search(_last_name(n)) for n in ast.walk(value))]
-        action = actions[-1] if actions else 0 if list(named) == [0] and _last_name(call.func) == "step" else None
+        is_step_method = list(named) == [0] and getattr(call.func, "attr", None) == "step"
+        action = actions[-1] if actions else 0 if is_step_method else None
         step = self._hook("call", call, [call.func, *call.args], results=results, reward=reward, action=action)
         step.keywords = call.keywords
         return step
