@@ -33,7 +33,8 @@ def _totals(results: Sequence[Result]) -> list[str]:
     faults = Counter(result.fault for result in results if result.fault)
     counts = ", ".join(f"{verdicts[verdict]} {verdict}" for verdict in MARKS if verdicts[verdict])
     mistakes = ", ".join(f"{fault} {count}" for fault, count in faults.most_common())
-    return [f"{len(results)} submissions: {counts}."] + [f"Mistakes: {mistakes}."] * bool(faults)
+    total = f"{len(results)} submissions: {counts}."
+    return [total, f"Mistakes: {mistakes}."] if faults else [total]
 
 
 def write_marks(path: Path, results: Sequence[Result]) -> None:

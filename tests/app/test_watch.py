@@ -214,10 +214,9 @@ def test_a_scripts_own_pygame_leaves_the_window_alone(tmp_path, watch):
     path = write(tmp_path, end="pygame.event.get(); pygame.time.Clock().tick(0.001); pygame.quit()")
     path.write_text("import pygame; pygame.init(); pygame.display.set_mode((30, 10)).fill(0)\n" + path.read_text())
     pygame.font.init()
-    before = pygame.display.get_init()
     (app := watch(path)).panel.live_run.advance()
     assert app.panel.script.status.startswith("The script has ended")
-    assert pygame.font.get_init() and pygame.display.get_init() == before
+    assert pygame.font.get_init() and pygame.display.get_init()
 
 
 def test_actions_may_count_from_another_number(tmp_path, watch):

@@ -30,6 +30,15 @@ for _ in range(10):
         Q[s, a] += 0.5 * (r + 0.9 * Q[s2].max() * (not terminated) - Q[s, a])
         s, done = s2, terminated or truncated
 """
+# It needs a display and sound, and then waits for its window to be closed.
+PYGAME = """
+import pygame
+pygame.init()
+pygame.display.set_mode((9, 9)).blit(pygame.Surface((3, 3)).convert(), pygame.mouse.get_pos())
+pygame.mixer.music.stop()
+while not (pygame.key.get_pressed()[pygame.K_q] or pygame.event.get()):
+    pygame.time.Clock().tick(1)
+"""
 # It notes its process where the test can see it, which is outside its scratch folder.
 LOOP = """
 import os, pathlib
@@ -84,6 +93,7 @@ def test_each_accident_costs_only_its_own_row_and_leaves_nothing_behind(folder):
         forks="import os\nif not os.fork():" + loop.replace("\n", "\n    ") + "\nimport time; time.sleep(0.1)" + RIGHT,
         hungry="import numpy; numpy.empty(3 * 2**30, 'u1')" + RIGHT,
         noisy="import os; print('🙂' * 99999); os.write(1, b'x'); os.write(2, b'x')" + RIGHT,
+        plays=RIGHT + PYGAME,
         segfaults="import ctypes; ctypes.string_at(0)",
         uses="from lib.rates import ALPHA\nassert open('lib/data.txt').read() == 'mine'\n"
         "open('lib/data.txt', 'w').close(); open(__file__ + '.out', 'w').close()" + RIGHT,
@@ -98,13 +108,13 @@ def test_each_accident_costs_only_its_own_row_and_leaves_nothing_behind(folder):
     results = {Path(each["file"]).stem: each for each in strict_json(out)["results"]}
     assert (process.returncode, err) == (1, b"tdlab: lib is not checked. If it is a submission, name it too.\n")
     assert {name: each["verdict"] for name, each in results.items()} == (
-        dict.fromkeys(["asks", "exits"], "failed")
-        | dict.fromkeys(["hungry", "segfaults"], "unchecked")
-        | dict.fromkeys(["forks", "noisy", "uses"], "right")
+        {"asks": "failed"}
+        | dict.fromkeys(["exits", "hungry", "segfaults"], "unchecked")
+        | dict.fromkeys(["forks", "noisy", "plays", "uses"], "right")
         | {"wrong": "wrong"}
     )
     assert "Segmentation fault" in results["segfaults"]["message"]
-    assert [row["mark"] for row in marks("../marks.csv")] == ["0", "0", "1", "", "1", "", "1", "0"]
+    assert [row["mark"] for row in marks("../marks.csv")] == ["0", "", "1", "", "1", "1", "", "1", "0"]
     assert sorted(Path().rglob("*")) == before and Path("lib/data.txt").read_text() == "mine"
     assert list((folder / "temp").iterdir()) == [] and list((folder / "pids").iterdir())
     eventually(lambda: not alive(folder))

@@ -1,6 +1,7 @@
 """An ordinary script runs unchanged, and its steps and its table are recorded however it keeps them."""
 
 import ast
+import json
 import sys
 
 import numpy as np
@@ -141,6 +142,26 @@ s, r, done, info = env.step(0)
 """
     assert run(tmp_path, text, start="").steps == 1
     assert "gym" not in sys.modules and not hasattr(np, "int")
+
+
+def test_an_old_script_may_unpack_a_state_of_two_variables(tmp_path):
+    text = (
+        "import gym\nenv = gym.make('MountainCar-v0')\nx, v = env.reset()\ns, r, done, _ = env.step(0)\nassert v == 0"
+    )
+    assert run(tmp_path, text, start="").steps == 1
+
+
+def test_what_numpy_loads_while_a_script_runs_is_still_there_afterwards(tmp_path):
+    run(tmp_path, "np.loaded_late = 1")
+    assert vars(np).pop("loaded_late")
+
+
+def test_a_cell_may_call_pip_with_no_percent_sign(tmp_path):
+    sources = ["pip install gymnasium", "ls", "\ncd = 2\nls = [cd]"]
+    cells = [{"cell_type": "code", "source": source, "metadata": {}, "outputs": []} for source in sources]
+    (path := tmp_path / "a.ipynb").write_text(json.dumps({"cells": cells, "metadata": {}, "nbformat": 4}))
+    (script := Script(path)).run_script(ScriptRecorder())
+    assert script.module.ls == [2] and script.sources[f"{path}, cell 3"].body[0].lineno == 2
 
 
 def test_a_failure_names_its_line_and_a_recorder_can_stop_a_script(tmp_path):

@@ -15,6 +15,7 @@ from contextlib import ExitStack, contextmanager
 from multiprocessing.connection import wait
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 from sim.errors import InputError
 from sim.homework.marking import child
@@ -105,7 +106,8 @@ def check_all(
 @contextmanager
 def _process_context(many: bool) -> Iterator[Any]:
     """A fork server imports the libraries once for all. Without one, each submission's process does so."""
-    with _environment(ENVIRONMENT | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}):
+    path = os.pathsep.join(filter(None, sys.path))
+    with patch.dict(os.environ, ENVIRONMENT, PYTHONPATH=path):  # A new process gets variables only by inheriting them.
         yield multiprocessing.get_context("forkserver" if _start_fork_server(many) else "spawn")
 
 
@@ -122,18 +124,6 @@ def _start_fork_server(many: bool) -> bool:
     except OSError:  # Its socket lies in the temporary folder, and a socket's path may have only 107 bytes.
         return False
     return True
-
-
-@contextmanager
-def _environment(variables: dict[str, str]) -> Iterator[None]:
-    """A new process can be given variables only by inheriting them."""
-    before = dict(os.environ)
-    os.environ.update(variables)
-    try:
-        yield
-    finally:
-        os.environ.clear()
-        os.environ.update(before)
 
 
 class _Check(ExitStack):
@@ -158,19 +148,16 @@ class _Check(ExitStack):
         try:
             answer = json.loads((self._scratch / child.ANSWER).read_text(encoding="utf-8"))
         except (OSError, ValueError):
-            return Result(str(self._file), *self._ending(status))
+            return Result(str(self._file), "unchecked", self._why_no_answer(status))
         return Result(**answer)._replace(file=str(self._file))
 
-    def _ending(self, status: int | None) -> tuple[str, str]:
-        """The verdict and the message, for a process that left no answer."""
+    def _why_no_answer(self, status: int | None) -> str:
+        """None of these costs a mark, since a library, or a machine that is short of memory, can end Python too."""
         if status is None:
-            return "unchecked", f"It had not finished after {self._seconds:g} s. --seconds gives it longer."
-        if status < 0:  # This may be the doing of a library, or of a machine that is short of memory.
-            return "unchecked", f"Python crashed while it ran: {signal.strsignal(-status)}."
-        return (
-            "failed" if status else "unchecked",
-            f"It ended Python, with exit status {status}, before it could be checked.",
-        )
+            return f"It had not finished after {self._seconds:g} s. --seconds gives it longer."
+        if status < 0:
+            return f"Python crashed while it ran: {signal.strsignal(-status)}."
+        return f"Python ended, with exit status {status}, before the check was done."
 
     def _kill(self) -> None:
         child.kill_with_descendants(self.process.pid)

@@ -31,10 +31,10 @@ class Site:
     file: str
     line: int
     text: str = ""  # The table or the variable, as it is written there.
-    last_line: int = 0  # Of a loop.
-    results: tuple[str, ...] = ()  # The names that a call's results are given,
-    reward: int | None = None  # which of those is named as the reward,
-    action: int | str | None = None  # and which of its arguments is the action.
+    last_line: int = 0  # Where a loop ends.
+    results: tuple[str, ...] = ()  # The names that a call's results are given.
+    reward: int | None = None  # The position of the result that is named as a reward.
+    action: int | str | None = None  # The position or the keyword of the call's argument that is the action.
 
 
 def instrumented(tree: ast.Module, file: str, sites: list[Site]) -> ast.Module:
@@ -77,17 +77,18 @@ class _Instrumenter(ast.NodeTransformer):
         return [self.generic_visit(node), *self._reports(node, node.target, changes_itself=True)]
 
     def visit_Assign(self, node: ast.Assign) -> list[ast.AST]:
-        target, call = node.targets[0], node.value
-        if isinstance(target, ast.Tuple | ast.List) and isinstance(call, ast.Call):
-            node.value = self._as_step(call, tuple(map(_last_name, target.elts))) or call
-        used = {ast.unparse(each) for each in ast.walk(call) if isinstance(each, ast.Name | ast.Attribute)}
+        target, value = node.targets[0], node.value
+        if isinstance(target, ast.Tuple | ast.List) and isinstance(value, ast.Call):
+            node.value = self._as_step(value, tuple(map(_last_name, target.elts))) or value
+        used = {ast.unparse(each) for each in ast.walk(value) if isinstance(each, ast.Name | ast.Attribute)}
         reports = self._reports(node, target, changes_itself=ast.unparse(target) in used)
         return [self.generic_visit(node), *reports]
 
     def _reports(self, node: ast.stmt, target: ast.expr, changes_itself: bool) -> list[ast.AST]:
         text, name = ast.unparse(target), _last_name(target)
         is_reward = REWARD.match(name) or SHORT_REWARD.match(name)
-        if not (all(map(str.isidentifier, text.split("."))) and (is_reward or changes_itself)):
+        is_variable = all(part.isidentifier() for part in text.split("."))
+        if not (is_variable and (is_reward or changes_itself)):
             return []
         value = copy.deepcopy(target)
         value.ctx = ast.Load()  # type: ignore[attr-defined]
@@ -96,17 +97,31 @@ class _Instrumenter(ast.NodeTransformer):
 
     def _as_step(self, call: ast.Call, results: tuple[str, ...]) -> ast.Call | None:
         """A call may be a world's step if one of its results is called a reward, or if it has as many as Gym's."""
-        patterns = [REWARD] + [SHORT_REWARD] * NOT_BESIDE_A_REWARD.isdisjoint(map(str.lower, results))
-        reward = next((at for pattern in patterns for at, name in enumerate(results) if pattern.match(name)), None)
+        reward, action = _reward_among(results), _action_among(call)
         if (reward is None and not 3 <= len(results) <= 5) or not all(results):
             return None
-        named = dict[int | str, ast.expr]([*enumerate(call.args), *((k.arg or "", k.value) for k in call.keywords)])
-        actions = [at for at, value in named.items() if any(ACTION.search(_last_name(n)) for n in ast.walk(value))]
-        is_step_method = list(named) == [0] and getattr(call.func, "attr", None) == "step"
-        action = actions[-1] if actions else 0 if is_step_method else None
         step = self._hook("call", call, [call.func, *call.args], results=results, reward=reward, action=action)
         step.keywords = call.keywords
         return step
+
+
+def _reward_among(results: tuple[str, ...]) -> int | None:
+    r_may_be_a_reward = NOT_BESIDE_A_REWARD.isdisjoint(name.lower() for name in results)
+    for pattern in (REWARD, SHORT_REWARD) if r_may_be_a_reward else (REWARD,):
+        for position, name in enumerate(results):
+            if pattern.match(name):
+                return position
+    return None
+
+
+def _action_among(call: ast.Call) -> int | str | None:
+    """The last argument that is named as an action, or else the only argument of a `step` method."""
+    arguments: dict[int | str, ast.expr] = dict(enumerate(call.args))
+    arguments.update((keyword.arg or "", keyword.value) for keyword in call.keywords)
+    for key, argument in reversed(arguments.items()):
+        if any(ACTION.search(_last_name(node)) for node in ast.walk(argument)):
+            return key
+    return 0 if list(arguments) == [0] and getattr(call.func, "attr", None) == "step" else None
 
 
 def _of_hooks(name: str) -> ast.Attribute:

@@ -80,12 +80,13 @@ class _Calls:
         self._observer, self._old, self._thread = observer, old, threading.get_ident()
 
     def in_place_of(self, method: Callable[..., Any], name: str) -> Callable[..., Any]:
-        observer, replacement, always = self._observer, getattr(self, name), name == "render"
+        """Wraps the method, so that the script's own calls go to this class's method of the same name."""
+        observer, replacement = self._observer, getattr(self, name)
 
         @functools.wraps(method)
         def call(*arguments: Any, **keywords: Any) -> Any:
             inside = observer.in_environment  # A wrapper's call of the environment within it is not the script's.
-            if (inside and not always) or threading.get_ident() != self._thread:
+            if (inside and name != "render") or threading.get_ident() != self._thread:
                 return method(*arguments, **keywords)
             observer.in_environment = True
             try:
@@ -130,7 +131,9 @@ class _Calls:
         if own.startswith("ansi"):
             return render(env)
         mode = mode if isinstance(mode, str) else own
-        return np.zeros(BLANK_PICTURE, np.uint8) if mode.startswith("rgb_array") else "" if mode == "ansi" else None
+        if mode.startswith("rgb_array"):
+            return np.zeros(BLANK_PICTURE, np.uint8)
+        return "" if mode == "ansi" else None
 
     def close(self, close: Callable[..., Any], env: Any) -> None:
-        """Gymnasium's own would shut pygame down."""
+        """Does nothing, since Gymnasium's own `close` would shut pygame down."""

@@ -22,23 +22,20 @@ class OldCalls:
 
     def __init__(self) -> None:
         self.imports_gym = self.step_gives_four = self.reset_gives_one = False
-        self._uses: set[tuple[str, int]] = set()
+        self._results: set[tuple[str, int]] = set()  # Each method's name, with a number of results taken from it.
+        self._keywords: set[str | None] = set()
 
     def read(self, tree: ast.Module) -> None:
+        """Takes in one more of the script's files or cells."""
         self.imports_gym |= "gym" in packages_in(tree)
-        for node in ast.walk(tree):
-            called = getattr(getattr(getattr(node, "value", None), "func", None), "attr", "")
-            if isinstance(node, ast.Assign):
-                names = getattr(node.targets[0], "elts", ())
-                self._uses.add((called, 0 if any(isinstance(name, ast.Starred) for name in names) else len(names)))
-            elif isinstance(node, ast.Subscript) and getattr(node.slice, "value", None) == 0:
-                self._uses.add((called, 2))
-            elif isinstance(node, ast.keyword) and node.arg in ("new_step_api", "return_info"):
-                self._uses.add((node.arg, 0))
-        uses = self._uses
-        pair = ("reset", 2) in uses and ("return_info", 0) not in uses
-        self.step_gives_four = self.imports_gym and ("step", 5) not in uses and not pair
-        self.reset_gives_one = self.step_gives_four or (self.imports_gym and ("new_step_api", 0) in uses and not pair)
+        self._results.update(_results_taken(tree))
+        self._keywords.update(node.arg for node in ast.walk(tree) if isinstance(node, ast.keyword))
+        takes_info = ("reset", 2) in self._results and "return_info" not in self._keywords
+        # A pair from `reset` is weaker evidence than four results from `step`, since a state may have two variables.
+        is_old = ("step", 4) in self._results or not takes_info
+        self.step_gives_four = self.imports_gym and is_old and ("step", 5) not in self._results
+        only_step_is_new = self.imports_gym and "new_step_api" in self._keywords and not takes_info
+        self.reset_gives_one = self.step_gives_four or only_step_is_new
 
     @staticmethod
     def installed_version(id: Any) -> Any:
@@ -57,7 +54,10 @@ class OldCalls:
     @contextmanager
     def answering(self) -> Iterator[None]:
         with ExitStack() as undo:
-            undo.enter_context(patch.dict(vars(np), NUMPY_NAMES))
+            # `patch.dict` would also take away the modules that NumPy loads meanwhile, and it cannot load them twice.
+            for name in NUMPY_NAMES.keys() - vars(np).keys():
+                setattr(np, name, NUMPY_NAMES[name])
+                undo.callback(vars(np).pop, name, None)
             undo.enter_context(patch.object(gymnasium.Env, "__getattr__", self._attribute(), create=True))
             yield
 
@@ -73,6 +73,16 @@ class OldCalls:
             raise AttributeError(f"{type(env).__name__!r} object has no attribute {name!r}", name=name, obj=env)
 
         return attribute
+
+
+def _results_taken(tree: ast.Module) -> Iterator[tuple[str, int]]:
+    for node in ast.walk(tree):
+        match node:
+            case ast.Assign([ast.Tuple(names) | ast.List(names), *_], ast.Call(ast.Attribute(attr=method))):
+                if not any(isinstance(name, ast.Starred) for name in names):
+                    yield method, len(names)
+            case ast.Subscript(ast.Call(ast.Attribute(attr="reset")), ast.Constant(0)):
+                yield "reset", 2
 
 
 def _seed(env: Any, seed: int | None = None) -> list[int | None]:

@@ -24,6 +24,7 @@ from sim.homework.running.source import Sources, UnreadableError, is_users_sourc
 from sim.homework.running.unattended import Unattended
 from sim.user_code.errors import located
 
+OUR_FOLDER = Path(__file__).resolve().parents[3]
 OUR_PACKAGES = ("agents", "assets", "sim")  # A student's agents.py must not mean TD Lab's package of that name.
 
 
@@ -32,9 +33,10 @@ class StopScript(BaseException):
 
 
 class Hooks(Observer, Protocol):
-    """Also has the methods that an instrumented script calls."""
+    """An observer that also has the methods which an instrumented script calls."""
 
     sites: list[Site]
+    steps: int
 
 
 class Script:
@@ -44,12 +46,13 @@ class Script:
         self.path = path
         self.sources: Sources = {}  # Its own, and those of the neighbours that it has imported.
         self.module = ModuleType("__main__")
-        self.old, self.inputs = OldCalls(), 0
+        self.old = OldCalls()
+        self.inputs = 0  # How often it has called `input`.
         self.is_running = False  # Whether it is safe to raise `StopScript` on its thread.
 
     def run_script(self, hooks: Hooks) -> bool:
         """Whether it reached its end. A failure is an `AgentError`, with its line and its cause."""
-        self._hooks, self._unattended = hooks, Unattended()
+        self._hooks, self._unattended = hooks, Unattended(steps=lambda: hooks.steps)
         self.module.__file__ = str(self.path.absolute())
         try:
             with self._unattended, self.old.answering(), intercepting(hooks, self.old), self._as_main():
@@ -59,7 +62,8 @@ class Script:
         except (KeyboardInterrupt, UnreadableError):
             raise
         except BaseException as error:
-            if not (isinstance(error, SystemExit) and not error.code):
+            is_clean_exit = isinstance(error, SystemExit) and not error.code
+            if not is_clean_exit:
                 files = {frame.f_code.co_filename for frame, _ in traceback.walk_tb(error.__traceback__)}
                 raise located(error, [*filter(is_users_source, files)], str(self.path)) from error
         finally:
@@ -83,6 +87,7 @@ class Script:
 
     @contextmanager
     def _as_main(self) -> Iterator[None]:
+        """Makes the script the main module, with its folder first on the path. Its modules are forgotten afterwards."""
         folder, before = self.path.resolve().parent, dict(sys.modules)
         own = [name for name in OUR_PACKAGES if (folder / f"{name}.py").exists() or any(folder.glob(f"{name}/*.py"))]
         hidden = [name for name in before if name.partition(".")[0] in (*own, "gym")]
@@ -116,11 +121,12 @@ class _Finder:
         if name.partition(".")[0] == "gym":
             return importlib.util.spec_from_loader(name, _GymLoader())  # type: ignore[arg-type]
         spec = None if name in sys.builtin_module_names else PathFinder.find_spec(name, path)
-        if spec and type(spec.loader) is SourceFileLoader and is_users_source(spec.loader.path):
-            is_ours = Path(__file__).resolve().parents[3] / name.partition(".")[0] in Path(spec.loader.path).parents
-            spec.loader = spec.loader if is_ours else _Loader(name, spec.loader.path, self._script)
-            return spec
-        return None
+        if not (spec and type(spec.loader) is SourceFileLoader and is_users_source(spec.loader.path)):
+            return None
+        is_ours = Path(spec.loader.path).is_relative_to(OUR_FOLDER / name.partition(".")[0])
+        if not is_ours:
+            spec.loader = _Loader(name, spec.loader.path, self._script)
+        return spec
 
 
 class _Loader(SourceFileLoader):

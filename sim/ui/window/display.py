@@ -37,6 +37,7 @@ def open_window(size: tuple[int, int] | None) -> pygame.Window:
         # A Chinese, Japanese or Korean input method would take the letter keys. Stopping SDL's text input would free
         # them too, but then no key would say which character it types, and ? and + would fail on most layouts.
         ctypes.windll.imm32.ImmDisableIME(0)
+    pygame.display.quit()  # A watched script that uses pygame has started a display that is on no screen.
     asked_for = os.environ.get("SDL_VIDEODRIVER")
     try:
         pygame.display.init()
