@@ -11,9 +11,8 @@ from sim.homework.watching.script_run import ScriptRun
 from sim.homework.watching.script_thread import ScriptThread
 from sim.run.run import UNLIMITED
 
-# In seconds without a step:
-SLOW = 2.0  # The window says where the script is.
-STUCK = 30.0  # With no window to say so in, it is stopped. Importing PyTorch can take a good part of this.
+SLOW = 2.0  # After so many seconds without a step, the window says where the script is.
+STUCK = 30.0  # With no window to say so in, the script is stopped after so many. Importing PyTorch is slow.
 MOST_STEPS = 20_000  # Asked for at once, so that an episode with no end cannot hold up the simulated clock.
 SCRIPTS_SHARE = 0.5  # Of a frame's time for learning. Taking its steps in needs the rest.
 
@@ -45,7 +44,8 @@ class LiveScript(LiveRun):
     run: ScriptRun
 
     def __init__(self, run: ScriptRun, jobs: Jobs) -> None:
-        self.script, self._owed = run.script, False
+        self.script = run.script
+        self._owed = False  # Whether steps have been asked for, and not yet taken in.
         super().__init__(run, jobs)
         self.first_mistake = lambda: run.fit.first_mistake()  # Each table that it learns has a fit of its own.
 
@@ -90,7 +90,7 @@ class LiveScript(LiveRun):
     @property
     def status(self) -> str:
         """How the script is getting on, or else what is known of its learning."""
-        script, fit = self.script, self.run.fit
+        script = self.script
         if self.failure:
             return f"Stopped. {self.failure}"
         if self._owed and (waited := time.monotonic() - script.last_call) > SLOW:
@@ -99,13 +99,21 @@ class LiveScript(LiveRun):
         if self.run.overflowed:
             words.append("Its values have grown without limit, and are cut off here: tdlab check may say why.")
         elif self.run.has_table and script.table:
-            rates = (("α", "alpha", self.run.alpha), ("γ", "gamma", fit.gamma))
-            told = " and ".join(f"{sign} = {x:.4g}" + " (assumed)" * (name not in fit.known) for sign, name, x in rates)
-            source = "from its updates" if fit.fitted else "until its updates show more"
-            words.append(f"Its table is {script.table.name}. {self.run.algorithm.title} with {told}, {source}.")
-            if self.run.unexplained:
-                words.append("This update does not follow that rule: tdlab check may say why.")
+            words += [f"Its table is {script.table.name}.", self._rule_words()]
         return " ".join(words)
+
+    def _rule_words(self) -> str:
+        run, fit = self.run, self.run.fit
+        alpha, gamma = (
+            f"{value:.4g}" if name in fit.known else f"{value:.4g} (assumed)"
+            for name, value in (("alpha", run.alpha), ("gamma", fit.gamma))
+        )
+        rule = f"{run.algorithm.title} with α = {alpha} and γ = {gamma}"
+        if run.followed.changes_several and not fit.fitted:
+            words = f"A step changes several values, as in Monte Carlo or traces. The equation is {rule}."
+            return f"{words} This update does not follow it." if run.unexplained else words
+        words = f"{rule}, from its updates." if fit.fitted else f"{rule}, until its updates show more."
+        return f"{words} This update does not follow that rule: tdlab check may say why." if run.unexplained else words
 
     @property
     def why_no_values(self) -> str | None:

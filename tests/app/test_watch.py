@@ -1,6 +1,8 @@
 """`tdlab watch` shows a script's own numbers, holds it when paused, and outlives it."""
 
+import gc
 import json
+import weakref
 from pathlib import Path
 
 import gymnasium
@@ -227,6 +229,63 @@ def test_actions_may_count_from_another_number(tmp_path, watch):
     state, action, before, target, _ = app.panel.script.script.script.module.log[-1]
     last = app.panel.run.last
     assert (last.state, last.action, last.q_before, last.target) == pytest.approx((state, action, before, target))
+
+
+@pytest.mark.parametrize("change", ["Q +=", "Q = Q +"])
+def test_a_table_that_is_changed_whole_has_its_equation_and_its_visits(tmp_path, watch, change):
+    path = write(tmp_path, "np.ones((48, 4)); alpha, gamma = 0.25, 0.9")
+    traces = f"E = np.zeros((48, 4)); E[s, a] = 1; {change} E * 0.25"
+    path.write_text(path.read_text().replace("Q[s][a] += 0.25", traces))
+    (app := watch(path)).panel.live_run.advance(200)
+    run, module = app.panel.run, app.panel.script.script.script.module
+    last = run.last
+    assert (last.state, last.action, last.q_before, last.target, last.q_after) == pytest.approx(module.log[-1])
+    assert np.array_equal(run.model.q, module.Q) and "several values" in app.panel.script.status
+
+
+def test_a_few_greedy_updates_are_not_taken_for_prediction(tmp_path, watch):
+    path = write(tmp_path)
+    path.write_text(path.read_text().replace("default_rng(0)", "default_rng(12)").replace("< 0.3", "< 0"))
+    app = watch(path)
+    for _ in range(100):
+        app.panel.live_run.advance(3)
+    assert app.panel.script.failure is None and app.panel.run.settings.rule == "q-learning"
+
+
+TURNS = """
+import gymnasium as gym, numpy as np
+env, q_a, q_b = gym.make("CliffWalking-v1"), np.ones((48, 4)), np.ones((48, 4))
+env.action_space.seed(0)
+while True:
+    for Q, alpha in (q_a, 0.25), (q_b, 0.5):
+        s, seen = env.reset()[0], np.zeros(48)
+        for _ in range(5):
+            s2, r, *_ = env.step(a := env.action_space.sample())
+            Q[s, a] += alpha * (r + 0.9 * Q[s2].max() - Q[s, a])
+            seen[s], s = 1, s2
+"""
+
+
+def test_two_tables_that_take_turns_are_both_fitted_and_old_containers_are_let_go(tmp_path, watch):
+    (path := tmp_path / "script.py").write_text(TURNS)
+    (app := watch(path)).panel.live_run.advance(23)
+    first = weakref.ref(app.panel.script.script.script.module.seen)
+    for _ in range(60):
+        app.panel.live_run.advance(50)
+    for alpha in (0.25, 0.5):
+        fit = app.panel.run.fit
+        assert fit.fitted and (fit.alpha, fit.gamma) == (alpha, 0.9)
+        app.panel.live_run.advance(5)
+    gc.collect()
+    assert first() is None
+
+
+def test_a_world_of_the_scripts_own_is_refused_without_waiting_for_its_end(tmp_path, watch):
+    (path := tmp_path / "script.py").write_text(
+        "def step(a): return 0, 1, False\nwhile True: s, reward, done = step(0)"
+    )
+    with pytest.raises(InputError, match="world of its own"):
+        watch(path)
 
 
 def test_a_scripts_curves_do_not_depend_on_how_many_steps_are_taken_at_once(tmp_path, watch):

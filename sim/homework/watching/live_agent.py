@@ -14,7 +14,7 @@ from sim.user_code.interface import Transition
 
 RECORDED = 2000
 FEWEST = 10  # In fewer steps than this, an agent that waits for several rewards may not have shown it.
-GROWTH = 1.5  # They are judged again when there are this many times more.
+GROWTH = 1.5  # The updates are judged again when there are this many times more.
 # Nobody has said what the agent is meant to do, so these may be by design: α = 1 looks like no α, for one.
 MAY_BE_MEANT = ("other-rule", "unknown", "no-learning", "no-alpha", "redrawn-action")
 
@@ -68,13 +68,11 @@ class FirstMistake:
             self()
 
     def _moved_others(self, step: Transition, values: Row, next_values: Row, after: Row) -> bool:
-        """As shared weights do, and traces, planning, and learning at an episode's end."""
+        """Whether any other value has moved, as with shared weights, traces, planning or Monte Carlo."""
         rows, action = self._rows, step.action
-        if (
-            rows.setdefault(step.state, values) != values
-            or rows.setdefault(step.next_state, next_values) != next_values
-        ):
-            return True
+        for state, row in ((step.state, values), (step.next_state, next_values)):
+            if rows.setdefault(state, row) != row:
+                return True
         rows[step.state] = [*values[:action], after[action], *values[action + 1 :]]
         if after == values:
             return False

@@ -10,7 +10,7 @@ from agents.values.backups import Target
 from sim.homework.judging.diagnosis import Diagnosis
 from sim.homework.judging.entries import entries_by_table
 from sim.homework.judging.fitting import ENOUGH
-from sim.homework.judging.formulas import Q_LEARNING, RULES
+from sim.homework.judging.formulas import PREDICTION, Q_LEARNING, RULES
 from sim.homework.judging.one_step import judge_one_step
 from sim.homework.judging.update import Update
 from sim.homework.judging.wording import Mistake
@@ -18,12 +18,12 @@ from sim.homework.recording.declared import Declared
 from sim.homework.recording.records import Episode
 from sim.homework.recording.tables import Table
 
-EARLY = 600  # Updates in which a mistake is looked for.
-LATEST = 3  # Episodes that are fitted after those, if the rule has stopped explaining them.
-GROWTH = 1.5  # They are judged again when there are this many times more.
-STEADY = 4  # Updates over which a decaying α hardly moves.
-DRIFT = 0.02  # How far it may move from one update to the next, as a share of itself.
-ROUNDING = 1e-6  # Of a 32-bit table, as a share of its values.
+EARLY = 600  # A mistake is looked for in this many first updates.
+LATEST = 3  # If the rule stops explaining later updates, it is fitted again to at least this many episodes.
+GROWTH = 1.5  # The updates are judged again when there are this many times more.
+STEADY = 4  # A decaying α hardly moves over this many updates.
+DRIFT = 0.02  # How far α may move from one update to the next, as a share of itself.
+ROUNDING = 1e-6  # The error of a 32-bit table, as a share of its values.
 # These take the checker's test values to tell from a choice of the script's own.
 MAY_BE_MEANT = ("unknown", "redrawn-action")
 
@@ -49,8 +49,8 @@ class RuleFit:
         return self._mistake
 
     def revise(self, updates: list[Update], declared: Declared) -> None:
-        for name, values in () if self.fitted else (("alpha", declared.alphas), ("gamma", declared.gammas)):
-            if value := next(filter(None, values), None):
+        for name, values in (("alpha", declared.alphas), ("gamma", declared.gammas)):
+            if not self.fitted and (value := next(filter(None, values), None)):
                 setattr(self, name, value)
                 self.known.add(name)
         for update in updates:
@@ -67,7 +67,7 @@ class RuleFit:
     def _judge_if_due(self) -> None:
         early = self._judged < EARLY
         if not early:
-            self._episodes = dict.fromkeys(list(self._episodes)[-max(LATEST, EARLY // self._length()) :])
+            self._forget_old_episodes()
         due = max(ENOUGH, min(GROWTH * self._judged, EARLY) if early else GROWTH * self._judged)
         if self._job or self._count < due:
             return
@@ -79,14 +79,19 @@ class RuleFit:
         episodes[-1].ends = False
         self._job = self._start(lambda: judge_one_step(entries_by_table(episodes)[table], None).diagnosis), early  # type: ignore[index]
 
-    def _length(self) -> int:
-        return len(next(iter(self._episodes)).steps)
+    def _forget_old_episodes(self) -> None:
+        """Keeps the latest, with about as many steps as the early ones had."""
+        episodes = list(self._episodes)
+        count = max(LATEST, EARLY // len(episodes[0].steps))
+        self._episodes = dict.fromkeys(episodes[-count:])
 
     def _collect(self) -> None:
         if self._job is None or not self._job[0].done():
             return
         found, early, self._job = self._job[0].result(), self._job[1], None
         if found.mistake and found.mistake.fault in MAY_BE_MEANT:
+            return
+        if found.rule == PREDICTION.rule:  # Its few updates have tried one action in a state, but it has more.
             return
         if early:  # More updates can clear it, as well as confirm it.
             self._mistake = found.mistake
@@ -97,7 +102,7 @@ class RuleFit:
             self.rule, self.fitted, self.known = Q_LEARNING.rule, False, set()
 
     def _alphas(self) -> list[float]:
-        """Those that the last few updates imply, where they leave no doubt of what was looked ahead to."""
+        """The step sizes that the last few updates imply, where they leave no doubt of what was looked ahead to."""
         alphas = []
         for update in self._latest:
             (low, high), *others = [(0.0, 0.0)] if update.terminated else RULES[self.rule].spans(update)

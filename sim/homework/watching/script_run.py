@@ -1,6 +1,8 @@
 """A script's training, offered through the same views as any run. It learns nothing itself, and compiles nothing."""
 
 import math
+from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -11,10 +13,10 @@ from agents.values.model import Array
 from sim.errors import InputError
 from sim.homework.judging.formulas import Q_LEARNING
 from sim.homework.judging.update import Update
-from sim.homework.recording.records import WORLD, Episode, Step, Write
-from sim.homework.recording.tables import Row
+from sim.homework.recording.records import Step, Write
+from sim.homework.recording.tables import Row, Table
 from sim.homework.watching.rule_fit import RuleFit, StartJob
-from sim.homework.watching.script_thread import ScriptThread
+from sim.homework.watching.script_thread import ScriptThread, Seen
 from sim.homework.watching.script_world import ScriptPosition, world_of
 from sim.run.last_step import Backup, LastStep
 from sim.run.run import Run
@@ -24,6 +26,16 @@ from sim.worlds.gym.spaces import observation_writer
 from sim.worlds.world import State
 
 EXPLORING_STEPS = 500  # ε is measured over about this many.
+MOST_FOLLOWED = 8  # A script's methods may take turns, so what is known of so many tables is kept.
+
+
+@dataclass
+class Followed:
+    """What is known of one of the script's tables."""
+
+    fit: RuleFit
+    is_by_state: bool = True  # Whether its rows are the world's states, and not bins of the script's own.
+    changes_several: bool = False  # Whether one step has changed several of its values.
 
 
 class ScriptRun(Run):
@@ -34,10 +46,12 @@ class ScriptRun(Run):
         model = {"agent": "tabular"} if world.shape else {"agent": "binned", "bins": (1,)}
         super().__init__(world, model | {"rule": Q_LEARNING.rule, "lambda": 0.0, "initial_q": 0.0})
         self.simulator: Any = ScriptPosition(lambda: script.env, lambda: self.state)
-        self.fit = RuleFit(script.table, self.settings.alpha, self.settings.gamma, start_job)
+        self._first_rates = self.settings.alpha, self.settings.gamma
+        self._tables: dict[Table | None, Followed] = {}
+        self.followed = self._followed(script.table)
         self.unexplained = False  # Whether the last update is not one that the fitted rule would make.
         self.overflowed = False  # Whether its values have been too large to show.
-        self._exploring, self._is_by_state = 0.0, True
+        self._exploring = 0.0
         self._observed = np.zeros(1 if world.shape else len(world.variables(self.settings)))
         self._write = observation_writer(script.env.observation_space, self._observed)
         self._first_state, self._first_action = (
@@ -47,71 +61,94 @@ class ScriptRun(Run):
         self.catch_up()
 
     @property
+    def fit(self) -> RuleFit:
+        return self.followed.fit
+
+    @property
     def has_table(self) -> bool:
         """Whether there is one whose rows are known to be this world's states."""
-        return bool(self.script.table and self.world.shape and self._is_by_state)
+        return bool(self.fit.table and self.world.shape and self.followed.is_by_state)
 
     def catch_up(self) -> None:
         """Takes in what the script has done since this was last called. The script must be resting."""
         seen, self.script.seen = self.script.seen, []
-        if (table := self.script.table) is not self.fit.table:
-            self.fit, self._is_by_state = RuleFit(table, self.fit.alpha, self.fit.gamma, self._start_job), True
-        updates = [self._update(episode, step) for episode, step, _ in seen]
-        if self.has_table:
-            self.fit.revise([*filter(None, updates)], self.script.declared)
-            if (self.fit.rule, self.fit.gamma) != (self.settings.rule, self.settings.gamma):
-                choices = {**self.choices, "rule": self.fit.rule, "gamma": self.fit.gamma}
-                self.step_curves.finish()
-                self.setup = self.setup.carried_on(choices, self.world)
-        for (_, step, ends), update in zip(seen, updates, strict=True):
-            self._count(step, ends, update if self.has_table else None)
-        if table and self.has_table:
-            shape = self.world.shape or ()
-            numbered = isinstance(self.script.env.observation_space, Discrete)
-            states = range(self._first_state, self._first_state + math.prod(shape)) if numbered else np.ndindex(shape)
-            q = np.array([self._numbers(table.row(table.state_of(state))) for state in states])
-            self.overflowed |= bool((np.abs(q) > DIVERGED).any())
-            self.model.parameters()[:] = np.nan_to_num(q).clip(-DIVERGED, DIVERGED).ravel()
+        updates = [self._update(each) for each in seen]
+        by_table: dict[Table | None, list[Update]] = {self.script.table: []}
+        for each, update in zip(seen, updates, strict=True):
+            self._note_writes(each)
+            if update and _writes(each):
+                by_table.setdefault(each.table, []).append(update)
+        for table, written in by_table.items():
+            if table and self.world.shape and self._followed(table).is_by_state:
+                self._followed(table).fit.revise(written, self.script.declared)
+        self.followed = self._followed(self.script.table)
+        if self.has_table and (self.fit.rule, self.fit.gamma) != (self.settings.rule, self.settings.gamma):
+            self.step_curves.finish()
+            choices = {**self.choices, "rule": self.fit.rule, "gamma": self.fit.gamma}
+            self.setup = self.setup.carried_on(choices, self.world)
+        for each, update in zip(seen, updates, strict=True):
+            self._count(each, update if self.has_table and each.table is self.fit.table else None)
+        if self.fit.table and self.has_table:
+            self._copy_table(self.fit.table)
         self._state = self._numbered(self.script.state)
 
-    def _numbers(self, row: Row | None) -> list[float]:
-        """In the order of the world's actions. An array's columns count from 0, whatever the actions do."""
-        if row is not None and len(row) == self.columns and 0 in row and not self._first_action:
-            return [row.get(action, 0.0) for action in range(self.columns)]
-        first = self._first_action if row and self._first_action + self.columns - 1 == max(row) else 0  # type: ignore[type-var]
-        default = self.script.table.default() if self.script.table else 0.0
-        return [(row or {}).get(first + action, default) for action in range(self.columns)]
+    def _followed(self, table: Table | None) -> Followed:
+        if table not in self._tables:
+            if len(self._tables) == MOST_FOLLOWED:
+                del self._tables[next(iter(self._tables))]
+            self._tables[table] = Followed(RuleFit(table, *self._first_rates, self._start_job))
+        return self._tables[table]
+
+    def _copy_table(self, table: Table) -> None:
+        shape = self.world.shape or ()
+        numbered = isinstance(self.script.env.observation_space, Discrete)
+        states = range(self._first_state, self._first_state + math.prod(shape)) if numbered else np.ndindex(shape)
+        q = np.array([self._numbers(table, table.row(table.state_of(state))) for state in states])
+        self.overflowed |= bool((np.abs(q) > DIVERGED).any())
+        self.model.parameters()[:] = np.nan_to_num(q).clip(-DIVERGED, DIVERGED).ravel()
+
+    def _numbers(self, table: Table, row: Row | None) -> list[float]:
+        """In the order of the world's actions. An array's columns count from 0, but a dict's keys need not."""
+        row, first = row or {}, self._first_action
+        if first and all(column in range(self.columns) for column in (*table.columns, *row)):
+            first = 0
+        actions = range(first, first + self.columns)
+        return [row[action] if action in row else table.default() for action in actions]
 
     def _column(self, step: Step) -> int:
         """A continuous action has no column in any table. A policy that is kept in an array gives 2.0 for 2."""
         return int(step.action) - self._first_action if isinstance(self.script.env.action_space, Discrete) else 0
 
-    def _update(self, episode: Episode, step: Step) -> Update | None:
-        """What the script wrote to the step's own entry."""
-        table = self.script.table
-        writes = [write for write in step.writes if write.table is table and write.column in write.row] or [
-            write for write in step.writes if write.table is table
-        ]
-        if not (table and writes and self.world.shape):
+    def _update(self, seen: Seen) -> Update | None:
+        """What became of the step's own entry, which may be nothing."""
+        step, table = seen.step, seen.table
+        if not (table and self.world.shape) or seen.row is None:
             return None
-        own: list[Write] = [write for write in writes if write.state == table.state_of(step.state)]
-        visited = (table.state_of(each.state) for each in episode.steps)
-        self._is_by_state &= bool(own) or len(writes) > 1 or not episode.begins or writes[0].state in visited
-        ahead = next(
-            (write.ahead[WORLD][1] for write in step.writes if write.table is table and WORLD in write.ahead), None
-        )
-        if not own or own[0].column not in (step.action, self._column(step)):
-            return None
-        values = self._numbers(own[0].row), self._numbers(ahead), own[0].after
-        seen = step.number, step.state, self._column(step), step.reward, *values
-        return Update(*seen, step.terminated, step.truncated, episode=episode)
+        action = self._column(step)
+        values, next_values, after = (self._numbers(table, row) for row in (seen.row, seen.next_row, seen.row_after))
+        learned = step.number, step.state, action, step.reward, values, next_values, after[action]
+        return Update(*learned, step.terminated, step.truncated, episode=seen.episode)
 
-    def _count(self, step: Step, ends: bool, update: Update | None) -> None:
+    def _note_writes(self, seen: Seen) -> None:
+        table, writes = seen.table, _writes(seen)
+        if not (table and self.world.shape and (writes or seen.changed_whole)):
+            return
+        followed = self._followed(table)
+        # Giving a new entry its first value, or clearing a terminal row, is not learning.
+        changes = sum(write.after not in (0, write.row.get(write.column, write.after)) for write in writes)
+        followed.changes_several |= seen.changed_whole or changes > 1
+        if followed.is_by_state and len(writes) == 1 and seen.episode.begins:
+            visited = (table.state_of(step.state) for step in chain([seen.step], seen.episode.steps))
+            followed.is_by_state = writes[0].state in visited
+
+    def _count(self, seen: Seen, update: Update | None) -> None:
+        step, ends = seen.step, seen.ends
         state, action, point = self._numbered(step.state), self._column(step), next_point(self)
         explored = update is not None and update.before < max(update.values)
         self._exploring += (explored - self._exploring) / min(self.steps + 1, EXPLORING_STEPS)
         self.unexplained = False
-        backups = self._backups(update._replace(abandoned=ends), state) if update else ()
+        learned = bool(_writes(seen)) or seen.changed_whole
+        backups = self._backups(update._replace(abandoned=ends), state, learned) if update else ()
         self.log.count_step(step.reward)
         if self.has_table and self.table is not None:
             self._copy_writes(step)
@@ -124,23 +161,26 @@ class ScriptRun(Run):
         self._last = LastStep._make((*path, action, self._move(state, action, step), *facts))
 
     def _copy_writes(self, step: Step) -> None:
-        """So that the curves' points are those of their own steps, however many are taken in at once."""
+        """Keeps the copy in step, so that a point of a curve does not depend on how many steps are taken in at once."""
         q = self.model.parameters().reshape(-1, self.columns)
         for write in step.writes:
             state, column = write.state[0] if len(write.state) == 1 else None, write.column
-            if write.table is self.script.table and state in range(len(q)) and column in range(self.columns):
+            if write.table is self.fit.table and state in range(len(q)) and column in range(self.columns):
                 q[state, column] = write.after if abs(write.after) < DIVERGED else 0  # type: ignore[index]
 
-    def _backups(self, update: Update, state: int) -> tuple[Backup, ...]:
+    def _backups(self, update: Update, state: int, learned: bool) -> tuple[Backup, ...]:
+        """Counts the visit and its TD error. It has an update to show only if the script learned from the step."""
         main, counts = self.agent.main, self.log.backups.counts[0]
         if not abs(update.after) + sum(map(abs, (*update.values, *update.next_values))) < DIVERGED:
             return ()
         target, alpha = self.fit.explain(update, int(main.visits.entries[state, update.action]["count"]) + 1)
         td_error = target.value - update.before
-        self.unexplained = abs(update.change - alpha * td_error) > 1e-4 * max(abs(update.after), abs(update.before))
         counts["experienced"] += 1
         main.visits.add_visit(state, update.action, counts["experienced"], td_error, update.after)
         main.errors.append(abs(td_error))
+        if not learned:
+            return ()
+        self.unexplained = abs(update.change - alpha * td_error) > 1e-4 * max(abs(update.after), abs(update.before))
         place = state, self.algorithm.formulas[0], state, update.action, EXPERIENCED
         return (Backup(*place, *target[1:], target.value, update.before, alpha, update.after),)
 
@@ -185,3 +225,7 @@ class ScriptRun(Run):
     def memory(self) -> dict[str, Array]:
         """Only its counts, since a script cannot be put back as it was."""
         return {"log.progress": self.log.progress}
+
+
+def _writes(seen: Seen) -> list[Write]:
+    return [write for write in seen.step.writes if write.table is seen.table]

@@ -6,13 +6,15 @@ import threading
 import time
 from contextlib import redirect_stdout
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from sim.errors import InputError
 from sim.homework.recording.declared import Declared, declared_by, is_named_as_values, is_named_otherwise
-from sim.homework.recording.records import Episode, Step
+from sim.homework.recording.records import WORLD, Episode, Step
 from sim.homework.recording.script_recorder import ScriptRecorder
-from sim.homework.recording.tables import Table, table_in
+from sim.homework.recording.tables import Row, Table, table_in
 from sim.homework.recording.variables import names_of, variables_of
 from sim.homework.running.running import Script, StopScript
 from sim.homework.running.source import script_frames
@@ -20,6 +22,21 @@ from sim.user_code.agent_thread import SWITCH_SECONDS
 from sim.user_code.time_limit import raise_in_thread
 
 STOP_SECONDS = 0.5
+MOST_OWN_STEPS = 10_000  # A script that takes so many, and has made no environment, has a world of its own.
+MOST_TABLES = 50  # Many scripts make a container for each episode, so only the latest are remembered.
+
+
+class Seen(NamedTuple):
+    """A step, with what the table on show held for it. A row is None if the table has no such state."""
+
+    episode: Episode
+    step: Step
+    ends: bool  # Whether the script ended its episode here.
+    table: Table | None
+    row: Row | None  # Q(s, ·) before the script learned from the step.
+    next_row: Row | None  # Q(s′, ·) at that time.
+    row_after: Row | None
+    changed_whole: bool  # Whether the script then changed the table in one go, as in Q += α δ E.
 
 
 class ScriptThread(ScriptRecorder):
@@ -31,15 +48,18 @@ class ScriptThread(ScriptRecorder):
         self.env: Any = None  # The one that it is about to step, or has just stepped.
         self.table: Table | None = None  # The one to show.
         self.declared = Declared()
-        self.seen: list[tuple[Episode, Step, bool]] = []  # Each with whether the script ended its episode there.
+        self.seen: list[Seen] = []
         self.ended = False
         self.failure: str | None = None
         self.resting = threading.Event()
         self.last_call = time.monotonic()
         self._go, self._stopping = threading.Semaphore(0), False
-        self._steps_left = self._episodes_left = self._taken = 0
+        self._steps_left = self._episodes_left = 0
+        self._taken = 0  # The number of the last step that was handed over.
+        self._before: tuple[Table | None, Row | None, Row | None] = None, None, None  # As `Seen` has them.
+        self._changed_whole = False
         self._deadline = math.inf
-        self._kind: Any = None
+        self._kind: Any = None  # What makes another environment the same world as the first.
         self._shown_in: Episode | None = None  # The latest episode in which the table on show was written to.
         self._thread = threading.Thread(target=self._run, daemon=True)
         sys.setswitchinterval(SWITCH_SECONDS)
@@ -88,6 +108,29 @@ class ScriptThread(ScriptRecorder):
         self.episodes.clear()  # The window keeps those that it needs.
         return True
 
+    def add_table(self, table: Table) -> None:
+        super().add_table(table)
+        if len(self.tables) > 2 * MOST_TABLES:
+            self.tables = [each for each in self.tables[:-MOST_TABLES] if each is self.table] + self.tables[
+                -MOST_TABLES:
+            ]
+            self._tables = {key: each for key, each in self._tables.items() if each in self.tables}
+            self._ahead = {each: ahead for each, ahead in self._ahead.items() if each in self.tables}
+
+    def changed(self, number: int, array: Any) -> None:
+        """Only the table on show matters. After `Q = Q + x` it is a new array under the old name."""
+        table = self.table
+        if table and isinstance(array, np.ndarray) and array.shape == getattr(table.root, "shape", None):
+            name = self.sites[number].text.rpartition(".")[2]
+            if array is table.root or table.is_called(name):
+                self._tables[id(array)] = self._tables.pop(id(table.root), table)
+                table.root, self._changed_whole = array, True
+
+    def pause(self) -> None:
+        super().pause()
+        if self.env is None and not self.envs and self.steps > MOST_OWN_STEPS:
+            raise StopScript
+
     def before_reset(self, env: Any) -> None:
         """Only this ends an episode, since a script may go on stepping past a time limit."""
         if self._take_step(ends=True):
@@ -97,12 +140,23 @@ class ScriptThread(ScriptRecorder):
     def before_step(self, env: Any) -> None:
         self.last_call = time.monotonic()
         self._take_step(ends=False)
+        if self.env is None:
+            self.first_variables = []  # Some earlier work may have been taken for steps in a world of its own.
         super().before_step(env)
         if env is not self.env:
             self._follow(env)
         if self.table is None and self.episode and not self.episode.steps:
             self._look_at_variables()
         self._rest_if_due()
+
+    def after_step(self, env: Any, action: Any, result: tuple[Any, ...], one_ending: bool) -> bool:
+        state = self.state
+        truncated = super().after_step(env, action, result, one_ending)
+        self._before, self._changed_whole = (self.table, self._row(state), self._row(self.state)), False
+        return truncated
+
+    def _row(self, state: Any) -> Row | None:
+        return self.table.row(self.table.state_of(state)) if self.table else None
 
     def _follow(self, env: Any) -> None:
         spec = env.unwrapped.spec
@@ -118,18 +172,32 @@ class ScriptThread(ScriptRecorder):
         episode, step = self.episode, self.step
         if episode is None or step is None or episode.world.env is None or step.number == self._taken:
             return False
+        self._choose_table(episode, step)
+        rows = *self._rows_before(step), self._row(step.state)
+        self.seen.append(Seen(episode, step, ends, self.table, *rows, self._changed_whole))
+        self._taken = step.number
+        self._steps_left -= 1
+        self._episodes_left -= ends
+        return True
+
+    def _choose_table(self, episode: Episode, step: Step) -> None:
+        """Another table takes the place of the one on show only in an episode that has not written to that one."""
         written = [write.table for write in step.writes if self._may_show(write.table)]
-        if self.table in written:
+        if self.table in written or self._changed_whole:
             self._shown_in = episode
         elif written and (self._shown_in is None or self._shown_in.number < episode.number):
             best = max(written, key=lambda table: is_named_as_values(table.name))
             if self.table is None or is_named_as_values(best.name) or not is_named_as_values(self.table.name):
                 self.table, self._shown_in = best, episode
-        self.seen.append((episode, step, ends))
-        self._taken = step.number
-        self._steps_left -= 1
-        self._episodes_left -= ends
-        return True
+
+    def _rows_before(self, step: Step) -> tuple[Row | None, Row | None]:
+        """A table that has only now been chosen was not read at the step, but its writes say what it held."""
+        table, row, next_row = self._before
+        if table is self.table or self.table is None:
+            return row, next_row
+        writes, state = [write for write in step.writes if write.table is self.table], self.table.state_of(step.state)
+        row = next((write.row for write in writes if write.state == state), None)
+        return row, next((write.ahead[WORLD][1] for write in writes if WORLD in write.ahead), None)
 
     def _may_show(self, table: Table) -> bool:
         if self.table_name:
@@ -137,15 +205,17 @@ class ScriptThread(ScriptRecorder):
         return table.has_rows and not is_named_otherwise(table.name)
 
     def _look_at_variables(self) -> None:
-        """Finds a table that has not been written to yet, or one that is only ever replaced whole."""
+        """Reads α and γ, and finds a table that has not been written to yet or is only ever changed whole."""
         variables, actions = variables_of(script_frames()), int(getattr(self.env.action_space, "n", 0))
         self.declared = declared_by(variables)
-        for name, item in variables if self.table is None else ():
-            if name == self.table_name or name.endswith(f".{self.table_name}") or is_named_as_values(name):
-                found = table_in(names_of(item, variables), item, actions)
-                self.table = self.table or (found if found and self._may_show(found) else None)
-        if self.table and self.step and self.step.array_writes:
-            self.table.root = dict(variables).get(self.table.name, self.table.root)
+        if self.table is not None:
+            return
+        for name, item in variables:
+            wanted = f".{name}".endswith(f".{self.table_name}") if self.table_name else is_named_as_values(name)
+            found = table_in(names_of(item, variables), item, actions) if wanted else None
+            if found and self._may_show(found):
+                self.table = found
+                return
 
     def _rest_if_due(self) -> None:
         late = bool(self.seen) and time.monotonic() > self._deadline
