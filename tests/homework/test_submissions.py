@@ -5,9 +5,12 @@ import re
 import textwrap
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from sim.homework.judging.diagnosis import diagnose
 from sim.homework.judging.update import Update
+from sim.homework.marking.submission import check_file
 from sim.user_code import old_gym
 
 TABLES = {
@@ -66,7 +69,7 @@ def evaluate(test):
             s, _, *ends, _ = test.step(int(np.argmax(Q[s])))
             over = any(ends)
 env.reset(seed=1)
-for episode in range(50):
+for episode in range(40):
     s, _ = env.reset()
     a = choose(s)
     while True:
@@ -215,7 +218,7 @@ def test_a_policy_stored_apart_is_not_taken_for_a_redrawn_action(check):
 
 
 def test_the_message_gives_the_first_wrong_step_in_numbers(check):
-    assert check(script(fault="sign", env=CLIFF).replace("0.9, 0.2", "0.9, 0")).message == (
+    assert check(script(fault="sign", env=WRAPPED).replace("0.9, 0.2", "0.9, 0")).message == (
         "Step 1, state 36, action up: Q should go from 0 to −0.5, but went to 0.5. The update is subtracted. "
         "See homework.py, line 27."
     )
@@ -230,7 +233,7 @@ def test_looking_past_the_end_is_only_a_note_where_terminal_rows_are_zero(check)
 def test_a_missing_mask_is_wrong_where_a_terminal_state_is_also_played_from(check):
     text = script(fault="terminal", table="defaultdict", env='gym.make("Blackjack-v1")')
     result = check(
-        text.replace("(50)", "(900)").replace("env.observation_space.n", "None").replace("0.5, 0.9", "0.01, 0.9")
+        text.replace("(40)", "(900)").replace("env.observation_space.n", "None").replace("0.5, 0.9", "0.01, 0.9")
     )
     assert (result.fault, result.alpha) == ("terminal", 0.01)
 
@@ -347,12 +350,12 @@ def test_only_a_failure_that_the_old_gym_explains_gets_its_hint(check, text, hin
 
 def test_a_script_with_no_seed_gets_the_same_result_each_time(check):
     text = script(fault="sign").replace("env.reset(seed=1)", "Q += np.random.default_rng().random()")
-    first, second = (check(text.replace("range(50)", "range(6)")) for _ in range(2))
+    first, second = (check(text.replace("range(40)", "range(6)")) for _ in range(2))
     assert first == second and first.fault == "sign"
 
 
 def test_control_does_not_pass_for_prediction(check):
-    assert check(script(env=WRAPPED).replace("range(50)", "range(2)"), "prediction").verdict == "unchecked"
+    assert check(script(env=WRAPPED).replace("range(40)", "range(2)"), "prediction").verdict == "unchecked"
     assert check(agent() + "    def act(self, state): return misspelt").verdict == "failed"
 
 
@@ -381,3 +384,18 @@ def test_updates_are_judged_only_once_there_are_enough():
     updates = [Update(n, 0, 0, n, [1, 0], [0, 2], 1 - 0.5 * (n + 0.8), False, False, 0.5, 0.9) for n in range(1, 30)]
     assert diagnose(updates[:3], "q-learning").mistake is None
     assert diagnose(updates, "q-learning").mistake[:2] == (updates[0], "sign")
+
+
+@settings(max_examples=6)
+@given(
+    st.tuples(*map(st.sampled_from, (list(AHEAD), ["array", "optimistic", "lists", "defaultdict"], list(DECAYS)))),
+    st.sampled_from([LAKE, WRAPPED, TAXI]),
+    st.tuples(*map(st.sampled_from, ([0.05, 0.3, 0.9, 1], [0.5, 0.95, 1], [0, 0.05, 0.3, 0.5, 0.8, 1]))),
+    st.integers(3, 60),
+)
+def test_no_right_script_gets_a_mark_of_zero(tmp_path_factory, style, env, rates, episodes):
+    (rule, table, decay), path = style, tmp_path_factory.mktemp("right") / "homework.py"
+    text = script(rule, None, table, env, decay).replace("0.5, 0.9, 0.2", str(rates)).replace("(40)", f"({episodes})")
+    path.write_text(text, encoding="utf-8")
+    result = check_file(path, None, None)
+    assert result.mark != 0 or (result.fault == "no-exploration" and rates[2] == 0), result.message

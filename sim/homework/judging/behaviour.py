@@ -14,6 +14,7 @@ from sim.homework.judging.wording import Mistake, number
 from sim.homework.running.source import Sources
 
 ENOUGH = 150  # Choices.
+CLEAR = 0.35  # A gap between ε and the share of random moves that chance would not give.
 MOSTLY = 0.7  # A share of random moves that calls for a reason.
 BY_CHANCES = r"softmax|boltzmann|temperature|\btau\b|\bucb|choice\(.*\bp=|choices\("
 BY_MASKS = r"action_mask|legal|valid|allowed|available|possible"
@@ -70,9 +71,10 @@ def judge_behaviour(method: Method, sources: Sources) -> Diagnosis:
 
 def _choices(updates: Sequence[Update]) -> Iterator[Choice]:
     epsilons: Mapping[str, float] = {}
-    for update in updates:
+    for before, update in zip([None, *updates], updates, strict=False):
         epsilons = update.episode.declared.epsilons if update.episode and update.episode.declared else epsilons
-        if len(update.values) > 1:
+        # SARSA chooses before it updates, so a move that stays in its state was chosen from other values than these.
+        if len(update.values) > 1 and not (before and before.change and before.state == update.state):
             yield Choice(update, best_actions(update.values), epsilons)
 
 
@@ -103,7 +105,7 @@ def _reversed(choices: Sequence[Choice], sources: Sources) -> Mistake | None:
         return None
     for name, value in epsilons.items():
         falls = value < choices[0].epsilons.get(name, 0) - 0.1
-        if (falls or 0.01 <= value < 0.45) and _follows(choices, name, reverse=True):
+        if (falls or value >= 0.01) and late > value + CLEAR and _follows(choices, name, reverse=True):
             words = f"When {name} was {number(value, 2)}, about {late:.0%} of its moves were random."
             sentence = "The comparison with ε is the wrong way round."
             return Mistake(None, "exploration-reversed", f"{words} {sentence}", only_place_of(sources, RANDOM_TEST))

@@ -265,6 +265,8 @@ def _judge_by_weights(updates: list[Update], ongoing: list[Update], rule: str | 
         abs(update.after) < 2**15 and float(np.float16(update.after)) == update.after for update in ongoing
     ):
         return Diagnosis(doubt="Its table holds 16-bit numbers, which round too much to check. Use 32 or 64 bits.")
+    if sum(bool(update.change) for update in ongoing) < 4 * ENOUGH:
+        return Diagnosis(doubt=TOO_FEW)
     first = step_words(next(update for update in ongoing if update.change))
     return Diagnosis(
         doubt=f"{first}, and on: its updates fit no one-step rule and no known mistake. It may change the rewards, "

@@ -18,6 +18,7 @@ from sim.homework.judging.formulas import EXPECTED_BY_OWN_EPSILON, Formula, Span
 from sim.homework.judging.update import Update
 
 ENOUGH = 12  # Updates that changed something. Fewer could fit a formula by chance.
+NEIGHBOURS = 150  # Updates from which γ is estimated.
 SMALLEST_ALPHA = 1e-6
 GAMMA_GRID = [hundredths / 100 for hundredths in range(100, 0, -1)]
 
@@ -50,7 +51,8 @@ def fit_over_time(formula: Formula, updates: Sequence[Update], gammas: Sequence[
 
 def fit_over_visits(formula: Formula, updates: Sequence[Update], gammas: Sequence[float]) -> Fit | None:
     """With an α for each state and action, such as 1/n."""
-    return _fit(formula, updates, [*gammas, *GAMMA_GRID], lambda update: (update.state, update.action))
+    grid = [] if any(part.fault for part in formula) else GAMMA_GRID  # A long search is worth it to clear a script.
+    return _fit(formula, updates, [*gammas, *grid], lambda update: (update.state, update.action))
 
 
 def _fit(
@@ -70,14 +72,15 @@ def _fit(
 
 
 def known_lookaheads(formula: Formula, updates: Sequence[Update]) -> Known:
-    spans = [(update, formula.lookahead.spans(update)) for update in updates]
+    spans = ((update, formula.lookahead.spans(update)) for update in updates)
     return [(update, each[0][0]) for update, each in spans if len(each) == 1 and math.isclose(*each[0])]
 
 
 def _gammas_from_neighbours(formula: Formula, known: Known) -> Iterator[float]:
     """Two updates in a row have nearly the same α, which leaves γ as the one unknown in their ratio."""
     solutions = []
-    terms = [(u.change, formula.error(u, 0, value), formula.error(u, 1, value)) for u, value in known]
+    telling = [(update, value) for update, value in known if value or update.change][:NEIGHBOURS]
+    terms = [(u.change, formula.error(u, 0, value), formula.error(u, 1, value)) for u, value in telling]
     for (change, error_0, error_1), (next_change, next_error_0, next_error_1) in pairwise(terms):
         at_0 = change * next_error_0 - next_change * error_0  # With γ = 0,
         at_1 = change * next_error_1 - next_change * error_1  # and with γ = 1.

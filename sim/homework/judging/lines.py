@@ -1,8 +1,8 @@
 """Finds the line of a script that a mistake is most likely on."""
 
 import ast
+import functools
 import re
-from collections.abc import Iterator
 
 from sim.homework.recording.records import Place
 from sim.homework.running.source import Sources
@@ -10,16 +10,16 @@ from sim.homework.running.source import Sources
 STATEMENTS = (ast.Assign, ast.AugAssign, ast.AnnAssign, ast.Return, ast.Expr)
 
 
-def _lines(sources: Sources) -> Iterator[tuple[Place, ast.AST]]:
-    """Each simple statement, and the test of each `if` and `while`."""
-    for file, tree in sources.items():
-        for node in ast.walk(tree):
-            if isinstance(node, (*STATEMENTS, ast.If, ast.While)):
-                yield Place(file, node.lineno), getattr(node, "test", node)
+@functools.lru_cache(maxsize=64)
+def _lines(tree: ast.Module) -> list[tuple[int, ast.AST, str]]:
+    """Each simple statement, and the test of each `if` and `while`, with its line and its text."""
+    nodes = (node for node in ast.walk(tree) if isinstance(node, (*STATEMENTS, ast.If, ast.While)))
+    return [(node.lineno, part, ast.unparse(part)) for node in nodes for part in [getattr(node, "test", node)]]
 
 
 def places_of(sources: Sources, pattern: str) -> list[Place]:
-    return [place for place, node in _lines(sources) if re.search(pattern, ast.unparse(node), re.IGNORECASE)]
+    lines = ((file, line, text) for file, tree in sources.items() for line, _, text in _lines(tree))
+    return [Place(file, line) for file, line, text in lines if re.search(pattern, text, re.IGNORECASE)]
 
 
 def only_place_of(sources: Sources, pattern: str) -> Place | None:
@@ -29,13 +29,13 @@ def only_place_of(sources: Sources, pattern: str) -> Place | None:
 
 def feeding(sources: Sources, place: Place, pattern: str) -> Place:
     """The nearest line that matches, among this one and those above it that its variables come from."""
-    lines = [(at, node) for at, node in _lines({place.file: sources[place.file]}) if at.line <= place.line]
     wanted: set[str] = set()
-    for at, node in sorted(lines, key=lambda line: -line[0].line):
-        targets = getattr(node, "targets", None) or [getattr(node, "target", ast.Constant(0))]
-        if at == place or wanted & _names(targets[0].value if isinstance(targets[0], ast.Subscript) else targets[0]):
-            if re.search(pattern, ast.unparse(node), re.IGNORECASE):
-                return at
+    above = (each for each in _lines(sources[place.file]) if each[0] <= place.line)
+    for line, node, text in sorted(above, key=lambda each: -each[0]):
+        target = getattr(node, "targets", [getattr(node, "target", ast.Constant(0))])[0]
+        if line == place.line or wanted & _names(target.value if isinstance(target, ast.Subscript) else target):
+            if re.search(pattern, text, re.IGNORECASE):
+                return Place(place.file, line)
             wanted |= _names(getattr(node, "value", node)) - _indices(node)
     return place
 

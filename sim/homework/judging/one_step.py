@@ -51,6 +51,8 @@ def judge_one_step(entries: Entries, rule: str | None, probed: bool = False) -> 
     ahead = _holder_of_next_state(moves)
     methods = list[Method]()
     for reading in _readings(entries, moves, by_action):
+        if reading.played_only and not any(map(_may_leave_out_actions, methods)):
+            continue
         updates = [update._replace(probed=probed) for update in _updates(entries, moves, reading, ahead)]
         declared = declared_in(entries.episodes)._replace(reward_is_known=_reward_is_known(moves))
         found = _rounded(moves, updates) or judge_updates(updates, rule, declared, ends_are_zero=probed)
@@ -64,6 +66,11 @@ def judge_one_step(entries: Entries, rule: str | None, probed: bool = False) -> 
         if not reading.played_only and (not methods or reading.by_action == bool(methods[0].choices)):
             methods.append(method)
     return max(methods, key=lambda each: (bool(each.diagnosis.rule and each.diagnosis.doubt), each.diagnosis.is_wrong))
+
+
+def _may_leave_out_actions(method: Method) -> bool:
+    found = method.diagnosis
+    return found.doubt not in (None, TOO_FEW) or (found.mistake is not None and found.mistake.fault == "redrawn-action")
 
 
 def judge_updates(updates: Sequence[Update], rule: str | None, declared: Declared, ends_are_zero: bool) -> Diagnosis:
