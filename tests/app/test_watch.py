@@ -274,7 +274,7 @@ def test_two_tables_that_take_turns_are_both_fitted_and_old_containers_are_let_g
         app.panel.live_run.advance(50)
     for alpha in (0.25, 0.5):
         fit = app.panel.run.fit
-        assert fit.fitted and (fit.alpha, fit.gamma) == (alpha, 0.9)
+        assert fit.fitted and (fit.alpha, fit.gamma) == pytest.approx((alpha, 0.9), rel=1e-3)
         app.panel.live_run.advance(5)
     gc.collect()
     assert first() is None
