@@ -113,7 +113,9 @@ class LiveScript(LiveRun):
             words = f"A step changes several values, as in Monte Carlo or traces. The equation is {rule}."
             return f"{words} This update does not follow it." if run.unexplained else words
         words = f"{rule}, from its updates." if fit.fitted else f"{rule}, until its updates show more."
-        return f"{words} This update does not follow that rule: tdlab check may say why." if run.unexplained else words
+        if run.unexplained and len(fit.known) == 2:  # An update cannot be blamed for differing from a guess.
+            return f"{words} This update does not follow that rule: tdlab check may say why."
+        return words
 
     @property
     def why_no_values(self) -> str | None:

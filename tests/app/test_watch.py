@@ -288,6 +288,14 @@ def test_a_world_of_the_scripts_own_is_refused_without_waiting_for_its_end(tmp_p
         watch(path)
 
 
+def test_the_window_keeps_its_packages_beside_a_students_own_agents_file(tmp_path, watch):
+    import agents
+
+    (tmp_path / "agents.py").write_text("START = 2.0")
+    app = watch(write(tmp_path, "np.full((48, 4), __import__('agents').START)"))
+    assert __import__("agents") is agents and app.panel.run.model.q.min() == 2
+
+
 def test_a_scripts_curves_do_not_depend_on_how_many_steps_are_taken_at_once(tmp_path, watch):
     curves = []
     for each in (1, 150):

@@ -10,7 +10,7 @@ import importlib.util
 import sys
 import traceback
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from pathlib import Path
 from types import CodeType, ModuleType
@@ -47,6 +47,7 @@ class Script:
         self.sources: Sources = {}  # Its own, and those of the neighbours that it has imported.
         self.module = ModuleType("__main__")
         self.old = OldCalls()
+        self._namesakes = ExitStack()  # While it is open, the script's own agents.py stands in for our package.
         self.inputs = 0  # How often it has called `input`.
         self.is_running = False  # Whether it is safe to raise `StopScript` on its thread.
 
@@ -88,15 +89,15 @@ class Script:
     @contextmanager
     def _as_main(self) -> Iterator[None]:
         """Makes the script the main module, with its folder first on the path. Its modules are forgotten afterwards."""
-        folder, before = self.path.resolve().parent, dict(sys.modules)
+        folder, main = self.path.resolve().parent, sys.modules["__main__"]
         own = [name for name in OUR_PACKAGES if (folder / f"{name}.py").exists() or any(folder.glob(f"{name}/*.py"))]
-        hidden = [name for name in before if name.partition(".")[0] in (*own, "gym")]
-        for name in hidden:
-            del sys.modules[name]
+        self._namesakes.enter_context(_set_aside(own))
         sys.modules["__main__"] = self.module
         importlib.invalidate_caches()
         try:
             with (
+                self._namesakes,
+                _set_aside(["gym"]),
                 patch.object(sys, "argv", [str(self.path)]),
                 patch.object(sys, "path", [str(folder), *sys.path]),
                 patch.object(sys, "meta_path", [_Finder(self), *sys.meta_path]),
@@ -105,10 +106,28 @@ class Script:
                 yield
         finally:
             for name, module in list(sys.modules.items()):
-                is_users = isinstance(getattr(module, "__dict__", {}).get("__loader__"), _Loader)
-                if is_users or name.partition(".")[0] in (*own, "gym"):
+                if isinstance(getattr(module, "__dict__", {}).get("__loader__"), _Loader):
                     del sys.modules[name]
-            sys.modules.update({name: before[name] for name in ("__main__", *hidden)})
+            sys.modules["__main__"] = main
+
+    def restore_our_packages(self) -> None:
+        """A window goes on importing TD Lab's modules, so it calls this once the script has imported its own."""
+        self._namesakes.close()
+
+
+@contextmanager
+def _set_aside(packages: Sequence[str]) -> Iterator[None]:
+    """Lets other modules be imported under these packages' names for a while."""
+
+    def take_out() -> dict[str, ModuleType]:
+        return {name: sys.modules.pop(name) for name in list(sys.modules) if name.partition(".")[0] in packages}
+
+    before = take_out()
+    try:
+        yield
+    finally:
+        take_out()
+        sys.modules.update(before)
 
 
 class _Finder:

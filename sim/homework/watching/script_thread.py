@@ -220,6 +220,7 @@ class ScriptThread(ScriptRecorder):
     def _rest_if_due(self) -> None:
         late = bool(self.seen) and time.monotonic() > self._deadline
         if not self._stopping and (late or self._steps_left <= 0 or self._episodes_left <= 0):
+            self.script.restore_our_packages()
             self._look_at_variables()
             self.resting.set()
             self._go.acquire()
