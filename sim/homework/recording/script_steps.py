@@ -143,7 +143,7 @@ class ScriptSteps(Recorder):
 
     def before_learning(self) -> None:
         """With no function that steps, each write to a table of values is a step, for the latest reward."""
-        if not self._has_steps and self._inline_reward is not None:
+        if not (self._has_steps or self.envs) and self._inline_reward is not None:
             self._add_own(self._inline_world, None, self._inline_reward, None, False, False)
 
     def _is_the_reward(self, name: str) -> bool:
