@@ -35,6 +35,7 @@ SURE_TOO_SOON = Cause(
 UNTRIED = Cause("the best route is hardly tried", "It does as well as the moves that it has often tried allow.")
 MAXIMISATION = Cause("maximisation bias", "The highest of many noisy values is too high, and hides the best move.")
 LAST_OUTCOME = Cause("its model keeps one outcome", "Plans take a move's last outcome as certain, lucky or not.")
+ROUGH_CHANCES = Cause("its model's chances are rough", "They are counted from too few tries to tell the moves apart.")
 CONSTANT_ALPHA = Cause("a constant α keeps it noisy", "Each update moves a value by more than the moves differ.")
 NOISY_RETURNS = Cause("returns are too noisy", "Returns over many steps vary by far more than the moves differ.")
 
@@ -79,6 +80,8 @@ class Shortfall:
             return None
         if not settings.alpha_decay:
             return CONSTANT_ALPHA
+        if "planning" in algorithm.settings and self.table.has_chance():
+            return ROUGH_CHANCES
         is_overrated = self.estimate - self.best > (self.best - self.reached) / 2  # Noise alone would not do that.
         return NOISY_RETURNS if (algorithm.waiting or settings.lambda_) and not is_overrated else None
 

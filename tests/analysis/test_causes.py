@@ -86,3 +86,12 @@ def test_maximisation_bias_is_told_from_optimism_that_has_yet_to_drain():
         run.advance(3000)
     assert cause_in(noisy) == "maximisation bias"
     assert cause_in(hopeful) is None
+
+
+@uncompiled()
+def test_rough_chances_are_named_where_the_counts_favour_the_worse_move():
+    rows = "a,x,end,0.5,1\na,x,end,0.5,0\na,y,end,0.53,1\na,y,end,0.47,0\n"
+    run = Run(parse_world(f"gamma = 1\n{HEADING}{rows}", "bets"), {"rule": "prioritized-sweeping", "seed": 8})
+    run.advance(600)
+    assert run.q[0, 0] > run.q[0, 1]
+    assert cause_in(run) == "its model's chances are rough"
