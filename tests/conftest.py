@@ -1,4 +1,5 @@
 import os
+import signal
 import time
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Its idle threads spin, on cores that other tests need.
@@ -9,6 +10,7 @@ from hypothesis import settings
 from agents.jit import kernels
 from sim.app import compiling_ahead
 
+signal.signal(signal.SIGINT, signal.default_int_handler)  # A shell starts a background job with Ctrl+C ignored.
 compiling_ahead.QUIET_SECONDS = 3600  # A window in a test must not set off the compiling of every agent.
 settings.register_profile("repeatable", derandomize=True, deadline=None, database=None)
 settings.load_profile("repeatable")

@@ -173,7 +173,7 @@ def test_the_wind_fills_cells_that_show_nothing_else_and_a_goal_that_costs_is_a_
 
 def test_a_real_step_that_teaches_nothing_leaves_the_stage_to_planning():
     def outlined(rule):
-        user = in_hall(User("dyna", rule=rule).learn(1))
+        user = in_hall(User("dyna", rule=rule, initial_q=0).learn(1))
         assert user.run.last.td_error == 0
         return has_colour(user, user.grid(), user.theme.better)
 

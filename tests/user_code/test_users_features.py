@@ -56,6 +56,8 @@ def test_one_set_of_weights_moves_by_alpha_delta_f(world, features, actions):
 )
 def test_a_feature_for_each_state_learns_what_a_table_does(settings):
     settings = settings | {"alpha": 0.25, "step_limit": 40, "living_reward": -0.1}
+    if description(settings["rule"]).learns_policy:
+        settings["actor_alpha"] = 0.2  # Its default is larger for a table.
     table = api.make("classic", initial_q=0, **settings).train(steps=90)
     linear = api.make("classic", features=lambda state: np.eye(12)[state], **settings).train(steps=90)
     assert table.q.any()
