@@ -71,7 +71,7 @@ def _window() -> Parser:
 
 def _watch() -> Parser:
     parser = _command("watch", "SCRIPT.py", "The script sets its own world, agent and settings.")
-    parser.add_argument("script", type=Path, metavar="SCRIPT.py", help="a training script, unchanged")
+    parser.add_argument("script", type=Path, metavar="SCRIPT.py", help="a training script or notebook, unchanged")
     parser.add_argument("--table", metavar="NAME", help=TABLE)
     _add_window(parser)
     _add_scene(refused := _command("watch", ""))

@@ -30,7 +30,7 @@ def deepest_line(stack: Iterable[tuple[FrameType, int]], files: Collection[str])
 def located(error: BaseException, files: Collection[str], otherwise: str) -> AgentError:
     """The error at the deepest line of the user's own, or else at the place `otherwise`."""
     if isinstance(error, AgentError):
-        return AgentError(str(error))
+        return type(error)(str(error))
     place = deepest_line(traceback.walk_tb(error.__traceback__), files) or otherwise
     if isinstance(error, SyntaxError) and error.filename and not error.filename.startswith("<"):
         place = f"{error.filename}, line {error.lineno}"

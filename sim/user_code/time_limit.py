@@ -32,6 +32,10 @@ _calls: dict[int, "TimeLimit"] = {}  # By thread.
 _lock = threading.Lock()
 
 
+class TooSlowError(AgentError):
+    """A call was stopped. It may have been endless, or only slow."""
+
+
 class TimeLimit:
     """Makes calls, one at a time. `files` are the user's own, besides private modules."""
 
@@ -68,7 +72,7 @@ class TimeLimit:
             return
         self._spent += TICK
         if self._spent >= self._seconds:
-            self._error = self._error or AgentError(
+            self._error = self._error or TooSlowError(
                 f"{deepest_line(reversed(stack), self._files) or 'the agent'}: stopped, still running after "
                 f"{self._seconds:g} s. Is it an endless loop? If not, set {VARIABLE} to allow longer"
             )

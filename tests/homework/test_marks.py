@@ -204,6 +204,13 @@ def test_a_right_script_gets_its_mark_and_its_method_is_named(check, text, summa
             "unknown",
             None,
         ),
+        (
+            CLIFF.replace("def play(training):", "s = 36\ndef play(training):\n    global s"),
+            "s = first = env",
+            "first = env",
+            "stale-state",
+            "Q[s, a] +=",
+        ),
         (INLINE, "+= 0.4", "-= 0.04", "sign", "-="),
         (WALK, " - V[s])", ")", "no-subtraction", "V[s] +="),
         (BINS, "(0 if terminated else 0.9", "(0 if False else 0.9", "terminal", "+="),
@@ -254,6 +261,11 @@ def test_every_method_must_be_right_and_one_must_be_the_rule_asked_for(check):
         (CLIFF + "int(input())", "asks for input"),
         ("import sys; sys.argv[1]", "arguments"),
         (CLIFF + "np.asfarray([1])", "another version"),
+        (CLIFF + "np.bool8", "another version"),
+        (CLIFF + "import matplotlib.pyplot as plt; plt.get_current_fig_manager().window", "another version"),
+        (CLIFF + "raise SystemExit('Done')", "stops itself"),
+        (CLIFF.replace("def play(training):", "def play(training):\n    Q = np.zeros((48, 4))"), "inside the loop?"),
+        (CLIFF.replace("        if terminated:\n            break\nfor", "for"), "after an episode has ended"),
         ("print 'hello'", "Python 2"),
         (CLIFF + "if False: import torch", "a network cannot be checked"),
         ("import gymnasium as gym\nenvs = gym.make_vec('Taxi-v4', 2); envs.reset(); envs.step([0, 0])", "vector"),
@@ -275,6 +287,12 @@ def test_a_slow_script_gets_no_mark_unless_it_is_seen_to_be_wrong(check):
     result = check(slow, seconds=0.3)
     assert result.mark is None and "had not finished" in result.message and "right: Q-learning" in result.message
     assert check(slow.replace("+= 0.4", "-= 0.004"), seconds=0.3).fault == "sign"
+
+
+def test_a_slow_agent_class_gets_no_mark(check, monkeypatch):
+    monkeypatch.setenv("TDLAB_AGENT_SECONDS", "0.1")
+    result = check("class Slow:\n  def learn(self, t): pass\n  def values(self, s):\n    while True: pass")
+    assert result.mark is None and "still running" in result.message, result.message
 
 
 def test_a_crash_after_training_is_a_failure_with_its_line(check):

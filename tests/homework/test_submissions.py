@@ -334,7 +334,7 @@ def test_a_right_script_for_the_old_gym_is_right_with_a_note(check):
     ("text", "hint"),
     [
         (script().replace(*OLD_STEP), old_gym.STEP),
-        (script().replace(*OLD_STEP).replace(*OLD_IMPORT), old_gym.STEP),
+        (script().replace(*OLD_STEP).replace(*OLD_IMPORT), "non-iterable int object"),
         (script().replace(*OLD_RESET), old_gym.RESET),
         (script(table="defaultdict", style="main").replace(*OLD_RESET).replace(*OLD_IMPORT), old_gym.RESET),
         (script().replace("env.reset(seed=1)", "env.seed(1)"), old_gym.SEED),

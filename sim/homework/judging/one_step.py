@@ -8,16 +8,15 @@ from typing import Any, NamedTuple
 
 from sim.homework.judging.diagnosis import TOO_FEW, Diagnosis, diagnose
 from sim.homework.judging.entries import Entries
-from sim.homework.judging.fitting import ENOUGH
+from sim.homework.judging.fitting import ENOUGH, FEW
 from sim.homework.judging.method import Method, declared_in
 from sim.homework.judging.update import Update
 from sim.homework.judging.wording import Mistake, bare_update, mistake, number, state_words, step_words
 from sim.homework.recording.declared import Declared
 from sim.homework.recording.records import WORLD, Episode, Step, Write
-from sim.homework.recording.tables import Row, State
+from sim.homework.recording.tables import Row, State, Table
 
 WINDOW = 300  # Updates that are fitted from the start of a run. As many again are spread over the rest.
-FEW = 5  # Episodes.
 
 
 class Move(NamedTuple):
@@ -238,6 +237,8 @@ def _judge_last_steps(entries: Entries, moves: list[Move], found: Diagnosis, rea
         return found._replace(mistake=Mistake(None, "unknown", f"{words} {sentence}", moves[0].write.place))
     if skipped and moves[0].episode.world.knows_endings:
         return found._replace(doubt="It does not learn from the last step of an episode, which may do no harm here.")
+    if any(move.step.terminated and move.following and move.episode.world.env for move in moves):
+        return found._replace(doubt="It goes on stepping, and learning, after an episode has ended.")
     is_certain = _is_function(((m.step.state, m.step.action), m.step.next_state) for m in moves if m.step.state)
     if any("outright" in note for note in found.notes) and not is_certain:
         return found._replace(doubt="At an ending it sets the value outright, though the move has other outcomes too.")
@@ -272,11 +273,22 @@ def _misplaced(entries: Entries, moves: list[Move], by_action: bool) -> Mistake 
         return _elsewhere(wrong, "stale-state", "The state is never moved on to the next state.")
     if by_action and all(move.write.state == table.state_of(move.step.next_state) for move in moves):
         return _elsewhere(moved[0], "unknown", "The state is moved on before the update, and not after it.")
+    if by_action and (carried := _carried_over(table, moves)):
+        return _elsewhere(carried, "stale-state", "The state is kept from the last episode, and not taken from reset.")
     taken_next = [(move, after.step.action) for move, after in pairwise(moves) if move.following]
     differing = [move for move, action in taken_next if action != move.step.action]
     if len(differing) >= ENOUGH and all(move.write.column == action for move, action in taken_next):
         return _elsewhere(differing[0], "unknown", "The action is moved on before the update, and not after it.")
     return None
+
+
+def _carried_over(table: Table, moves: list[Move]) -> Move | None:
+    """A move that begins an episode, if every one updates the state in which the episode before it ended."""
+    pairs = [(last, move) for last, move in pairwise(moves) if move.episode.number == last.episode.number + 1]
+    if not all(move.write.state == table.state_of(last.step.next_state) for last, move in pairs):
+        return None
+    wrong = [move for last, move in pairs if move.step.state != last.step.next_state]
+    return wrong[0] if len(wrong) >= FEW else None
 
 
 def _elsewhere(move: Move, fault: str, sentence: str) -> Mistake:

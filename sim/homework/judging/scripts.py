@@ -1,7 +1,8 @@
 """Judges a whole script: its methods, its planning, how it acts, and how it tests what it has learned."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Hashable, Iterator, Sequence
 from functools import partial
 
 import numpy as np
@@ -11,7 +12,7 @@ from sim.homework.judging import exact
 from sim.homework.judging.behaviour import BY_MASKS, judge_behaviour
 from sim.homework.judging.diagnosis import SOME_ACTIONS, Diagnosis
 from sim.homework.judging.entries import entries_by_table
-from sim.homework.judging.fitting import ENOUGH
+from sim.homework.judging.fitting import ENOUGH, FEW
 from sim.homework.judging.lines import feeding, places_of
 from sim.homework.judging.method import Method
 from sim.homework.judging.playing import Rows, empty_episodes, judge_tests
@@ -37,10 +38,13 @@ def judge_script(
     recorder: ScriptRecorder, script: Script, methods: list[Method], rule: str | None, finished: bool
 ) -> Verdict:
     """`methods` are those that learn from steps. Only a script that has finished has a last policy."""
-    sources, idle = script.sources, _idle_writers(recorder)
+    sources, idle, names = script.sources, _idle_writers(recorder), names_in(*script.sources.values())
+    if any(re.search("make_vec|VectorEnv", name) for name in names):
+        return Verdict(Diagnosis(doubt="It steps a vector environment, whose episodes at once cannot be told apart."))
     planned = _planned(recorder, script, idle) if finished else []
     if places_of(sources, BY_MASKS):
         methods = [_excusing_masks(method) for method in methods]
+    forgetting = [*_forgetting(methods)]  # Before the tables that learned too little are left out.
     methods = weigh([*methods, *(method for method, _ in planned)], rule)
     if finished:
         methods[:MOST_SUMMARIES] = [method._replace(worth=exact.worth(method)) for method in methods[:MOST_SUMMARIES]]
@@ -52,9 +56,9 @@ def judge_script(
         readers += [partial(_planned_rows, q) for _, q in planned if q is not None]
         others.append(Diagnosis(empty_episodes(recorder.starts.values())))
         others.append(judge_tests([each for each in recorder.episodes if _only_plays(each)], readers, sources))
-    others += [*_learning_in_tests(methods), *(() if planned else _unjudged_planning(idle))]
+    others += [*_learning_in_tests(methods), *forgetting, *(() if planned else _unjudged_planning(idle))]
     if not methods:
-        others.append(_nothing_learned(recorder, names_in(*sources.values()), finished and not library))
+        others.append(_nothing_learned(recorder, names, finished and not library))
     verdict = together(methods, others)
     if (wrong := verdict.found.mistake) and wrong.place and wrong.fault in BLAMED and wrong.place.file in sources:
         wrong = wrong._replace(place=feeding(sources, wrong.place, BLAMED[wrong.fault]))
@@ -104,6 +108,18 @@ def _learning_in_tests(methods: Sequence[Method]) -> Iterator[Diagnosis]:
         yield Diagnosis(notes=(f"It goes on learning while {words}, so its test changes what it tests.",))
 
 
+def _forgetting(methods: Sequence[Method]) -> Iterator[Diagnosis]:
+    """Episode after episode may find the values as the one before found them, whatever that one changed."""
+    found: dict[int, dict[Hashable, float]] = defaultdict(dict)
+    for update in (update for method in methods for update in method.choices if update.change):
+        if update.episode and update.episode.begins:
+            found[update.episode.number].setdefault((update.place, update.state, update.action), update.before)
+    pairs = [(found[each], found[each + 1]) for each in found if each + 1 in found]
+    kept = [later[entry] != first[entry] for first, later in pairs for entry in first.keys() & later.keys()]
+    if len(pairs) >= FEW and kept and not any(kept):
+        yield Diagnosis(doubt="Each episode starts from the first values again. Is the table made inside the loop?")
+
+
 def _only_plays(episode: Episode) -> bool:
     """A tally of rewards may be kept all the same, and planning may follow the last step."""
     writes = [write for step in episode.steps[:-1] for write in step.writes]
@@ -121,19 +137,14 @@ def _planned_rows(q: Array, episode: Episode) -> list[Row]:
 
 
 def _nothing_learned(recorder: ScriptRecorder, names: set[str], may_accuse: bool) -> Diagnosis:
-    if any(re.search("make_vec|VectorEnv", name) for name in names):
-        return Diagnosis(doubt="It steps a vector environment, whose several episodes at once cannot be followed.")
     if not recorder.episodes:
         return Diagnosis(doubt="No agent class, step or table of transitions was recognised in it.")
     world, steps = recorder.episodes[0].world, [step for episode in recorder.episodes for step in episode.steps]
     actions = getattr(getattr(world.env, "action_space", None), "n", 0)
     written = any(is_named_as_values(each.name) and each.step for each in recorder.writers.values())
     written |= any(step.array_writes or any(write.table.has_rows for write in step.writes) for step in steps)
-    if (
-        may_accuse
-        and not (written or names & MADE_ELSEWHERE)
-        and len(steps) >= 4 * ENOUGH < 20 * len(recorder.episodes)
-    ):
+    is_long = len(steps) >= 4 * ENOUGH and 5 * len(recorder.episodes) > ENOUGH
+    if may_accuse and is_long and not (written or names & MADE_ELSEWHERE):
         for name, item in recorder.first_variables:
             if not is_named_otherwise(name) and _is_untouched(name, item, actions):
                 update = bare_update(next((step for step in steps if step.reward), steps[0]), world)

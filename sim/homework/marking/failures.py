@@ -2,6 +2,7 @@
 
 import ast
 import re
+import sys
 import traceback
 from pathlib import Path
 from types import ModuleType
@@ -14,6 +15,7 @@ from sim.user_code.old_gym import hint
 
 # An error from inside one of these comes from what the script handed to it.
 EVERYWHERE = re.compile(r"[\\/](numpy|gymnasium|sim)[\\/]|[\\/]random\.py$|^numpy|^<")
+CHANGING = {"matplotlib", "pandas", "scipy", "seaborn"}  # Their objects have lost attributes from version to version.
 RECORDING = str(Path(__file__).parents[1] / "recording")
 FOR_THE_SCRIPT = ("into", "__getitem__", "assign", "call")  # The recorder's functions that only do as the script says.
 OTHER_VERSION = "It may have been written for another version of a library."
@@ -64,14 +66,18 @@ def _syntax_excuse(error: SyntaxError) -> str | None:
         return "It is written for Python 2."
     if (error.text or "").lstrip().startswith(("!", "%")):
         return "It has a notebook's commands in it. Hand in the notebook itself."
+    if sys.version_info < (3, 12) and re.search(r"\bf[\"']", error.text or ""):
+        return "It may use an f-string that needs Python 3.12."
     return None
 
 
 def _was_removed(error: BaseException) -> bool:
-    """Whether a library lacks a name. NumPy says so itself if it ever had it, so there it is a slip of the pen."""
-    if not (isinstance(error, AttributeError) and isinstance(error.obj, ModuleType)):
+    """Whether a library, or an object of one, lacks a name. It may be a slip of the pen, or have been there once."""
+    if not isinstance(error, AttributeError):
         return False
-    return not (error.obj.__name__.startswith("numpy") or is_users_source(vars(error.obj).get("__file__") or "<none>"))
+    if isinstance(error.obj, ModuleType):
+        return not is_users_source(vars(error.obj).get("__file__") or "<none>")
+    return type(error.obj).__module__.partition(".")[0] in CHANGING
 
 
 def _excuse_of_script(error: BaseException, script: Script, files: list[str]) -> str | None:
@@ -80,6 +86,8 @@ def _excuse_of_script(error: BaseException, script: Script, files: list[str]) ->
         return "It asks for input, and was given empty lines."
     if isinstance(error, SystemExit | IndexError) and names_in(*trees) & {"argv", "parse_args"}:
         return "It may need arguments on its command line."
+    if isinstance(error, SystemExit):
+        return "It stops itself, which may or may not mean that it failed."
     if isinstance(error, TypeError) and any("from numpy import *" in ast.unparse(tree) for tree in trees):
         return OTHER_VERSION  # NumPy 2 added max and min to the names that this brings in.
     if isinstance(error, NameError) and any(DEFINING_MAGICS.search(ast.unparse(tree)) for tree in trees):

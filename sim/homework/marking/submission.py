@@ -25,7 +25,7 @@ from sim.homework.running.running import Script, StopScript
 from sim.homework.running.source import NOTEBOOK, UnreadableError, read_sources, script_frames
 from sim.user_code import old_gym
 from sim.user_code.errors import AgentError, located
-from sim.user_code.time_limit import raise_in_thread
+from sim.user_code.time_limit import TooSlowError, raise_in_thread
 
 FIRST_LOOK = 2.0  # Seconds. A wrong script often never ends, so a long one is judged as it goes.
 LEAST_PROBING = 3.0  # Seconds.
@@ -44,7 +44,7 @@ def check_file(path: Path, rule: str | None, table: str | None, seconds: float =
         if path.suffix.lower() != NOTEBOOK and defines_agent(sources[str(path)]):
             with _repeatable():
                 return _result(path, check_agent(path, sources, rule))
-    except UnreadableError as error:
+    except (UnreadableError, TooSlowError) as error:
         return Result(str(path), "unchecked", str(error))
     except SyntaxError as error:
         return _failure(path, located(error, (), str(path)), error, None)
