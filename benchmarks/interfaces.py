@@ -50,9 +50,6 @@ def write_inputs(times: int) -> None:
     Path("graph.txt").write_text("\n".join(["gamma = 0.95", "state, action, next, chance, reward", *rows]), "utf-8")
     np.save("table.npy", np.random.default_rng(0).random((side * side, 4)))
     Path("near.py").write_text(example("features.md"), encoding="utf-8")
-    Path("class").mkdir()
-    for student in range(10 * times):
-        Path("class", f"{student}.py").write_text(example("homework.md"), encoding="utf-8")
     Path("lake.py").write_text(example("homework.md").replace("2000", str(2000 * times)), encoding="utf-8")
 
 
@@ -106,7 +103,6 @@ def features(times: int) -> Iterator[Feature]:
         lambda: api.sweep("cliff", seeds=seeds, alpha=np.linspace(0.1, 1, 10).tolist()).records(),
     )
     yield Feature("figure 6.3", f"figure 6.3 out.png --runs {seeds // 10}")
-    yield Feature("check", "check class")
     yield Feature("watch", window="watch lake.py")
     yield Feature("hall view", f"record out.mp4 --hall --seconds {6 * times}", window="--hall --world maze.txt")
     yield Feature("lesson", f"record out.mp4 --lesson tour --seconds {15 * times}")

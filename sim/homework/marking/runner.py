@@ -117,7 +117,7 @@ def _start_fork_server(many: bool) -> bool:
         return False
     from multiprocessing import forkserver
 
-    forkserver.set_forkserver_preload(PRELOADED + ["matplotlib.pyplot"] * many)
+    forkserver.set_forkserver_preload(PRELOADED + ["matplotlib.pyplot", "scipy.sparse.linalg"] * many)
     try:
         with handling_interrupts(signal.SIG_IGN):  # The server inherits this. It ends when this process does.
             forkserver.ensure_running()
