@@ -9,6 +9,7 @@ import pickle
 import platform
 import subprocess
 import sys
+import textwrap
 import threading
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -70,9 +71,17 @@ def _kernel_for(function: Callable[..., Any], signature: Signature) -> Callable[
     key = function, signature
     with _locks.setdefault(key, threading.Lock()):
         if key not in _kernels:
-            _kernels[key] = _compile(function, signature)
+            try:
+                _kernels[key] = _compile(function, signature)
+            except numba.core.errors.TypingError as error:
+                raise TypeError(f"This cannot be compiled. {_innermost_cause(error)}") from None
             _loaded.setdefault(key, threading.Event()).set()
     return _kernels[key]
+
+
+def _innermost_cause(error: Exception) -> str:
+    """Numba wraps a slip in one message for each call that leads to it. The last one has the line that is wrong."""
+    return textwrap.dedent(str(error).rpartition("nopython frontend)\n")[2].partition("During:")[0]).strip()
 
 
 def start_numba() -> None:

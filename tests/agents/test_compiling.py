@@ -6,12 +6,14 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from typing import NamedTuple
 
 import pytest
 
 import agents
 from agents.jit import kernels
 from agents.jit.checksums import is_intact
+from agents.jit.decorators import compiled
 
 PROGRAM = """
 from numba.core import event
@@ -154,3 +156,17 @@ def test_classes_outside_the_tree_neither_share_code_by_name_nor_keep_it_after_a
     assert output(launch(tree)) == "[2.0, 5.0]"
     (tree / "factors.py").write_text("FACTOR = 10")
     assert output(launch(tree)) == "[20.0, 50.0]"
+
+
+@compiled
+class Slip(NamedTuple):
+    gamma: float
+
+    def discounted(self, value):
+        return self.gama * value
+
+
+def test_a_typo_in_a_compiled_method_is_shown_once_with_its_line():
+    with pytest.raises(TypeError, match="Unknown attribute 'gama'") as caught:
+        kernels.kernel(lambda slip: slip.discounted(1.0), Slip(0.9))
+    assert str(caught.value).count("self.gama * value") == 1 and len(str(caught.value).splitlines()) < 10
