@@ -7,6 +7,7 @@ import pytest
 from uncompiled import uncompiled
 from user import same_memory
 
+from sim import api
 from sim.run.run import Run
 from sim.run.timeline import Timeline
 from sim.worlds.catalog import open_world
@@ -71,3 +72,10 @@ def test_switching_to_it_and_from_it_keeps_the_values(model):
         assert run.q == pytest.approx(learned, abs=1e-12)
         run.advance(100)
         assert run.q != pytest.approx(learned)
+
+
+def test_its_parameters_are_the_mean_of_its_two_tables():
+    learner = api.make("classic", **DOUBLE).train(steps=300)
+    first, second = (learner.run.memory()[name] for name in ("model.q", "second.q"))
+    assert not np.array_equal(first, second)
+    assert learner.parameters == pytest.approx(np.mean([first, second], axis=0).ravel())

@@ -5,10 +5,13 @@ from collections import Counter
 import numba
 import numpy as np
 import pytest
+from uncompiled import uncompiled
 
 from agents.exploration import EpsilonGreedy
 from agents.jit.rng import inline_random
 from agents.rates import Rates
+from sim.run.run import Run
+from sim.worlds.catalog import open_world
 
 NEXT = (1.0, 4.0, -2.0, 3.0)
 
@@ -55,3 +58,15 @@ def test_dice_continue_their_generators_own_stream():
 def test_dice_refuse_another_kind_of_generator():
     with pytest.raises(TypeError, match="PCG64"):
         inline_random(np.random.default_rng(0))
+
+
+@uncompiled()
+@pytest.mark.parametrize("rule", ["actor-critic", "reinforce"])
+def test_a_learned_policy_explores_when_it_takes_other_than_its_likeliest_move(rule):
+    run, seen = Run(open_world("classic"), {"rule": rule, "step_limit": 10, "living_reward": -0.1}), set()
+    for _ in range(150):
+        chances = run.values([run.state], "π")[0]
+        step = run.step()
+        assert step.explored == (chances[step.action] < chances.max())
+        seen.add(step.explored)
+    assert seen == {False, True}

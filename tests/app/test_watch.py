@@ -307,3 +307,15 @@ def test_a_scripts_curves_do_not_depend_on_how_many_steps_are_taken_at_once(tmp_
         curves.append(app.panel.run.step_curves.numbers())
     assert len(curves[0]) > 30
     np.testing.assert_array_equal(*curves)
+
+
+def test_a_scripts_step_is_exploring_if_another_action_had_a_higher_value(tmp_path, watch):
+    app, seen = watch(write(tmp_path)), set()
+    app.panel.live_run.advance(300)
+    for _ in range(40):
+        values = app.panel.script.script.script.module.Q[app.panel.run.state].copy()
+        perform(app, ("step",))
+        last = app.panel.run.last
+        assert last.explored == (values[last.action] < values.max())
+        seen.add(last.explored)
+    assert seen == {False, True}

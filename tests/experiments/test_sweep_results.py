@@ -5,6 +5,7 @@ import signal
 import numpy as np
 import pytest
 from command_line import refusal, report
+from scipy import stats
 from uncompiled import uncompiled
 
 from sim import api
@@ -140,3 +141,13 @@ def test_the_metric_decides_the_ranking(metric, key, sign):
 def test_the_largest_experiment_in_the_book_is_accepted():
     grid = parse(["sweep", "--alpha", "0.1:1:0.05", "--rule", "sarsa,q-learning,expected-sarsa"]).grid
     assert Sweep(open_world("cliff"), grid, 50_000, Length(100, "episodes")).total == 57 * 50_000
+
+
+def test_a_drawn_band_is_the_95_percent_interval_of_the_runs():
+    returns = [api.make(alpha=0.5, seed=seed).train(episodes=10).returns for seed in range(4)]
+    low, high = stats.t.interval(0.95, 3, np.mean(returns, axis=0), stats.sem(returns) + 1e-12)
+    (band,) = api.sweep("classic", seeds=4, episodes=10, alpha=[0.5]).plot(metric="return").axes[0].collections
+    x, y = band.get_paths()[0].vertices.T
+    drawn = [(y[x == episode].min(), y[x == episode].max()) for episode in range(1, 11)]
+    assert (high - low).max() > 1
+    assert np.transpose(drawn) == pytest.approx(np.array([low, high]), abs=1e-9)

@@ -3,6 +3,7 @@
 from unittest import mock
 
 import numpy as np
+import pygame
 import pytest
 from pygame import FRect
 from pytest import approx
@@ -11,6 +12,7 @@ from uncompiled import uncompiled
 from user import User
 
 from sim.app.step_animation import Motion
+from sim.ui.maps import td_errors
 from sim.ui.panels import inspector
 
 PAPER = {"slip": 0, "gamma": 0.8, "alpha": 0.5, "epsilon": 0, "initial_q": 0, "living_reward": 0}
@@ -177,3 +179,19 @@ def test_the_inspector_names_states_and_lists_only_the_actions_that_they_have():
     assert texts[:4] == ["A", "left", "right", "Q"]
     assert texts[-3:] == ["Where left leads", "B", "100%"]
     assert inspected("B", 2)[:3] == ["B", "b1", "b2"]
+
+
+@pytest.mark.parametrize("reward", [-0.5, 0.5])
+def test_a_cell_too_small_for_a_number_shows_the_sign_of_its_td_error(tmp_path, reward):
+    rows = ["S" + " ." * 23, *["." + " ." * 23] * 22, ". " * 23 + "G"]
+    user = User(maze_file(tmp_path, "\n".join(rows)), **PAPER | {"living_reward": reward})
+    with uncompiled():
+        user.learn(1).wait(60)
+    with mock.patch.object(td_errors, "stamp_cells") as stamp:
+        user.marks()
+    (sprite,) = (call.args[3] for call in stamp.call_args_list if call.args[2][0, 0])
+    rgb, middle = pygame.surfarray.array3d(sprite).astype(int), sprite.width // 2
+    ground, ink = user.theme.well, user.theme.better if reward > 0 else user.theme.worse
+    inked = np.abs(rgb - ink).sum(axis=2) < np.abs(rgb - ground).sum(axis=2)
+    assert np.abs(rgb[middle, middle] - ink).sum() < 120
+    assert inked[middle, middle - 2] == (reward > 0)  # Only a plus has an upright.
