@@ -261,6 +261,7 @@ def test_every_method_must_be_right_and_one_must_be_the_rule_asked_for(check):
         (CLIFF + "int(input())", "asks for input"),
         ("import sys; sys.argv[1]", "arguments"),
         (CLIFF + "np.asfarray([1])", "another version"),
+        (INLINE.replace(" + 0.9 * q_values[cell].max()", ""), "hardly look ahead"),
         (CLIFF + "np.bool8", "another version"),
         (CLIFF + "import matplotlib.pyplot as plt; plt.get_current_fig_manager().window", "another version"),
         (CLIFF + "raise SystemExit('Done')", "stops itself"),

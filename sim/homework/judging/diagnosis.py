@@ -23,6 +23,7 @@ from sim.homework.judging.wording import Mistake, mistake, number, step_words
 from sim.homework.recording.declared import Declared
 
 NOTHING_DECLARED = Declared()
+LEAST_UNNAMED_GAMMA = 0.1  # A smaller one is believed only if the script has a variable for it.
 TOO_FEW = "It made too few updates to judge."
 SOME_ACTIONS = "It may look ahead to only some of the actions, and that cannot be checked."
 PAST_THE_END = "It looks ahead past the end: when the episode terminates, the target is the reward alone."
@@ -124,6 +125,8 @@ def _judge(fit: Fit, updates: list[Update], rule: str | None, declared: Declared
         return found._replace(doubt=f"It learns with α = {number(alpha)} and γ = {number(gamma)}. Are the two swapped?")
     if not faults and gammas and not any(math.isclose(gamma, each, abs_tol=1e-4) for each in gammas):
         return found._replace(doubt=f"Its γ is {number(gammas[0])}, but its updates discount by {number(gamma)}.")
+    if not faults and not gammas and gamma < LEAST_UNNAMED_GAMMA:
+        return found._replace(doubt="Its updates hardly look ahead, so they may only be averages of rewards.")
     if not faults and rule and rule != lookahead.rule:
         meant = meant.using(lookahead=RULES[rule])
         faults.append(("other-rule", f"This is {TITLES[lookahead.rule]}, and {TITLES[rule]} was asked for."))
