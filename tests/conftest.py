@@ -1,3 +1,4 @@
+import gc
 import os
 import signal
 import time
@@ -11,6 +12,7 @@ from agents.jit import kernels
 from sim.app import compiling_ahead
 
 signal.signal(signal.SIGINT, signal.default_int_handler)  # A shell starts a background job with Ctrl+C ignored.
+gc.set_threshold(50_000)  # The compiler leaves millions of objects, which are slow to search for garbage.
 compiling_ahead.QUIET_SECONDS = 3600  # A window in a test must not set off the compiling of every agent.
 settings.register_profile("repeatable", derandomize=True, deadline=None, database=None)
 settings.load_profile("repeatable")

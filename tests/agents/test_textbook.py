@@ -9,7 +9,9 @@ from sim.worlds.catalog import open_world
 
 
 def tabular(world, **choices):
-    return Run(open_world(world) if isinstance(world, str) else world, {"agent": "tabular"} | choices)
+    run = Run(open_world(world) if isinstance(world, str) else world, {"agent": "tabular"} | choices)
+    run.charted = False
+    return run
 
 
 def backup(run, values):

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from command_line import ROOT, report
+from uncompiled import uncompiled
 
 from sim.csv_files import write_csv
 
@@ -27,6 +28,7 @@ def test_only_text_that_a_spreadsheet_would_change_gets_an_apostrophe():
     assert cells("a.csv") == [[f"'{text}" for text in misread], plain, ["' =A1", "a b", "-1", "-0.5", "", "", "True"]]
 
 
+@uncompiled()
 def test_a_name_is_written_alike_in_every_file_and_marked_as_utf_8_once():
     Path("=日本.txt").write_text("state, action, next, chance, reward\n=日本.txt, go, end, 1, 1\n", "utf-8")
     report("sweep --world =日本.txt --seeds 1 --episodes 5 --jobs 1 --csv runs.csv --curves curves.csv")
@@ -37,6 +39,7 @@ def test_a_name_is_written_alike_in_every_file_and_marked_as_utf_8_once():
         assert "'=日本.txt" in cells(name)[1]
 
 
+@uncompiled()
 def test_a_file_of_plain_ascii_has_no_mark_to_spoil_its_first_heading():
     report("sweep --world commute --seeds 1 --episodes 5 --jobs 1 --csv runs.csv")
     report("train --world commute --steps 5 --trace trace.csv --csv episodes.csv")

@@ -7,6 +7,7 @@ import pytest
 from obvious_maze import CELLS, by_cell
 from pygame import FRect
 from reading import SIDES, blueness, labelled, maze_file, number, opened, wanderer, wedge_colour
+from uncompiled import uncompiled
 from user import User, overwrite_weights
 
 from sim import api
@@ -82,6 +83,7 @@ def test_a_run_with_extreme_weights_is_drawn(world, agent, keys, weights, tmp_pa
 
 
 @pytest.mark.parametrize("keys", ["", "z"])
+@uncompiled()
 def test_a_graph_shows_its_scale_and_a_gain_is_never_orange(keys, tmp_path):
     rows = "state,action,next,chance,reward\nfork,less,end,1,489\nfork,more,end,1,600\nfork,pay,end,1,-300"
     (tmp_path / "fork.txt").write_text(rows)
