@@ -17,7 +17,7 @@ import numpy as np
 from sim.homework.judging.formulas import EXPECTED_BY_OWN_EPSILON, Formula, Span
 from sim.homework.judging.update import Update
 
-FEW = 5  # Episodes.
+FEW = 5  # Episodes or moves.
 ENOUGH = 12  # Updates that changed something. Fewer could fit a formula by chance.
 NEIGHBOURS = 150  # Updates from which γ is estimated.
 SMALLEST_ALPHA = 1e-6

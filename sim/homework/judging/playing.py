@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 from sim.homework.judging.behaviour import ARGMIN
 from sim.homework.judging.diagnosis import Diagnosis
+from sim.homework.judging.fitting import FEW
 from sim.homework.judging.lines import only_place_of, places_of
 from sim.homework.judging.wording import Mistake
 from sim.homework.recording.records import Episode, Start
 from sim.homework.recording.tables import Row
 from sim.homework.running.source import Sources
 
-FEW = 5
 GREEDY, MOSTLY = 0.95, 0.6  # Shares of a test's moves that take the best action.
 FIXED_ACTION = r"step\(\d\)|^a(ction)? = \d$"
 TIE = 1e-3  # Of a value's size. A policy from values that had not quite settled is still greedy.

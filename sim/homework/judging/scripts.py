@@ -41,7 +41,7 @@ def judge_script(
     sources, idle, names = script.sources, _idle_writers(recorder), names_in(*script.sources.values())
     if any(re.search("make_vec|VectorEnv", name) for name in names):
         return Verdict(Diagnosis(doubt="It steps a vector environment, whose episodes at once cannot be told apart."))
-    planned = _planned(recorder, script, idle) if finished else []
+    planned = _planned(recorder, script, idle, names) if finished else []
     if places_of(sources, BY_MASKS):
         methods = [_excusing_masks(method) for method in methods]
     forgetting = [*_forgetting(methods)]  # Before the tables that learned too little are left out.
@@ -83,9 +83,11 @@ def _idle_writers(recorder: ScriptRecorder) -> list[Writer]:
     return [each for each in recorder.writers.values() if each.place not in places and id(each.root) not in roots]
 
 
-def _planned(recorder: ScriptRecorder, script: Script, idle: list[Writer]) -> list[tuple[Method, Array | None]]:
+def _planned(
+    recorder: ScriptRecorder, script: Script, idle: list[Writer], names: set[str]
+) -> list[tuple[Method, Array | None]]:
     trees = [*script.sources.values()]
-    worlds = [world for env in recorder.envs if "P" in names_in(*trees) and (world := exact.transitions_of(env))]
+    worlds = [world for env in recorder.envs if "P" in names and (world := exact.transitions_of(env))]
     is_own = recorder.sets_rewards or not worlds
     variables = list(within(vars(script.module)))
     if worlds and not any(is_named_as_values(writer.name) for writer in recorder.writers.values()):
