@@ -1,4 +1,4 @@
-"""Imports run one way, algorithms are known by their descriptions, and runs are read through their views."""
+"""Imports run one way, algorithms are known by their descriptions, and runs are read through their readings."""
 
 import ast
 import graphlib
@@ -79,7 +79,7 @@ def test_nothing_outside_agents_asks_which_rule_is_running():
     assert named == []
 
 
-def test_the_window_reads_a_run_only_through_its_views():
+def test_the_window_reads_a_run_only_through_its_readings():
     others = {"settings", "resolve", "np", "math", "step"}  # These have a `log` or an `agent` of their own.
     found = {
         (file, ast.unparse(node))

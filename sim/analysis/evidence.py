@@ -6,8 +6,8 @@ import numpy as np
 
 from agents.values.model import Array
 from sim.run.exact_values import TargetRule, across, expectation, greedy_policy, target_rule
+from sim.run.readings import CellVisits
 from sim.run.run import Run
-from sim.run.views import CellVisits
 from sim.settings import CUSTOM, Settings
 from sim.solver import solver
 from sim.worlds.transitions import TransitionTable

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from agents.catalog import RULES, algorithm_name, describe
 from sim.app.app import MenuItem
-from sim.app.fitting import VARIANT_POLICIES, fitted, refusal
 from sim.app.panel import Panel
 from sim.app.value_iteration import METHODS
+from sim.run.fitting import VARIANT_POLICIES, fitted, refusal
 from sim.settings import Choices, Settings
 
 GROUPS = ("Control", "Planning", "Prediction", "Policy gradient")  # Any others follow these.

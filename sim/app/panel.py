@@ -4,7 +4,6 @@ from typing import TYPE_CHECKING, Any
 
 from sim.app.background_results import Answers
 from sim.app.editing import Brush
-from sim.app.fitting import fitted, fitted_to_agent
 from sim.app.jobs import Jobs
 from sim.app.live_run import LiveRun, variant
 from sim.app.refreshing import Detail, refreshes
@@ -13,6 +12,7 @@ from sim.app.undo import UndoHistory, Version
 from sim.app.value_iteration import METHODS, Iteration
 from sim.errors import InputError
 from sim.run.compatibility import needs_new_agent
+from sim.run.fitting import fitted, fitted_to_agent
 from sim.run.retuning import copy_rows
 from sim.run.run import Run
 from sim.settings import CUSTOM, Choices, Settings, check_choices

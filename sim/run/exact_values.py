@@ -6,7 +6,7 @@ import numpy as np
 
 from agents.description import TargetPolicy
 from agents.values.model import Array
-from sim.run.views import RunViews
+from sim.run.readings import RunReadings
 from sim.solver import solver
 from sim.worlds.transitions import TransitionTable
 
@@ -91,7 +91,7 @@ def expected_errors(
     return np.subtract(targets, q, out=np.zeros_like(q), where=q > -np.inf), preferences
 
 
-def target_rule(run: RunViews) -> TargetRule:
+def target_rule(run: RunReadings) -> TargetRule:
     if run.algorithm.target_policy is not TargetPolicy.OWN:
         return TargetRule(learned=run.algorithm.learns_policy)
     return (

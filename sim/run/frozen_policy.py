@@ -6,12 +6,12 @@ from agents.given_policy import Preferences
 from agents.values.table import fixed_table
 from sim.errors import InputError
 from sim.run.compatibility import check_fit
+from sim.run.readings import RunReadings
 from sim.run.setup import Setup
-from sim.run.views import RunViews
 from sim.worlds.numbering import order_in
 
 
-def frozen_policy(teacher: RunViews, setup: Setup) -> object:
+def frozen_policy(teacher: RunReadings, setup: Setup) -> object:
     world, settings = setup.world, setup.settings
     if not teacher.algorithm.by_action:
         raise InputError("the frozen policy needs an agent that has learned Q, not V")

@@ -10,9 +10,9 @@ from agents.values.linear import Linear
 from agents.values.table import Table
 from sim.run.agent import Agent
 from sim.run.log import Log
+from sim.run.readings import RunReadings
 from sim.run.schedule import Schedule
 from sim.run.setup import Setup
-from sim.run.views import RunViews
 
 
 class Change(NamedTuple):
@@ -62,7 +62,7 @@ def note_timed_change(log: Log) -> None:
     now["restart_step"], now["restart_backup"] = now["steps"], log.backups.counts["experienced"][0]
 
 
-def copy_rows(old: RunViews, new: RunViews) -> None:
+def copy_rows(old: RunReadings, new: RunReadings) -> None:
     """Gives a table in a resized maze the rows of the cells that are still there. Other models' features change."""
     old_shape, new_shape = old.world.shape, new.world.shape
     if new.settings.agent != "tabular" or not (old_shape and new_shape):

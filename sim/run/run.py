@@ -1,4 +1,4 @@
-"""A run: one agent learning in one world from one seed. What can be read from it is in `views.py`."""
+"""A run: one agent learning in one world from one seed. What can be read from it is in `readings.py`."""
 
 import copy
 from dataclasses import replace
@@ -17,12 +17,12 @@ from sim.run.kernels import Kernels
 from sim.run.last_step import LastStep
 from sim.run.log import empty_log
 from sim.run.loop import Budget
+from sim.run.readings import RunReadings
 from sim.run.retuning import Change, note_timed_change
 from sim.run.schedule import schedule_for
 from sim.run.setup import Origin, Setup, first_setup
 from sim.run.snapshot import Snapshot
 from sim.run.step_curves import StepCurves, next_point
-from sim.run.views import RunViews
 from sim.settings import CUSTOM, Choices
 from sim.worlds.transitions import TransitionTable
 from sim.worlds.world import World
@@ -31,7 +31,7 @@ UNLIMITED = 1 << 62
 QUICK_TO_SOLVE = 1000  # In states. A larger world would hold up the window at each edit.
 
 
-class Run(RunViews):
+class Run(RunReadings):
     """`teacher` is the run whose greedy policy a frozen prediction follows. It is copied.
 
     `custom` is the class of a user's own agent, and `origin` is given when a saved run is rebuilt.

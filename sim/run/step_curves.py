@@ -16,7 +16,7 @@ import numpy as np
 from agents.values.backups import DIVERGED
 from agents.values.model import Array
 from sim.run.exact_values import ExactValues, TargetRule, across, expected_errors, find_exact, target_rule
-from sim.run.views import RunViews
+from sim.run.readings import RunReadings
 from sim.solver import solver
 from sim.worlds.transitions import TransitionTable
 
@@ -77,7 +77,7 @@ class Point:
 class StepCurves(NamedTuple):
     points: tuple[Point, ...] = ()
 
-    def with_present(self, run: RunViews) -> "StepCurves":
+    def with_present(self, run: RunReadings) -> "StepCurves":
         """Adds a point for the step that the run has reached."""
         points, spacing = self.points, _spacing(run, run.steps)
         if spacing > _spacing(run, points[-1].step if points else 0):
@@ -120,18 +120,18 @@ def from_arrays(numbers: Array, weights: Array) -> StepCurves:
     return StepCurves(tuple(Point(int(step), own, None, error, distance) for (step, error, distance), own in rows))
 
 
-def next_point(run: RunViews) -> int:
+def next_point(run: RunReadings) -> int:
     """The step of the first point that lies ahead."""
     steps = run.steps
     spacing = _spacing(run, steps + 1)
     return (steps // spacing + 1) * spacing
 
 
-def uses_own_features(run: RunViews) -> bool:
+def uses_own_features(run: RunReadings) -> bool:
     return (run.settings.agent, run.settings.features) == ("linear", "own")
 
 
-def own_weights(run: RunViews) -> Array:
+def own_weights(run: RunReadings) -> Array:
     return run.model.parameters().copy() if uses_own_features(run) else np.zeros(0)
 
 
@@ -139,7 +139,7 @@ def _bounded(error: float) -> float:
     return error if error < DIVERGED**2 else math.nan
 
 
-def _spacing(run: RunViews, steps: int) -> int:
+def _spacing(run: RunReadings, steps: int) -> int:
     """The steps from one point to the next, in a run of this length. It is a power of two."""
     least = run.cells.size * run.columns // VALUES_PER_STEP
     return 1 << (max(-(-steps // POINTS), least, 1) - 1).bit_length()
@@ -151,7 +151,7 @@ def _sample(states: int, columns: int) -> Array:
     return np.sort(np.random.default_rng(0).permutation(states)[: MOST_VALUES // columns])
 
 
-def _read(run: RunViews) -> Reading:
+def _read(run: RunReadings) -> Reading:
     table, recent = run.table, run.recent_visits()
     assert table is not None
     states = _sample(len(table.live), run.columns)

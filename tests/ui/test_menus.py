@@ -11,7 +11,7 @@ from user import User
 
 from agents.catalog import AGENTS, RULES, VARIANTS, description
 from sim.app.commands import perform
-from sim.app.fitting import fitted, fitted_to_agent, refusal
+from sim.run.fitting import fitted, fitted_to_agent, refusal
 from sim.worlds.catalog import WORLDS, open_world
 
 

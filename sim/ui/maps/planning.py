@@ -5,7 +5,7 @@ from pygame import FRect
 from agents.values.backups import PLANNED
 from sim.app.panel import Panel
 from sim.app.step_animation import is_notable
-from sim.run.views import Queued
+from sim.run.readings import Queued
 from sim.ui.drawing.badges import badge
 from sim.ui.drawing.canvas import RIGHT, Canvas
 from sim.ui.drawing.numerals import precise

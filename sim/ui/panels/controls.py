@@ -8,9 +8,9 @@ from pygame import FRect
 
 from sim.app.commands import Command
 from sim.app.commands.choosing import bins_across, feature_sets
-from sim.app.fitting import fitted, refusal
 from sim.app.panel import Panel
 from sim.app.value_iteration import METHODS
+from sim.run.fitting import fitted, refusal
 from sim.run.unused_settings import unused
 from sim.settings import EXPLORATIONS, POLICIES, TRACES, Settings
 from sim.ui.drawing import layout, widgets

@@ -59,7 +59,7 @@ class Queued(NamedTuple):
     priority: float  # |δ|
 
 
-class RunViews:
+class RunReadings:
     setup: Setup
     agent: Agent
     simulator: Simulator
