@@ -8,7 +8,7 @@ import pytest
 from uncompiled import uncompiled
 from user import User
 
-from sim.ui.drawing.numerals import brief, count, fixed, plain
+from sim.numerals import brief, count, fixed, plain
 
 VIEWS = [
     (("classic", "cartpole"), "n"),

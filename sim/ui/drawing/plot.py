@@ -9,8 +9,8 @@ import pygame
 from pygame import FRect
 
 from agents.values.model import Array
+from sim.numerals import count, plain, round_up
 from sim.ui.drawing.canvas import CENTRE, RIGHT, Canvas, Line
-from sim.ui.drawing.numerals import count, plain, round_up
 from sim.ui.drawing.theme import TINY, Colour, mix
 
 LOGARITHMIC_RATIO = 30  # Curves whose lengths differ this much would hide each other on an even axis.

@@ -7,10 +7,10 @@ from agents.values.backups import EXPERIENCED, POLICY
 from agents.values.model import Array
 from sim.app.commands import Command
 from sim.app.panel import Panel
+from sim.numerals import brief, plain, precise
 from sim.run.exact_values import across
 from sim.ui.drawing import layout
 from sim.ui.drawing.canvas import CENTRE, RIGHT, Canvas
-from sim.ui.drawing.numerals import brief, plain, precise
 from sim.ui.drawing.plot import Curve, Plot
 from sim.ui.drawing.sprites import Point
 from sim.ui.drawing.theme import SMALL, TINY, mix

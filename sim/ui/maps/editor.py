@@ -7,9 +7,9 @@ from pygame import FRect
 
 from sim.app.commands import Command
 from sim.app.editing import BUMP_REWARDS, CHANGE_STEPS, CLICK_TOOLS, REWARDS, TOOLS, Brush
+from sim.numerals import plain
 from sim.ui.drawing import layout, widgets
 from sim.ui.drawing.canvas import CENTRE, Canvas
-from sim.ui.drawing.numerals import plain
 from sim.ui.drawing.theme import BODY, SMALL
 from sim.worlds.maze.maze import Maze
 

@@ -6,8 +6,8 @@ from pygame import FRect
 
 from sim.analysis.graph import shapes
 from sim.analysis.graph.box import Box
+from sim.numerals import plain
 from sim.ui.drawing.canvas import Canvas
-from sim.ui.drawing.numerals import plain
 from sim.ui.drawing.theme import SMALL, TINY
 from sim.worlds.transitions import TransitionTable
 

@@ -10,9 +10,9 @@ from sim.analysis.graph.layout import Pair
 from sim.analysis.graph.shapes import along
 from sim.app.commands import Command
 from sim.app.panel import Panel
+from sim.numerals import brief
 from sim.ui.drawing.badges import badge
 from sim.ui.drawing.canvas import CENTRE, RIGHT, Canvas
-from sim.ui.drawing.numerals import brief
 from sim.ui.drawing.sprites import Point
 from sim.ui.drawing.theme import SMALL, TINY, Colour, mix
 from sim.ui.maps.graph_shapes import Card, Graph, card_type, fit_graph

@@ -11,9 +11,9 @@ import pygame
 from pygame import FRect, Surface
 
 from agents.values.model import Array
+from sim.numerals import plain
 from sim.ui.drawing import fonts, sprites
 from sim.ui.drawing.canvas import Canvas
-from sim.ui.drawing.numerals import plain
 from sim.ui.drawing.sprites import Point
 from sim.ui.drawing.theme import THEMES, Theme, mix
 from sim.ui.maps import shading

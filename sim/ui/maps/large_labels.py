@@ -7,8 +7,8 @@ import numpy as np
 from pygame import FRect
 
 from agents.values.model import Array
+from sim.numerals import brief
 from sim.ui.drawing.canvas import CENTRE, Canvas
-from sim.ui.drawing.numerals import brief
 from sim.ui.drawing.sprites import Point
 from sim.ui.drawing.theme import Colour, mix
 from sim.ui.maps.chances import draw_chances

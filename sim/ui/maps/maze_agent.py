@@ -5,9 +5,9 @@ import math
 from pygame import FRect
 
 from sim.app.panel import Panel
+from sim.numerals import brief
 from sim.run.last_step import LastStep
 from sim.ui.drawing.canvas import Canvas
-from sim.ui.drawing.numerals import brief
 from sim.ui.drawing.sprites import Point
 from sim.ui.drawing.theme import Colour
 from sim.ui.maps import updated_cell

@@ -7,9 +7,9 @@ import numpy as np
 import pygame
 from pygame import Surface
 
+from sim.numerals import plain
 from sim.ui.drawing import fonts, sprites
 from sim.ui.drawing.canvas import Canvas
-from sim.ui.drawing.numerals import plain
 from sim.ui.drawing.sprites import Point
 from sim.ui.drawing.theme import TINY, Colour
 from sim.worlds.maze.maze import LETTERS, Cell, Maze, Place, Teleport

@@ -5,10 +5,10 @@ from pygame import FRect
 from agents.values.backups import PLANNED
 from sim.app.panel import Panel
 from sim.app.step_animation import is_notable
+from sim.numerals import precise
 from sim.run.readings import Queued
 from sim.ui.drawing.badges import badge
 from sim.ui.drawing.canvas import RIGHT, Canvas
-from sim.ui.drawing.numerals import precise
 from sim.ui.drawing.theme import SMALL, TINY
 from sim.ui.maps import updated_cell
 from sim.ui.maps.grid import ARROWS, WEDGES, Grid

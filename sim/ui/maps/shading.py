@@ -9,9 +9,9 @@ from pygame import FRect
 
 from agents.values.model import Array
 from sim.app.panel import Panel
+from sim.numerals import plain, round_up
 from sim.run.exact_values import across
 from sim.ui.drawing.canvas import CENTRE, LEFT, RIGHT, Canvas
-from sim.ui.drawing.numerals import plain, round_up
 from sim.ui.drawing.theme import TINY, Colour, Theme, mix
 from sim.worlds.maze.maze import Maze
 

@@ -5,8 +5,8 @@ import math
 from pygame import FRect
 
 from sim.app.panel import Panel
+from sim.numerals import plain
 from sim.ui.drawing.canvas import CENTRE, RIGHT, Canvas
-from sim.ui.drawing.numerals import plain
 from sim.ui.drawing.theme import TINY
 from sim.worlds.world import Variable
 

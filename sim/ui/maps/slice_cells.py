@@ -7,8 +7,8 @@ from pygame import FRect
 
 from agents.values.growing_table import GrowingTable
 from sim.app.panel import Panel
+from sim.numerals import brief
 from sim.ui.drawing.canvas import CENTRE, Canvas
-from sim.ui.drawing.numerals import brief
 from sim.ui.drawing.sprites import Point
 from sim.ui.drawing.theme import mix
 from sim.ui.maps import shading

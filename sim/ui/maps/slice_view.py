@@ -4,9 +4,9 @@ from pygame import FRect
 
 from sim.analysis.fine_map import share_of, value_at
 from sim.app.panel import Panel
+from sim.numerals import plain
 from sim.ui.drawing import layout
 from sim.ui.drawing.canvas import RIGHT, Canvas
-from sim.ui.drawing.numerals import plain
 from sim.ui.drawing.theme import TINY
 from sim.ui.maps import shading, traces_and_backups, value_surface
 from sim.ui.maps.shading import MapLayers

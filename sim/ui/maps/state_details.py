@@ -3,9 +3,9 @@
 from pygame import FRect
 
 from sim.app.panel import Panel
+from sim.numerals import plain, precise
 from sim.ui.drawing import layout
 from sim.ui.drawing.canvas import RIGHT, Canvas
-from sim.ui.drawing.numerals import plain, precise
 from sim.ui.drawing.theme import SMALL, TINY, Colour
 from sim.ui.maps import shading
 from sim.ui.maps.state_values import StateValues

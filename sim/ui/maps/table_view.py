@@ -4,9 +4,9 @@ import numpy as np
 from pygame import FRect
 
 from sim.app.panel import Panel
+from sim.numerals import brief
 from sim.ui.drawing import layout
 from sim.ui.drawing.canvas import CENTRE, RIGHT, Canvas
-from sim.ui.drawing.numerals import brief
 from sim.ui.drawing.theme import SMALL, TINY
 from sim.ui.drawing.zoom import zoomed
 from sim.ui.maps.maze_agent import draw_face

@@ -3,10 +3,10 @@
 import math
 
 from agents.values.model import Array
+from sim.numerals import brief, fixed
 from sim.ui.drawing import sprites
 from sim.ui.drawing.badges import badge
 from sim.ui.drawing.canvas import Canvas
-from sim.ui.drawing.numerals import brief, fixed
 from sim.ui.drawing.theme import Colour
 from sim.ui.maps.grid import NOTABLE, Grid, stamp_cells
 from sim.ui.maps.shading import MapLayers

@@ -1,10 +1,10 @@
 """The cell that the equation is about, the one that its target comes from, and the terms of a slow update."""
 
 from sim.app.panel import Panel
+from sim.numerals import brief
 from sim.run.last_step import Backup
 from sim.ui.drawing import sprites
 from sim.ui.drawing.canvas import Canvas
-from sim.ui.drawing.numerals import brief
 from sim.ui.drawing.sprites import Point
 from sim.ui.drawing.theme import Colour
 from sim.ui.maps.grid import ARROWS, ONE_NUMBER, WEDGES, Grid

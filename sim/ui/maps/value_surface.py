@@ -15,9 +15,9 @@ from sim.analysis.fine_map import Samples, share_of
 from sim.analysis.greedy_boundary import boundary, greedy_actions
 from sim.analysis.recent_path import REACH
 from sim.app.panel import Panel
+from sim.numerals import round_up
 from sim.run.exact_values import across
 from sim.ui.drawing.canvas import CENTRE, Canvas
-from sim.ui.drawing.numerals import round_up
 from sim.ui.drawing.sprites import Point
 from sim.ui.drawing.theme import SMALL, Colour, mix
 from sim.ui.maps import shading

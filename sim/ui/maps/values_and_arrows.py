@@ -7,9 +7,9 @@ import numpy as np
 from pygame import FRect, Surface
 
 from agents.values.model import Array
+from sim.numerals import brief
 from sim.ui.drawing import sprites
 from sim.ui.drawing.canvas import CENTRE, Canvas
-from sim.ui.drawing.numerals import brief
 from sim.ui.drawing.theme import mix
 from sim.ui.maps.chances import draw_chances
 from sim.ui.maps.grid import ALL_NUMBERS, ARROWS, DIRECTIONS, ONE_NUMBER, Grid, stamp_cells

@@ -5,10 +5,10 @@ import itertools
 
 from agents.values.backups import EXPERIENCED, KEPT
 from sim.app.panel import Panel
+from sim.numerals import brief
 from sim.run.last_step import Backup, LastStep
 from sim.ui.drawing.badges import badge
 from sim.ui.drawing.canvas import Canvas
-from sim.ui.drawing.numerals import brief
 from sim.ui.drawing.sprites import Point
 from sim.ui.drawing.theme import Colour
 from sim.ui.maps import updated_cell

@@ -3,11 +3,11 @@
 import numpy as np
 from pygame import FRect
 
+from sim.numerals import brief
 from sim.run.run import Run
 from sim.run.step_curves import own_weights
 from sim.ui.drawing import layout
 from sim.ui.drawing.canvas import RIGHT, Canvas
-from sim.ui.drawing.numerals import brief
 from sim.ui.drawing.plot import Curve, Plot
 from sim.ui.drawing.theme import SMALL, TINY
 from sim.ui.drawing.zoom import zoomed

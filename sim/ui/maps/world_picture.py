@@ -3,8 +3,8 @@
 from pygame import FRect
 
 from sim.app.panel import Panel
+from sim.numerals import fixed
 from sim.ui.drawing.canvas import RIGHT, Canvas
-from sim.ui.drawing.numerals import fixed
 from sim.ui.drawing.theme import TINY
 from sim.ui.maps.scenes.cartpole import draw_cartpole
 from sim.ui.maps.scenes.gym import draw_picture

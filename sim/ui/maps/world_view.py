@@ -4,10 +4,10 @@ from pygame import FRect
 
 from sim.app.panel import Panel
 from sim.errors import InputError
+from sim.numerals import fixed
 from sim.run.step_curves import uses_own_features
 from sim.ui.drawing import layout
 from sim.ui.drawing.canvas import Canvas
-from sim.ui.drawing.numerals import fixed
 from sim.ui.drawing.theme import BODY
 from sim.ui.drawing.zoom import zoomed
 from sim.ui.maps.chain_view import draw_chain_view, is_chain

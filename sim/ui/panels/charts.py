@@ -14,9 +14,9 @@ from sim.analysis.measures import only_speed_tells
 from sim.app.app import App
 from sim.app.live_run import LiveRun, variant
 from sim.app.panel import Panel
+from sim.numerals import fixed, precise
 from sim.ui.drawing import layout
 from sim.ui.drawing.canvas import RIGHT, Canvas
-from sim.ui.drawing.numerals import fixed, precise
 from sim.ui.drawing.plot import Curve, Plot, extent
 from sim.ui.drawing.theme import SMALL, TINY, Colour, Theme, mix
 from sim.ui.drawing.zoom import zoomed

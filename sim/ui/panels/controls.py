@@ -10,12 +10,12 @@ from sim.app.commands import Command
 from sim.app.commands.choosing import bins_across, feature_sets
 from sim.app.panel import Panel
 from sim.app.value_iteration import METHODS
+from sim.numerals import fixed, plain
 from sim.run.fitting import fitted, refusal
 from sim.run.unused_settings import unused
 from sim.settings import EXPLORATIONS, POLICIES, TRACES, Settings
 from sim.ui.drawing import layout, widgets
 from sim.ui.drawing.canvas import Canvas
-from sim.ui.drawing.numerals import fixed, plain
 from sim.ui.drawing.theme import BODY, SMALL
 from sim.ui.input.keys import BINDINGS
 from sim.worlds.maze.maze import Maze

@@ -10,9 +10,9 @@ from agents.values.model import Array, fraction
 from sim.analysis.fine_map import value_at
 from sim.analysis.fourier_waves import Wave, scaled, waves_in_slice
 from sim.app.panel import Panel
+from sim.numerals import brief
 from sim.ui.drawing import layout
 from sim.ui.drawing.canvas import CENTRE, Canvas
-from sim.ui.drawing.numerals import brief
 from sim.ui.drawing.theme import SMALL, TINY, mix
 from sim.ui.maps import shading
 

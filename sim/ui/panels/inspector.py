@@ -11,9 +11,9 @@ from agents.values.backups import EXPERIENCED, POLICY
 from agents.values.growing_table import GrowingTable
 from agents.values.model import Array
 from sim.app.panel import Panel
+from sim.numerals import count, fixed, plain, precise
 from sim.ui.drawing import layout
 from sim.ui.drawing.canvas import RIGHT, Canvas
-from sim.ui.drawing.numerals import count, fixed, plain, precise
 from sim.ui.drawing.theme import BODY, LARGE, SMALL, TINY
 from sim.ui.drawing.zoom import zoomed
 from sim.ui.maps import planning

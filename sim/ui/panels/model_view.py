@@ -17,9 +17,9 @@ from agents.values.table import Table
 from agents.values.users_linear import UsersLinear
 from sim.analysis.named_weights import named_weights
 from sim.app.panel import Panel
+from sim.numerals import count, fixed
 from sim.ui.drawing import layout
 from sim.ui.drawing.canvas import CENTRE, RIGHT, Canvas
-from sim.ui.drawing.numerals import count, fixed
 from sim.ui.drawing.theme import SMALL, TINY, mix
 from sim.ui.maps import shading
 from sim.ui.maps.slice_cells import shows_cells

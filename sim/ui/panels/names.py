@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from sim.app.panel import Panel
-from sim.ui.drawing.numerals import plain
+from sim.numerals import plain
 
 SYMBOLS = {
     "alpha": "α",

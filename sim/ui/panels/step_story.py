@@ -8,11 +8,11 @@ from pygame import FRect
 from agents.catalog import description
 from agents.values.backups import PLANNED, POLICY, REPLAYED
 from sim.app.panel import Panel
+from sim.numerals import fixed, plain
 from sim.run.last_step import LastStep
 from sim.run.unused_settings import inapplicable
 from sim.ui.drawing import widgets
 from sim.ui.drawing.canvas import Canvas
-from sim.ui.drawing.numerals import fixed, plain
 from sim.ui.drawing.theme import SMALL
 from sim.ui.panels.terms import HIDDEN
 

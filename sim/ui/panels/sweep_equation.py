@@ -7,9 +7,9 @@ from pygame import FRect
 
 from sim.app.panel import Panel
 from sim.app.value_iteration import METHODS, Iteration
+from sim.numerals import decimals_for, fixed, plain
 from sim.ui.drawing import layout
 from sim.ui.drawing.canvas import Canvas
-from sim.ui.drawing.numerals import decimals_for, fixed, plain
 from sim.ui.drawing.theme import BODY, LARGE, SMALL, Theme
 from sim.ui.panels import equation_layout as setting
 from sim.ui.panels.equation_layout import ROW, Style

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from sim.ui.drawing.numerals import precise
+from sim.numerals import precise
 from sim.ui.drawing.theme import Colour
 
 HIDDEN = "?"

@@ -6,9 +6,9 @@ import re
 import unicodedata
 
 from sim.app.panel import Panel
+from sim.numerals import decimals_for, fixed, plain
 from sim.run.last_step import Backup, LastStep
 from sim.settings import Settings
-from sim.ui.drawing.numerals import decimals_for, fixed, plain
 from sim.ui.drawing.theme import Theme
 from sim.ui.panels.terms import HIDDEN, TIMES, Equation, Term, as_set, bracketed, equals, operator, read
 

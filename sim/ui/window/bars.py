@@ -5,9 +5,9 @@ import math
 from pygame import FRect
 
 from sim.app.app import App, MenuItem
+from sim.numerals import count, plain
 from sim.ui.drawing import widgets
 from sim.ui.drawing.canvas import CENTRE, Canvas
-from sim.ui.drawing.numerals import count, plain
 from sim.ui.drawing.theme import BODY, TITLE, Colour, mix
 from sim.ui.input.keys import BINDINGS
 

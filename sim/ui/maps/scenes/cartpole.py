@@ -7,8 +7,8 @@ from pygame import FRect
 from agents.algorithm import td_target
 from sim.app.commands import Command
 from sim.app.panel import Panel
+from sim.numerals import fixed, precise
 from sim.ui.drawing.canvas import CENTRE, Canvas
-from sim.ui.drawing.numerals import fixed, precise
 from sim.ui.drawing.sprites import Point
 from sim.ui.drawing.theme import SMALL, TINY, Colour, mix
 from sim.ui.maps.scenes.between_steps import state_on_screen

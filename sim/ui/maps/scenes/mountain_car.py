@@ -8,8 +8,8 @@ from pygame import FRect, Vector2
 
 from agents.algorithm import td_target
 from sim.app.panel import Panel
+from sim.numerals import precise
 from sim.ui.drawing.canvas import CENTRE, Canvas
-from sim.ui.drawing.numerals import precise
 from sim.ui.drawing.sprites import Point
 from sim.ui.drawing.theme import SMALL, mix
 from sim.ui.maps.scenes.between_steps import state_on_screen
