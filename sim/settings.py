@@ -6,7 +6,7 @@ from collections import ChainMap
 from collections.abc import Callable, Mapping
 from decimal import Decimal
 from numbers import Real
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, NamedTuple, get_args
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PlainSerializer, ValidationError, WrapValidator
 
@@ -23,13 +23,6 @@ POLICIES = ("random", "optimal", "frozen", "lookahead", "off-policy")
 TRACES = ("replacing", "accumulating", "true-online")
 EXPLORATIONS = ("epsilon-greedy", "softmax")
 ALIASES = {"discount": "gamma", "noise": "slip", "learningrate": "alpha"}
-
-# Changing one of these makes a new agent. The rest can change while it learns.
-STRUCTURAL = frozenset(
-    {"agent", "features", "policy", "initial_q", "bins", "order", "tilings", "tiles", "hidden"}
-    | {"replay_size", "action_bins", "seed"}
-)
-
 
 # Nothing scales a user's features, so α is small. All states share their weights, so it is the same for all.
 USERS_FEATURES_DEFAULTS = {"alpha": 0.03, "alpha_decay": False, "initial_q": 0.0}
@@ -63,9 +56,93 @@ def _whole(value: Any) -> Any:
     return value
 
 
-def _setting(default: Any, description: str, **limits: Any) -> Any:
-    return Field(default=default, description=description, **limits)
+class Scale(NamedTuple):
+    """A slider's track."""
 
+    low: float
+    high: float
+    decimals: int
+    curve: float = 1  # Above 1, small values get more of the track.
+
+    def share(self, value: float) -> float:
+        """How far along the track a value lies, from 0 to 1."""
+        return min(max((value - self.low) / (self.high - self.low), 0.0), 1.0) ** (1 / self.curve)
+
+    def value(self, share: float) -> float:
+        return round(self.low + share**self.curve * (self.high - self.low), self.decimals)
+
+
+class Situation(NamedTuple):
+    """All that decides whether a setting has an effect: the other settings, and a few facts about the world."""
+
+    settings: "Settings"
+    in_maze: bool
+    is_finite: bool
+    actions: Callable[["Settings"], tuple[str, ...]]
+
+    @property
+    def decays_by_visit(self) -> bool:
+        """A trace or a batch hands one entry's α to many others. If their α differed, SARSA(λ) would diverge."""
+        return self.is_finite and not self.settings.lambda_ and self.settings.agent != "neural"
+
+    @property
+    def cuts_actions(self) -> bool:
+        more_bins = self.settings.model_copy(update={"action_bins": self.settings.action_bins + 1})
+        return len(self.actions(more_bins)) != len(self.actions(self.settings))
+
+
+class Condition(NamedTuple):
+    holds: Callable[[Situation], object]
+    otherwise: str  # Why the setting has no effect if it does not hold. {} stands for the algorithm's title.
+
+
+class Definition(NamedTuple):
+    """What a setting is, beside its type, default and limits."""
+
+    label: str
+    does: str  # A short phrase that follows the label.
+    hint: str = ""  # What --help adds about its values.
+    scale: Scale | None = None  # Of its slider, if it has one.
+    network_scale: Scale | None = None  # The neural agent's, where that differs.
+    only: tuple[Condition, ...] = ()  # Where one of these fails, the agent or the world has no such setting.
+    needs: tuple[Condition, ...] = ()  # Where one of these fails, it adjusts something that is not in use.
+    off: Any = None  # If given, any other value is refused where there is no such setting.
+    new_agent: bool = False  # Changing it makes a new agent. The other settings can change while the agent learns.
+
+
+def _setting(default: Any, label: str, does: str, **details: Any) -> Any:
+    """`details` are the rest of a `Definition`, and limits as pydantic names them."""
+    definition = Definition(label, does, **{name: details.pop(name) for name in Definition._fields if name in details})
+    extra: dict[str, Any] = {"definition": definition}
+    return Field(default=default, json_schema_extra=extra, **details)
+
+
+def _algorithm_uses(setting: str, otherwise: str) -> Condition:
+    return Condition(lambda now: setting in now.settings.algorithm.settings, otherwise)
+
+
+def _agent_is(agent: str, otherwise: str) -> Condition:
+    return Condition(lambda now: now.settings.agent == agent, otherwise)
+
+
+def _features_are(features: str, otherwise: str) -> Condition:
+    return Condition(lambda now: (now.settings.agent, now.settings.features) == ("linear", features), otherwise)
+
+
+_BUILT_IN = Condition(lambda now: now.settings.agent != CUSTOM, "Your agent makes its own updates")
+_EXPLORES = _algorithm_uses("explore", "{} follows its policy, and has no way of exploring to choose")
+_USES_EPSILON = (
+    Condition(
+        lambda now: not (now.settings.explore == "softmax" and _EXPLORES.holds(now)),
+        "Softmax explores by its temperature, and not by ε",
+    ),
+    _algorithm_uses("epsilon", "{} follows its policy, and does not explore by ε"),
+)
+_ALPHA_DECAYS = Condition(lambda now: now.settings.alpha_decay, "α is constant, unless its decay is switched on")
+_EPSILON_DECAYS = Condition(lambda now: now.settings.epsilon_decay, "ε is constant, unless its decay is switched on")
+_REPLAYS = Condition(lambda now: now.settings.replay, "Replay is off")
+_HAS_TARGET_NETWORK = _agent_is("neural", "Only the neural agent has a target network")
+_ZERO_TO_ONE = Scale(0, 1, 2)
 
 Whole = Annotated[int, BeforeValidator(_whole)]
 _OR_USERS, _AS_IT_IS = WrapValidator(_or_users), PlainSerializer(lambda name: name)
@@ -78,44 +155,153 @@ class Settings(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
-    agent: Literal[(*AGENTS, CUSTOM)] = _setting("tabular", "the value model")  # type: ignore[valid-type]
-    features: Annotated[Literal[tuple(FEATURES)], _OR_USERS, _AS_IT_IS] = _setting(  # type: ignore[valid-type]
-        "fourier", "the linear agent's features"
+    # fmt: off
+    agent: Literal[(*AGENTS, CUSTOM)] = _setting(  # type: ignore[valid-type]
+        "tabular", "Agent", "how the values are stored", new_agent=True,
     )
-    rule: Literal[tuple(RULES)] = _setting("q-learning", "the algorithm")  # type: ignore[valid-type]
-    policy: Literal[POLICIES] = _setting("random", "the policy whose V prediction learns")  # type: ignore[valid-type]
-    alpha: float = _setting(0.5, "step size α", ge=0, le=1)
-    gamma: float = _setting(DEFAULT_GAMMA, "discount γ", ge=0, le=1)
-    epsilon: float = _setting(0.1, "chance ε of a random action", ge=0, le=1)
-    lambda_: float = _setting(0.0, "trace decay λ; 0 is one-step TD", ge=0, le=1, alias="lambda")
-    traces: Literal[TRACES] = _setting("replacing", "the kind of trace, with λ above 0")  # type: ignore[valid-type]
-    n_step: Whole = _setting(1, "real rewards in each target, for sarsa and prediction", ge=1, le=1024)
-    planning: Whole = _setting(5, "planning updates a step", ge=0, le=10_000)
-    kappa: float = _setting(0.001, "Dyna-Q+'s bonus κ", ge=0, le=MAX_REWARD)
-    explore: Literal[EXPLORATIONS] = _setting("epsilon-greedy", "how it explores")  # type: ignore[valid-type]
-    temperature: float = _setting(0.1, "of softmax; the higher, the more it explores", ge=1e-9, le=MAX_REWARD)
-    actor_alpha: float = _setting(0.1, "step size of a learned policy", ge=0, le=100)
-    alpha_decay: bool = _setting(True, "let α fall as α / (1 + n / half-life)")
-    epsilon_decay: bool = _setting(False, "let ε halve with each half-life")
-    alpha_half_life: float = _setting(100.0, "in visits; in episodes with λ, a network or a continuous world", ge=1)
-    surprise: float = _setting(0.0, "a visit with a smaller |δ| counts only in part towards α's half-life", ge=0)
-    epsilon_half_life: float = _setting(100.0, "in episodes", ge=1)
-    initial_q: float = _setting(0.0, "every value before learning", ge=-MAX_REWARD, le=MAX_REWARD)
-    bins: Bins = _setting((6,), "bins for every variable (6) or for each (1x3x4x6)", min_length=1)
-    order: Whole = _setting(3, "highest frequency of the Fourier features", ge=1, le=31)
-    tilings: Whole = _setting(8, "number of shifted grids in tile coding", ge=1, le=64)
-    tiles: Whole = _setting(6, "tiles across each variable", ge=1, le=300)
-    hidden: Layers = _setting((64,), "the network's hidden layers (64 or 64x64)", min_length=1, max_length=3)
-    replay: bool = _setting(False, "also learn from remembered steps")
-    batch: Whole = _setting(32, "updates per step with replay, the live one included", ge=2, le=256)
-    replay_size: Whole = _setting(10_000, "steps that replay remembers", ge=1, le=1_000_000)
-    target_network: bool = _setting(True, "bootstrap from an older copy of the network")
-    target_period: Whole = _setting(100, "steps between copies to the target network", ge=1, le=1_000_000)
-    slip: float = _setting(0.2, "chance that a maze move goes sideways", ge=0, le=1)
-    living_reward: float = _setting(0.0, "reward for an ordinary maze move", ge=-MAX_REWARD, le=MAX_REWARD)
-    step_limit: Whole = _setting(500, "steps before an episode is cut off", ge=1, le=10**9)
-    action_bins: Whole = _setting(3, "choices that a continuous action is cut into", ge=2, le=16)
-    seed: Whole = _setting(0, "seed of the random numbers", ge=0, lt=2**63)
+    features: Annotated[Literal[tuple(FEATURES)], _OR_USERS, _AS_IT_IS] = _setting(  # type: ignore[valid-type]
+        "fourier", "Features", "what the linear agent sees of a state", new_agent=True,
+        only=(_agent_is("linear", "Only the linear agent has features"),),
+    )
+    rule: Literal[tuple(RULES)] = _setting(  # type: ignore[valid-type]
+        "q-learning", "Algorithm", "how the values are learned",
+    )
+    policy: Literal[POLICIES] = _setting(  # type: ignore[valid-type]
+        "random", "Policy", "the policy whose V prediction learns", new_agent=True,
+        needs=(_algorithm_uses("policy", "Only prediction follows a given policy"),),
+    )
+    alpha: float = _setting(
+        0.5, "α step size", "how far each update moves", ge=0, le=1,
+        scale=_ZERO_TO_ONE, network_scale=Scale(0, 0.1, 4, curve=3),
+    )
+    gamma: float = _setting(
+        DEFAULT_GAMMA, "γ discount", "how much later rewards count", ge=0, le=1, scale=_ZERO_TO_ONE,
+    )
+    epsilon: float = _setting(
+        0.1, "ε explore", "how often it acts at random", ge=0, le=1, scale=_ZERO_TO_ONE, only=_USES_EPSILON,
+    )
+    lambda_: float = _setting(
+        0.0, "λ trace", "how far back each δ reaches", hint="0 is one-step TD", alias="lambda", ge=0, le=1,
+        scale=_ZERO_TO_ONE, off=0,
+        only=(
+            _algorithm_uses("lambda", "{} has no traces"),
+            _BUILT_IN,
+            Condition(
+                lambda now: now.settings.agent != "neural",
+                "A network learns from shuffled batches, which have no path to trace",
+            ),
+        ),
+    )
+    traces: Literal[TRACES] = _setting(  # type: ignore[valid-type]
+        "replacing", "Traces", "what a visit does to a trace", hint="with λ above 0",
+        needs=(Condition(lambda now: now.settings.lambda_, "There are no traces while λ is 0"),),
+    )
+    n_step: Whole = _setting(
+        1, "n steps", "real rewards in each target", hint="for sarsa and prediction", ge=1, le=1024,
+        scale=Scale(1, 64, 0, curve=2), off=1,
+        only=(_algorithm_uses("n_step", "Only SARSA and TD prediction have n-step forms"), _BUILT_IN),
+    )
+    planning: Whole = _setting(
+        5, "planning steps", "planned updates for each step", ge=0, le=10_000, scale=Scale(0, 100, 0, curve=2),
+        only=(_algorithm_uses("planning", "{} has no model to plan with"),),
+    )
+    kappa: float = _setting(
+        0.001, "κ bonus", "the pull of long-untried moves", hint="for dyna-q-plus", ge=0, le=MAX_REWARD,
+        scale=Scale(0, 0.1, 4, curve=3),
+        only=(_algorithm_uses("kappa", "Only Dyna-Q+ pays a bonus"),),
+    )
+    explore: Literal[EXPLORATIONS] = _setting(  # type: ignore[valid-type]
+        "epsilon-greedy", "Exploration", "how it tries other actions", only=(_EXPLORES,),
+    )
+    temperature: float = _setting(
+        0.1, "temperature", "how evenly softmax chooses", ge=1e-9, le=MAX_REWARD, scale=Scale(0.01, 10, 2, curve=3),
+        needs=(
+            _EXPLORES,
+            Condition(lambda now: now.settings.explore == "softmax", "Only softmax exploration has a temperature"),
+        ),
+    )
+    actor_alpha: float = _setting(
+        0.1, "actor's α", "how far the policy moves", ge=0, le=100, scale=Scale(0, 1, 4, curve=3),
+        only=(_algorithm_uses("actor_alpha", "{} learns no policy of its own"),),
+    )
+    alpha_decay: bool = _setting(True, "α decays", "updates shrink with experience", hint="as α / (1 + n / half-life)")
+    epsilon_decay: bool = _setting(
+        False, "ε decays", "it explores less and less", hint="ε halves with each half-life", only=_USES_EPSILON,
+    )
+    alpha_half_life: float = _setting(
+        100.0, "α half-life", "how long α takes to halve", ge=1,
+        hint="in visits; in episodes with λ, a network or a continuous world", needs=(_ALPHA_DECAYS,),
+    )
+    surprise: float = _setting(
+        0.0, "surprise", "a visit with a smaller |δ| counts only in part towards α's half-life", ge=0,
+        needs=(_ALPHA_DECAYS, Condition(lambda now: now.decays_by_visit, "α decays by episodes here, not by visits")),
+    )
+    epsilon_half_life: float = _setting(
+        100.0, "ε half-life", "how long ε takes to halve", hint="in episodes", ge=1,
+        needs=(*_USES_EPSILON, _EPSILON_DECAYS),
+    )
+    initial_q: float = _setting(
+        0.0, "first value", "every value before learning", ge=-MAX_REWARD, le=MAX_REWARD, new_agent=True,
+        needs=(
+            Condition(
+                lambda now: not now.settings.has_users_features, "The weights on your own features all start at 0"
+            ),
+        ),
+    )
+    bins: Bins = _setting(
+        (6,), "bins across", "how finely states are grouped", hint="for every variable, 6, or for each, 1x3x4x6",
+        min_length=1, scale=Scale(1, 24, 0), new_agent=True,
+        only=(_agent_is("binned", "Only the binned agent has bins"),),
+    )
+    order: Whole = _setting(
+        3, "order", "the highest frequency of the Fourier features", ge=1, le=31, new_agent=True,
+        needs=(_features_are("fourier", "Only the linear agent's Fourier features have an order"),),
+    )
+    tilings: Whole = _setting(
+        8, "tilings", "shifted grids in tile coding", ge=1, le=64, new_agent=True,
+        needs=(_features_are("tiles", "Only the linear agent's tiles have tilings"),),
+    )
+    tiles: Whole = _setting(
+        6, "tiles", "how many lie across each variable", ge=1, le=300, new_agent=True,
+        needs=(_features_are("tiles", "Only the linear agent with the tiles features has tiles"),),
+    )
+    hidden: Layers = _setting(
+        (64,), "hidden layers", "the network's units in each", hint="64 or 64x64", min_length=1, max_length=3,
+        new_agent=True, needs=(_agent_is("neural", "Only the neural agent has hidden layers"),),
+    )
+    replay: bool = _setting(
+        False, "replay", "also learn from remembered steps", off=False,
+        only=(_algorithm_uses("replay", "{} does not replay its steps"), _BUILT_IN),
+    )
+    batch: Whole = _setting(
+        32, "batch", "updates for each step with replay", hint="the live one included", ge=2, le=256, needs=(_REPLAYS,),
+    )
+    replay_size: Whole = _setting(
+        10_000, "replay size", "steps that replay remembers", ge=1, le=1_000_000, new_agent=True, needs=(_REPLAYS,),
+    )
+    target_network: bool = _setting(
+        True, "target net", "targets come from an older copy", only=(_HAS_TARGET_NETWORK,),
+    )
+    target_period: Whole = _setting(
+        100, "target period", "steps between copies to the target network", ge=1, le=1_000_000,
+        needs=(_HAS_TARGET_NETWORK, Condition(lambda now: now.settings.target_network, "The target network is off")),
+    )
+    slip: float = _setting(
+        0.2, "slip", "how often a move goes sideways", hint="in a maze", ge=0, le=1, scale=_ZERO_TO_ONE,
+        only=(Condition(lambda now: now.in_maze, "Only a maze has slip"),),
+    )
+    living_reward: float = _setting(
+        0.0, "living reward", "what an ordinary move pays", hint="in a maze", ge=-MAX_REWARD, le=MAX_REWARD,
+        scale=Scale(-1, 1, 2),
+        only=(Condition(lambda now: now.in_maze, "Only a maze has a living reward"),),
+    )
+    step_limit: Whole = _setting(500, "step limit", "steps before an episode is cut off", ge=1, le=10**9)
+    action_bins: Whole = _setting(
+        3, "action bins", "choices that a continuous action is cut into", ge=2, le=16, new_agent=True,
+        needs=(Condition(lambda now: now.cuts_actions, "Only a continuous action is cut into bins"),),
+    )
+    seed: Whole = _setting(0, "seed", "where the random numbers start", ge=0, lt=2**63, new_agent=True)
+    # fmt: on
 
     @property
     def algorithm_name(self) -> str:
@@ -138,6 +324,14 @@ class Settings(BaseModel):
 
 
 FIELDS = {field.alias or name: field for name, field in Settings.model_fields.items()}
+DEFINITIONS: dict[str, Definition] = {name: field.json_schema_extra["definition"] for name, field in FIELDS.items()}  # type: ignore
+STRUCTURAL = frozenset(name for name, each in DEFINITIONS.items() if each.new_agent)
+OFF = {name: each.off for name, each in DEFINITIONS.items() if each.off is not None}
+
+
+def options_of(setting: str) -> list[str]:
+    """The names that a setting can be given, or none if it takes a number or is a switch."""
+    return [each for each in get_args(FIELDS[setting].annotation) if isinstance(each, str) and each != CUSTOM]
 
 
 def setting_name(typed: str) -> str:

@@ -6,10 +6,10 @@ import math
 import re
 from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
-from typing import Any, NoReturn, get_args
+from typing import Any, NoReturn
 
 from sim.errors import InputError
-from sim.settings import CUSTOM, FIELDS, flag_name
+from sim.settings import DEFINITIONS, FIELDS, flag_name, options_of
 
 MAX_SIDE = 4096
 BERKELEY = {
@@ -68,12 +68,13 @@ def add_settings(parser: Parser, names: Collection[str] = FIELDS, lists: bool = 
     """A flag for each setting. With `lists`, a switch can also take values, as in `--replay on,off`."""
     group = parser.add_argument_group("settings", "A flag beats a maze file's header, which beats the world's default.")
     for name in names:
-        field = FIELDS[name]
+        field, definition, options = FIELDS[name], DEFINITIONS[name], options_of(name)
         flags = [flag_name(name), *BERKELEY.get(name, [])]
-        options = [option for option in get_args(field.annotation) if isinstance(option, str) and option != CUSTOM]
-        text = f"{field.description}: {', '.join(options)}" if options else str(field.description)
-        if name in TAKE_FILES:
-            text += ", or your own FILE.py"
+        values = [*options, "or your own FILE.py"] if name in TAKE_FILES else options
+        notes = "; ".join(filter(None, [", ".join(values), definition.hint]))
+        text = f"{definition.does} ({notes})" if notes else definition.does
+        if definition.label.lower() != name.replace("_", " "):
+            text = f"{definition.label}: {text}"
         how: dict[str, Any] = {"action": "append"}
         how["metavar"] = "NAME" if options or name in TAKE_FILES else "X" if field.annotation is float else "N"
         if field.annotation is bool:

@@ -1,8 +1,8 @@
 """Which settings and worlds suit an agent that already exists."""
 
 from sim.errors import InputError
-from sim.run.unused_settings import OFF, inapplicable
-from sim.settings import CUSTOM, STRUCTURAL, FeatureCode, Settings
+from sim.run.unused_settings import inapplicable
+from sim.settings import CUSTOM, OFF, STRUCTURAL, FeatureCode, Settings
 from sim.worlds.world import World
 
 

@@ -5,8 +5,8 @@ from typing import Any
 from agents.catalog import RULES, description
 from sim.errors import InputError
 from sim.run.compatibility import check_settings
-from sim.run.unused_settings import OFF, inapplicable
-from sim.settings import Choices
+from sim.run.unused_settings import inapplicable
+from sim.settings import OFF, Choices
 from sim.worlds.world import World
 
 VARIANT_POLICIES = ("lookahead", "off-policy")  # Each makes TD prediction another algorithm.

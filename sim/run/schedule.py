@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 from agents.jit.decorators import compiled
-from sim.run.unused_settings import decays_by_visit
+from sim.run.unused_settings import situation
 from sim.settings import Settings
 from sim.worlds.world import World
 
@@ -23,7 +23,7 @@ class Schedule(NamedTuple):
 
 
 def schedule_for(world: World, settings: Settings, learning: bool) -> Schedule:
-    by_visit = decays_by_visit(world, settings)
+    by_visit = situation(world, settings).decays_by_visit
     alpha_rate = 1 / settings.alpha_half_life if settings.alpha_decay else 0.0
     return Schedule(
         gamma=settings.gamma,

@@ -9,8 +9,7 @@ from uncompiled import uncompiled
 from user import User
 
 from sim import api
-from sim.run.unused_settings import OFF
-from sim.settings import FIELDS
+from sim.settings import FIELDS, OFF
 
 OTHER_VALUES = {
     "features": "tiles", "rule": "sarsa", "policy": "optimal", "alpha": 0.31, "gamma": 0.5, "epsilon": 0.6,
