@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import av
+import matplotlib
 import pygame
 import pytest
 from command_line import refusal, tdlab
@@ -14,7 +15,7 @@ from sim.ui.drawing import faces, fonts
 from sim.ui.drawing.canvas import CENTRE, LEFT, Canvas
 from sim.ui.drawing.captions import draw_caption
 from sim.ui.drawing.formulas import typeset
-from sim.ui.drawing.text_runs import broken, runs, starts_right_to_left
+from sim.ui.drawing.text_runs import broken, from_the_left, starts_right_to_left
 from sim.ui.drawing.theme import THEMES
 
 WHITE, RED = (255, 255, 255), (255, 0, 0)
@@ -75,11 +76,32 @@ def test_the_systems_fonts_are_listed_only_for_a_character_that_is_not_bundled(m
 
 
 @pytest.mark.parametrize(
-    ("typed", "seen"), [("אב 0.75 גד", "דג 0.75 בא"), ("אב Q(s) גד", "דג Q(s) בא"), ("go אב 12 גד!", "go דג 12 בא!")]
+    ("typed", "seen"),
+    [
+        ("אב 0.75 גד", "דג 0.75 בא"),
+        ("אב Q(s) גד", "דג Q(s) בא"),
+        ("go אב 12 גד!", "go דג 12 בא!"),
+        ("אב (ג\u05b8ד)", "(דג\u05b8) בא"),  # Brackets are mirrored, and a vowel stays after its letter.
+    ],
 )
 def test_mixed_directions_are_drawn_in_reading_order(typed, seen):
-    found = runs(typed, "regular", starts_right_to_left(typed))
-    assert "".join(run.text[:: -1 if run.level % 2 else 1] for run in found) == seen
+    assert from_the_left(typed, starts_right_to_left(typed)) == seen
+
+
+def test_arabic_letters_are_joined_from_the_right(monkeypatch):
+    monkeypatch.setattr(faces, "system_files", lambda: [f"{matplotlib.get_data_path()}/fonts/ttf/DejaVuSans.ttf"])
+    typed = "\N{ARABIC LETTER AIN}\N{ARABIC LETTER GHAIN}"
+    joined = "\N{ARABIC LETTER AIN INITIAL FORM}\N{ARABIC LETTER GHAIN FINAL FORM}"
+    ours, right = (pygame.image.tobytes(fonts.render(each, "regular", 33, WHITE), "RGBA") for each in (typed, joined))
+    assert ours == right
+
+
+@pytest.mark.parametrize(("word", "first_is_left"), [("so", True), ("אב", False)])
+def test_formulas_follow_the_direction_of_the_words(word, first_is_left):
+    canvas = Canvas(pygame.Surface((1280, 720), pygame.SRCALPHA), THEMES["dark"])
+    area = draw_caption(canvas, rf"$\Bigg|$ {word} $.$", pygame.FRect(0, 0, 400, 100), [30])
+    tallest = pygame.surfarray.array_alpha(canvas.surface).astype(bool).sum(axis=1).argmax()
+    assert (tallest < canvas.pixels(area).centerx) == first_is_left
 
 
 def test_chinese_wraps_without_spaces_and_keeps_its_full_stop():

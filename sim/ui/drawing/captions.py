@@ -3,7 +3,8 @@
 import bisect
 import functools
 import re
-from collections.abc import Sequence
+import unicodedata
+from collections.abc import Iterator, Sequence
 
 import pygame
 from pygame import FRect, Surface
@@ -12,7 +13,7 @@ from sim.tex.captions import pieces, tex_of, words_of
 from sim.ui.drawing import fonts, shaping
 from sim.ui.drawing.canvas import CENTRE, LEFT, Canvas
 from sim.ui.drawing.formulas import typeset
-from sim.ui.drawing.text_runs import PICTURE, broken, starts_right_to_left
+from sim.ui.drawing.text_runs import broken, starts_right_to_left
 from sim.ui.drawing.theme import Colour
 
 ABOVE, BELOW = 1.02, 0.3  # A line's least room on each side of its baseline, in ems.
@@ -44,10 +45,7 @@ def _fitted(
     caption: str, sizes: tuple[int, ...], room: tuple[int, int], colour: Colour, align: float
 ) -> tuple[Surface, float]:
     """The picture, and how far across its room it goes."""
-    stretches = list(pieces(caption))
-    formulas = [tex_of(text) for text, is_formula in stretches if is_formula]
-    text = "".join(PICTURE if is_formula else fonts.drawable(words_of(text)) for text, is_formula in stretches)
-    text = re.sub(" +", " ", text).strip().replace(" = ", "\N{NO-BREAK SPACE}=\N{NO-BREAK SPACE}")
+    text, formulas = _with_stand_ins(caption)
     across = 1 - align if starts_right_to_left(text) else align
     for pixels in sizes:
         sprite = _stacked(_lines(text, formulas, pixels, room[0], colour, even=align == CENTRE), pixels, across)
@@ -56,24 +54,45 @@ def _fitted(
     return pygame.transform.smoothscale(sprite, sprite.get_rect().fit((0, 0), room).size), across
 
 
-def _lines(text: str, formulas: list[str], pixels: int, room: int, colour: Colour, even: bool) -> list[shaping.Piece]:
-    """`even` lines are as narrow as they can be without needing another, so that no word is left alone."""
-    pictures = [shaping.Piece(*typeset(((tex, colour),), round(pixels * FORMULA_SIZE), True)[:2]) for tex in formulas]
-    right_to_left = starts_right_to_left(text)
+def _with_stand_ins(caption: str) -> tuple[str, dict[str, str]]:
+    """The caption with one character in place of each formula, and the TeX that each of those stands for."""
+    text, formulas, spare = "", {}, _spare_characters(caption)
+    for stretch, is_formula in pieces(caption):
+        if is_formula:
+            formulas[stand_in := next(spare)] = tex_of(stretch)
+            text += stand_in
+        else:
+            text += fonts.drawable(words_of(stretch))
+    return re.sub(" +", " ", text).strip().replace(" = ", "\N{NO-BREAK SPACE}=\N{NO-BREAK SPACE}"), formulas
 
-    def own(start: int, end: int) -> list[shaping.Piece]:
-        return pictures[text.count(PICTURE, 0, start) : text.count(PICTURE, 0, end)]
+
+def _spare_characters(caption: str) -> Iterator[str]:
+    """Symbols with no direction of their own, so that a formula takes its place from the words around it."""
+    for symbol in map(chr, range(ord("─"), 0x10000)):
+        if unicodedata.bidirectional(symbol) == "ON" and not unicodedata.mirrored(symbol) and symbol not in caption:
+            yield symbol
+
+
+def _lines(
+    text: str, formulas: dict[str, str], pixels: int, room: int, colour: Colour, even: bool
+) -> list[shaping.Piece]:
+    """`even` lines are as narrow as they can be without needing another, so that no word is left alone."""
+    pictures = {
+        stand_in: shaping.Piece(*typeset(((tex, colour),), round(pixels * FORMULA_SIZE), True)[:2])
+        for stand_in, tex in formulas.items()
+    }
+    right_to_left, cuts = starts_right_to_left(text), str.maketrans(dict.fromkeys(pictures, "\n"))
 
     def width(start: int, end: int) -> int:
-        words = sum(fonts.width(words, "regular", pixels) for words in text[start:end].split(PICTURE))
-        return words + sum(picture.sprite.width for picture in own(start, end))
+        words = sum(fonts.width(words, "regular", pixels) for words in text[start:end].translate(cuts).split("\n"))
+        return words + sum(pictures[each].sprite.width for each in text[start:end] if each in pictures)
 
     if even and (count := len(broken(text, room, width))) > 1:
         rooms = range(max(width(*word.span()) for word in re.finditer("[^ ]+", text)), room, pixels)
         fitting = bisect.bisect_left(rooms, True, key=lambda each: len(broken(text, each, width)) <= count)
         room = min([*rooms[fitting:], room])
     return [
-        shaping.line(text[start:end], "regular", pixels, colour, right_to_left, own(start, end))
+        shaping.line(text[start:end], "regular", pixels, colour, right_to_left, pictures)
         for start, end in broken(text, room, width)
     ]
 

@@ -7,7 +7,7 @@ import pygame
 from pygame import Surface
 
 from sim.ui.drawing import faces, shaping
-from sim.ui.drawing.text_runs import PICTURE, broken, starts_right_to_left
+from sim.ui.drawing.text_runs import broken, starts_right_to_left
 from sim.ui.drawing.theme import Colour
 
 UNDRAWABLE = ("Cc", "Cs", "Zl", "Zp")  # Controls, stray halves of a character, and line breaks.
@@ -20,9 +20,9 @@ def font(face: str, pixels: int) -> pygame.font.Font:
 
 
 def drawable(text: str) -> str:
-    if text.isprintable() and PICTURE not in text:
+    if text.isprintable():
         return text
-    return "".join(" " if each == PICTURE or unicodedata.category(each) in UNDRAWABLE else each for each in text)
+    return "".join(" " if unicodedata.category(each) in UNDRAWABLE else each for each in text)
 
 
 def _in_one_font(text: str, face: str) -> bool:
@@ -35,7 +35,7 @@ def render(text: str, face: str, pixels: int, colour: Colour) -> Surface:
     if _in_one_font(text, face):
         # SDL refuses to draw text that has no width, such as a lone accent.
         return chosen.render(text, True, colour) if width(text, face, pixels) else Surface((0, chosen.get_height()))
-    ink, baseline = shaping.line(text, face, pixels, colour, starts_right_to_left(text))
+    ink, baseline = shaping.line(text, face, pixels, colour, starts_right_to_left(text), pictures={})
     # Text is placed by its middle, so a taller script gets as much more room below as above.
     top = chosen.get_ascent() - baseline
     more = max(0, -top, top + ink.height - chosen.get_height())
@@ -49,7 +49,7 @@ def width(text: str, face: str, pixels: int) -> int:
     text = drawable(text)
     if _in_one_font(text, face):
         return font(face, pixels).size(text)[0]
-    return shaping.width(text, face, pixels, starts_right_to_left(text))
+    return shaping.width(text, face, pixels)
 
 
 @functools.lru_cache(maxsize=3000)

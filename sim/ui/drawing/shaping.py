@@ -1,14 +1,15 @@
 """Draws a line that needs several fonts or directions. SDL's HarfBuzz shapes each run. Sizes are in pixels."""
 
 import functools
-from collections.abc import Sequence
+import itertools
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import pygame
 from pygame import Surface
 
 from sim.ui.drawing import faces
-from sim.ui.drawing.text_runs import PICTURE, TextRun, runs
+from sim.ui.drawing.text_runs import TextRun, from_the_left, runs, starts_right_to_left
 from sim.ui.drawing.theme import Colour
 
 EMOJI_HEIGHT = 1.15  # In ems.
@@ -20,13 +21,15 @@ class Piece(NamedTuple):
 
 
 def line(
-    text: str, face: str, pixels: int, colour: Colour, right_to_left: bool, pictures: Sequence[Piece] = ()
+    text: str, face: str, pixels: int, colour: Colour, right_to_left: bool, pictures: Mapping[str, Piece]
 ) -> Piece:
-    """As high as its ink. Each PICTURE in the text is replaced by the next of `pictures`."""
-    pieces = [
-        pictures[text.count(PICTURE, 0, run.start)] if run.text == PICTURE else _shaped(run, pixels, colour)
-        for run in runs(text, face, right_to_left)
-    ]
+    """The line is as high as its ink. A character that is a key of `pictures` is replaced by that picture."""
+    pieces: list[Piece] = []
+    for are_pictures, characters in itertools.groupby(from_the_left(text, right_to_left), pictures.__contains__):
+        if are_pictures:
+            pieces += [pictures[each] for each in characters]
+        else:
+            pieces += [_shaped(run, pixels, colour) for run in runs("".join(characters), face)]
     above = max((piece.baseline for piece in pieces), default=0)
     below = max((piece.sprite.height - piece.baseline for piece in pieces), default=0)
     sprite, x = Surface((sum(piece.sprite.width for piece in pieces), above + below), pygame.SRCALPHA), 0
@@ -36,8 +39,8 @@ def line(
     return Piece(sprite, above)
 
 
-def width(text: str, face: str, pixels: int, right_to_left: bool) -> int:
-    return sum(_size(run, pixels)[0] for run in runs(text, face, right_to_left))
+def width(text: str, face: str, pixels: int) -> int:
+    return sum(_size(run, pixels)[0] for run in runs(from_the_left(text, starts_right_to_left(text)), face))
 
 
 @functools.lru_cache(maxsize=32)
@@ -48,8 +51,8 @@ def _font(file: str, pixels: int) -> pygame.font.Font:
 
 def _set_up(run: TextRun, pixels: int) -> pygame.font.Font:
     font = _font(run.file, pixels)
+    # Every run is given from the left. HarfBuzz knows from the script when to join its letters from the right.
     font.set_script(run.script)
-    font.set_direction(pygame.DIRECTION_RTL if run.level % 2 else pygame.DIRECTION_LTR)
     return font
 
 

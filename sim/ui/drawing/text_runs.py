@@ -1,72 +1,50 @@
-"""Cuts a line into runs of one font, script and direction, and finds where a paragraph may break."""
+"""Puts a line in the order in which it is drawn, cuts it into runs of one font and script, and finds its breaks."""
 
 import itertools
-import re
 import unicodedata
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+import bidi
+
 from sim.ui.drawing import faces
 
-PICTURE = "\ufffc"  # Stands in the text for something drawn apart, such as a formula.
 JOINERS = "\u200c\u200d"
-NO_SCRIPT = ("Zyyy", "Zinh", "Zzzz")
-RIGHT_TO_LEFT = ("R", "AL")
+NO_SCRIPT = ("Zyyy", "Zinh", "Zzzz")  # Unicode's codes for digits, punctuation, accents and the like.
 
 
 class TextRun(NamedTuple):
     text: str
-    start: int  # Its place in the line, as typed.
     file: str
     script: str
-    level: int  # Unicode's: odd levels run from right to left.
 
 
 def starts_right_to_left(text: str) -> bool:
-    directions = map(unicodedata.bidirectional, text)
-    return next((each for each in directions if each in ("L", *RIGHT_TO_LEFT)), "L") != "L"
+    return bool(text) and bidi.get_base_level(text) == 1
 
 
-def runs(text: str, face: str, right_to_left: bool) -> list[TextRun]:
-    """In the order in which they are drawn, from the left."""
-    from fontTools.unicodedata import script
+def from_the_left(text: str, right_to_left: bool) -> str:
+    """The characters of one line of a paragraph that runs in that direction, in the order in which they are seen."""
+    return bidi.get_display(text, base_dir="R" if right_to_left else "L")
+
+
+def runs(text: str, face: str) -> list[TextRun]:
+    from fontTools.unicodedata import script  # It is slow to import, and most windows never need it.
 
     found: list[TextRun] = []
-    for start, (character, level) in enumerate(zip(text, _levels(text, right_to_left), strict=True)):
-        last = found[-1] if found and found[-1].text != PICTURE else None
-        unseen = character == PICTURE or faces.is_invisible(character)
+    for character in text:
+        last, unseen = found[-1] if found else None, faces.is_invisible(character)
         if last and _clings(character) and (unseen or faces.has(last.file, character)):
             found[-1] = last._replace(text=last.text + character)
             continue
         file = (None if unseen else faces.file_for(character, face)) or faces.FACES[face]
-        run = TextRun(character, start, file, script(character), level)
-        alike = last and character != PICTURE and (last.file, last.level) == (file, level)
-        if last and alike and (run.script in (last.script, *NO_SCRIPT) or last.script in NO_SCRIPT):
+        run = TextRun(character, file, script(character))
+        if last and last.file == file and (run.script in (last.script, *NO_SCRIPT) or last.script in NO_SCRIPT):
             written_in = run.script if last.script in NO_SCRIPT else last.script
-            found[-1] = last._replace(text=last.text + character, script=written_in)
+            found[-1] = TextRun(last.text + character, file, written_in)
         else:
             found.append(run)
-    for level in range(max((run.level for run in found), default=0), 0, -1):
-        found = _turned(found, level)
     return found
-
-
-def _turned(found: list[TextRun], level: int) -> list[TextRun]:
-    """Reverses each stretch of runs at that level or deeper."""
-    stretches = itertools.groupby(found, lambda run: run.level >= level)
-    return [run for deep, stretch in stretches for run in list(stretch)[:: -1 if deep else 1]]
-
-
-def _levels(text: str, right_to_left: bool) -> list[int]:
-    if not right_to_left and not any(unicodedata.bidirectional(each) in (*RIGHT_TO_LEFT, "AN") for each in text):
-        return [0] * len(text)
-    from bidi import get_display
-
-    # The library gives its levels only as a report, with one for each byte of UTF-8.
-    report = str(get_display(text, base_dir="R" if right_to_left else "L", debug=True))
-    levels = re.findall(r"Level\(\s*(\d+)", report.partition("levels:")[2])
-    offsets = itertools.accumulate((len(each.encode()) for each in text[:-1]), initial=0)
-    return [int(levels[offset]) for offset in offsets][: len(text)]
 
 
 def _clings(character: str) -> bool:
