@@ -29,7 +29,7 @@ from sim.run.run import Run
 from sim.solver.solver import solve, start_value
 from sim.ui.drawing.canvas import Canvas
 from sim.ui.maps import grid, values_and_arrows
-from sim.worlds.gym import check, repeating, simulator
+from sim.worlds.gym import check, repeating, simulator, situations
 from sim.worlds.gym.opening import open_gym
 
 opened = small_envs.opened
@@ -298,7 +298,7 @@ def test_a_rare_reward_that_the_table_lacks_is_never_solved_without(opened, bonu
 
 def test_a_counter_is_followed_only_as_far_as_the_time_limit_or_the_budget(opened, monkeypatch):
     assert solved(opened(variant(Hall, bonus=ticking), max_episode_steps=39)) == -2
-    monkeypatch.setattr(check, "MOST_STEPS", 30)
+    monkeypatch.setattr(situations, "MOST_STEPS", 30)
     with pytest.raises(InputError, match="30 steps were too few"):
         solved(opened(variant(Hall, bonus=ticking)))
 
@@ -347,8 +347,8 @@ class Shop(gymnasium.Env):
 
 @pytest.fixture
 def few_steps(monkeypatch):
-    monkeypatch.setattr(check, "SPOT_CHECKS", 100, raising=False)
-    monkeypatch.setattr(check, "MOST_STEPS", 400)  # Trying every outcome would take 2,700.
+    monkeypatch.setattr(check, "SPOT_CHECKS", 100)
+    monkeypatch.setattr(situations, "MOST_STEPS", 400)  # Trying every outcome would take 2,700.
 
 
 @pytest.mark.parametrize("pick", [Shop.pick, categorical_sample, by_adding_up])
