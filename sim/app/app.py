@@ -83,7 +83,7 @@ class App:
         self.enlarged = False
         self.hall = Hall()
         self.theme = "dark"
-        self.dialog: str | None = None  # help, settings, worlds, algorithms, lessons, files, legend or quit.
+        self.dialog: str | None = None  # help, settings, worlds, algorithms, lessons, files or quit.
         self.menu: list[MenuItem] = []  # Its choices.
         self.highlighted = 0
         self.notice: Notice | None = None

@@ -12,7 +12,7 @@ from sim.run.run import Run
 from sim.saving.archive import SUFFIX, load_run
 from sim.saving.table_file import TABLE_SUFFIX, is_table, load_table
 from sim.worlds.catalog import GYM_PREFIX, WORLDS, is_users_file, open_world
-from sim.worlds.maze.files.legend import LegendNeeded, reading
+from sim.worlds.maze.files.legend import reading
 from sim.worlds.maze.maze import Maze
 from sim.worlds.world import World
 
@@ -65,7 +65,7 @@ def offer_to_carry_on(app: App) -> None:
         app.offer = MenuItem(f"Your last window was kept: {earlier[0].summary}", ("open", str(earlier[0].path)))
 
 
-def open_anything(app: App, name: str, legend: str | None = None) -> None:
+def open_anything(app: App, name: str) -> None:
     """A lesson, an earlier window, or into the focused panel a world by name, a maze file, a saved run or a table."""
     if name.lower().endswith(catalog.SUFFIX):
         from sim.app.lessons.player import start_lesson  # Most windows need not wait for the lessons' format to load.
@@ -81,7 +81,7 @@ def open_anything(app: App, name: str, legend: str | None = None) -> None:
         app.panel.open(load_table(Path(name), app.panel.world, kept))
         present_table(app, app.panel, Path(name))
     else:
-        _open_world(app, name, legend)
+        _open_world(app, name)
 
 
 def present_table(app: App, panel: Panel, path: Path) -> None:
@@ -93,15 +93,8 @@ def present_table(app: App, panel: Panel, path: Path) -> None:
     app.say(f"Showing {path.name}. Space learns on from it")
 
 
-def _open_world(app: App, name: str, legend: str | None) -> None:
-    try:
-        world = open_world(name, legend)
-    except LegendNeeded as refusal:
-        if not refusal.legends:
-            raise
-        app.dialog, app.highlighted = "legend", 0
-        app.menu = [MenuItem(each, ("open", name, each)) for each in refusal.legends]
-        return
+def _open_world(app: App, name: str) -> None:
+    world = open_world(name)
     app.panel.open(Run(world, {"seed": app.panel.settings.seed}))
     app.say(how_read(name, world) or f"Opened {world.title}")
 

@@ -12,7 +12,6 @@ from sim.errors import InputError
 from sim.files import read_text
 from sim.worlds.graph.graph_file import is_graph, parse_graph
 from sim.worlds.graph.rows import EXAMPLE
-from sim.worlds.maze.files.legend import LegendNeeded
 from sim.worlds.maze.files.maze_file import MAX_BYTES, parse_maze
 from sim.worlds.world import World
 
@@ -96,21 +95,23 @@ def parse_world(text: str, name: str, legend: str | None = None) -> World:
         return parse_graph(text, name)
     try:
         return parse_maze(text, name, legend)
-    except InputError as refusal:
-        if isinstance(refusal, LegendNeeded) or legend is not None or _may_be_maze(text):
+    except InputError:
+        if legend is not None or _may_be_maze(text):
             raise
     raise InputError(
         f"{name} is not in a form that TD Lab reads. A table of transitions has {EXAMPLE}. "
-        'A maze has rows of cells such as "S . # G"'
+        'A maze has rows of cells such as "S . # G", or a legend line that says what its own symbols mean'
     )
 
 
 def _may_be_maze(text: str) -> bool:
-    """Whether it has a legend or a row with a start, or else consists mostly of rows that could be cells."""
+    """Whether it has a legend or a row with a start, is a block of characters, or is mostly rows of cells."""
     lines = [line for line in text.splitlines() if line.strip() and not re.match(r"[\w ]+=[^[]*$", line)]
     has_start = any(re.search(r"\bS\b", line) and not re.search(r"[a-z]{3}", line) for line in lines)
+    is_drawn = len(lines) > 1 and len(set(map(len, lines))) == 1 and not re.search(r"[,;\t]", "".join(lines))
     others = sum(bool(_NOT_CELLS.search(line)) for line in lines)
-    return "legend" in text.lower() or has_start or (2 * others <= len(lines) and not text.lstrip().startswith("{"))
+    mostly_cells = 2 * others <= len(lines) and not text.lstrip().startswith("{")
+    return "legend" in text.lower() or has_start or is_drawn or mostly_cells
 
 
 def _suggestion(name: str) -> str:

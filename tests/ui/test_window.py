@@ -270,13 +270,12 @@ def test_a_dropped_maze_opens_and_a_bad_one_loses_nothing():
     assert "cannot be reached" in user.drop("é a.txt").reads()
 
 
-def test_a_dropped_maze_with_other_symbols_offers_legends_and_says_how_it_was_read():
-    Path("theirs.txt").write_text("%%%%%\n%S G%\n%%%%%\n")
+def test_a_dropped_maze_with_other_symbols_needs_a_legend_and_then_says_how_it_was_read():
+    Path("theirs.txt").write_text("%%%%%\n%S.G%\n%%%%%\n")
     user = User("classic").learn(50).drop("theirs.txt")
-    assert "symbols mean?" in user.reads()
-    assert user.press("escape").run.steps == 50
-    legend = user.drop("theirs.txt").app.menu[0].label
-    assert user.click(legend).run.world.cells[1].tolist() == [Cell.WALL, Cell.START, Cell.OPEN, Cell.EXIT, Cell.WALL]
+    assert "legend = % wall" in user.reads() and user.run.steps == 50
+    Path("theirs.txt").write_text("legend = % wall\n%%%%%\n%S.G%\n%%%%%\n")
+    assert user.drop("theirs.txt").run.world.cells[1, :3].tolist() == [Cell.WALL, Cell.START, Cell.OPEN]
     assert "% is a wall" in user.reads()
 
 

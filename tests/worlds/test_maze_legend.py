@@ -1,7 +1,5 @@
 """Legends, and the lines around a grid that must never be guessed at."""
 
-import pickle
-
 import gymnasium
 import pytest
 from command_line import refusal, report, tdlab
@@ -9,8 +7,8 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from sim.errors import InputError
-from sim.worlds.catalog import open_world
-from sim.worlds.maze.files.legend import LegendNeeded, reading
+from sim.worlds.catalog import open_world, parse_world
+from sim.worlds.maze.files.legend import reading
 from sim.worlds.maze.files.maze_file import format_maze, parse_maze
 from sim.worlds.maze.maze import Cell
 
@@ -96,13 +94,10 @@ def test_each_is_the_classic_maze(text):
         ("legend = % wall/%P.G", "% wall, P start", "#S.G"),
     ],
 )
-def test_a_refusal_gives_a_line_that_works(text, legend, grid):
-    with pytest.raises(LegendNeeded, match=r"^m\.txt: ") as refused:
-        parse(text)
-    assert str(refused.value).endswith(f"legend = {legend}")
-    assert pickle.loads(pickle.dumps(refused.value)).legends[0] == legend
+def test_another_programs_maze_asks_for_a_legend_and_opens_with_it(text, legend, grid):
+    with pytest.raises(InputError, match=r"^m\.txt: .*legend = "):
+        parse_world(text.replace("/", "\n"), "m.txt")
     assert drawn(parse(f"legend = {legend}/{text}")) == grid
-    assert all(parse(text, other).shape == parse(text, legend).shape for other in refused.value.legends)
 
 
 @pytest.mark.parametrize(
@@ -134,19 +129,13 @@ def test_a_refusal_gives_a_line_that_works(text, legend, grid):
         ("legnd = X wall/SX", "line 1: .* did you mean legend"),
         ("legend = space open/S #//  G", "line 3: an empty line"),
         ("legend = space open/S #/\tG", "line 3: a tab"),
-        ("0010/0100", "mark the start with S.* legend = 0 open, 1 wall$"),
+        ("0010/0100", "no start; mark a cell with S"),
+        ("S . ./. G", "line 2: the rows are ragged.* legend = space open"),
     ],
 )
 def test_what_is_in_doubt_is_refused_at_its_line(text, message):
     with pytest.raises(InputError, match=message):
         parse(text)
-
-
-@pytest.mark.parametrize("text", ["S . ./. G", "S.G/see the notes", "..G", "11111/13021/10031/11111", "S.Q/..G"])
-def test_no_legend_is_offered_where_none_would_help(text):
-    with pytest.raises(InputError) as refused:
-        parse(text)
-    assert not isinstance(refused.value, LegendNeeded)
 
 
 @pytest.mark.parametrize("title", ["Exercise 3.5", "Legend of the lake", "Slippery maze 2", "Step 1: the basics", "Q1"])
@@ -191,7 +180,7 @@ def test_solve_says_how_a_file_was_read(write):
     assert "X is a wall" in tdlab("solve --world m.txt --json --legend 'X wall'").err
     assert "fire pit" not in tdlab("solve --world classic").out
     write("S0G")
-    assert refusal("solve --world m.txt").endswith("legend = 0 open\n")
+    assert "legend = " in refusal("solve --world m.txt")
 
 
 def test_the_environment_takes_a_legend(write):

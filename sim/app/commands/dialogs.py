@@ -76,9 +76,9 @@ def from_help(app: App, order: Command) -> None:
 
 
 @command
-def open_(app: App, name: str, legend: str | None = None) -> None:
+def open_(app: App, name: str) -> None:
     app.dialog = None
-    opening.open_anything(app, name, legend)
+    opening.open_anything(app, name)
 
 
 @command

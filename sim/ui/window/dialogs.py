@@ -24,10 +24,6 @@ MENUS = {
         "Open",
         "Saved runs, mazes and lessons in the working folder, and earlier windows. Drop any other file here.",
     ),
-    "legend": (
-        "What do this maze's symbols mean?",
-        "If none is right, or to skip this question, put a line such as “legend = % wall, P start” above the grid.",
-    ),
 }
 ABOUT = (
     "Each wedge of a cell is a Q-value: what the agent expects to earn by that move. After every step it works "

@@ -7,7 +7,7 @@ from pygame import FRect
 from sim.app.app import App
 from sim.ui.drawing import layout
 
-COLUMNS = {"legend": 1, "worlds": 3, "lessons": 3}  # A legend can be long. Other menus have two.
+COLUMNS = {"worlds": 3, "lessons": 3}  # Other menus have two.
 WIDTHS = {"worlds": 1020, "algorithms": 1020, "lessons": 1020}
 LINE, HEADING, GAP = 42, 24, 3
 

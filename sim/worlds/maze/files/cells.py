@@ -1,6 +1,5 @@
 """The grid of cells that the rows of a maze file make."""
 
-import re
 from collections import Counter
 from typing import NamedTuple
 
@@ -9,12 +8,17 @@ import numpy as np
 from agents.values.model import Array
 from sim.errors import InputError
 from sim.worlds.maze.files.headings import without_headings
-from sim.worlds.maze.files.legend import BUILT_IN, WORDS, Legend, LegendNeeded, look_up, meaning, reward_word
+from sim.worlds.maze.files.legend import BUILT_IN, WORDS, Legend, look_up, meaning, reward_word
 from sim.worlds.maze.files.lines import SPACE, TOO_BIG, Line, is_number, split_cells, split_fields
-from sim.worlds.maze.files.suggestions import likely_legends
 from sim.worlds.maze.maze import MAX_SIDE
 
 Rows = list[list[str]]
+
+_IF_SPACES = "if they are open cells, add this line above the grid: legend = space open"
+_HOW_TO_EXPLAIN = (
+    "If that is no typo, say what your symbols mean in a line above the grid, as in: "
+    f"legend = % wall, P start, 0 open, space open. A meaning is {', '.join(WORDS)} or an exit's reward"
+)
 
 
 class Grid(NamedTuple):
@@ -22,10 +26,6 @@ class Grid(NamedTuple):
     rewards: Array
     symbols: dict[str, str]
     rows: Rows  # Each cell as it was written.
-
-
-class _Unexplained(InputError):
-    """A fault that a legend may mend."""
 
 
 def read_grid(lines: list[Line], legend: Legend, needs_start: bool = True) -> Grid:
@@ -36,14 +36,9 @@ def read_grid(lines: list[Line], legend: Legend, needs_start: bool = True) -> Gr
     lines, rows = without_headings(lines, rows, legend)
     if len(rows) > MAX_SIDE:
         raise InputError(f"{len(rows)} rows are too many: {TOO_BIG}")
-    try:
-        if not by_position and _has_gaps(lines, rows, legend):
-            raise _Unexplained(
-                f"line {lines[0].number}: the spaces may be open cells, or may only part the cells (leave one)"
-            )
-        return _grid(lines, rows, legend, needs_start)
-    except _Unexplained as error:
-        raise _with_legends(str(error), lines, rows, legend) from None
+    if not by_position and _has_gaps(lines, rows, legend):
+        raise lines[0].error(f"the gaps are in doubt: if they only part the cells, leave one space; {_IF_SPACES}")
+    return _grid(lines, rows, legend, needs_start)
 
 
 def _separated_rows(lines: list[Line], legend: Legend) -> Rows:
@@ -110,11 +105,13 @@ def _grid(lines: list[Line], rows: Rows, legend: Legend, needs_start: bool) -> G
             if text not in symbols:
                 symbols[text] = _word(text, line, column, legend)
         if len(row) != width:
-            raise _Unexplained(
-                f"line {line.number}: the rows are ragged: this one has {len(row)} cells, and others have {width}"
-            )
+            cause = f"the rows are ragged: this one has {len(row)} cells, and others have {width}"
+            spaced = SPACE not in legend and any(SPACE in each.text for each in lines)
+            raise line.error(f"{cause}. Spaces part the cells, so {_IF_SPACES}" if spaced else cause)
     if needs_start and "start" not in symbols.values():
-        raise _Unexplained("the maze has no start; mark a cell with S")
+        raise InputError(
+            "the maze has no start; mark a cell with S, or name its symbol in a line such as: legend = 2 start"
+        )
     meanings = {text: meaning(word) for text, word in symbols.items()}
     cells = np.array([[meanings[text][0] for text in row] for row in rows], np.uint8)
     return Grid(cells, np.array([[meanings[text][1] for text in row] for row in rows]), symbols, rows)
@@ -135,50 +132,4 @@ def _word(text: str, line: Line, column: int, legend: Legend) -> str:
         cause = "is a bare 0, which is open among zeros and ones, but could be an exit that pays 0 (write H)"
     else:
         cause = f"has {text[:20]!r}, which is not a number or one of {' '.join({**BUILT_IN, **legend}).strip()}"
-    raise _Unexplained(f"line {line.number}: column {column} {cause}")
-
-
-def _with_legends(cause: str, lines: list[Line], rows: Rows, legend: Legend) -> InputError:
-    """The refusal, with the legends under which the rows would make a grid."""
-    if SPACE not in legend and _spaces_may_be_cells(lines, rows, legend):
-        minigrid = {"WG": "wall"} if re.fullmatch("(WG){2,}", lines[0].text.strip()) else {}
-        try:
-            rows = _rows_by_position(lines, {**legend, **minigrid, SPACE: "open"})
-        except InputError:
-            return InputError(cause)
-    elif all(len(row) == 1 and row[0].isdigit() for row in rows):
-        rows = [list(row[0]) for row in rows]
-    rectangular = len(set(map(len, rows))) == 1 and 0 < len(rows[0]) <= MAX_SIDE
-    legends = likely_legends(rows, legend) if rectangular else []
-    strangers = [cell for row in rows for cell in row if not look_up(cell, legend) and not is_number(cell)]
-    if len(strangers) == 1 and strangers[0] != SPACE and "which is not" in cause:
-        cause += "; is it a typo? If not, say what it means"
-    elif legends or ": column " in cause:
-        cause += ". Say what the symbols mean"
-    else:
-        return InputError(cause)
-    if not legends:
-        return InputError(
-            f"{cause}, in a line above the grid: legend = symbol meaning, symbol meaning. "
-            f"A meaning is {', '.join(WORDS)} or an exit's reward"
-        )
-    if " start" not in legends[0] and not any(look_up(cell, legend) == "start" for row in rows for cell in row):
-        cause += ", and mark the start with S"
-    return LegendNeeded(f"{cause}. The likeliest line to add above the grid is: legend = {legends[0]}", legends)
-
-
-def _spaces_may_be_cells(lines: list[Line], rows: Rows, legend: Legend) -> bool:
-    words = (word for line in lines for word in re.findall("[a-z]{3,}", line.text))
-    if any(line.cells for line in lines) or any(len(set(word) - set("sfgxhc")) > 2 for word in words):
-        return False
-    symbols = {cell for row in rows for cell in row}
-    has_floor = any(look_up(symbol, legend) == "open" or symbol == "0" for symbol in symbols)
-    ragged = len(set(map(len, rows))) > 1
-    if any(mark in line.text.strip() for line in lines for mark in ",;\t"):
-        return "" in symbols or (ragged and not has_floor)
-    pieces = [line.text.split() for line in lines]
-    runs = any(len(piece) > 1 and not is_number(piece) for row in pieces for piece in row)
-    uneven = (ragged and (runs or not has_floor)) or any(
-        len(cell) > 1 and not cell.isalnum() and not is_number(cell) for cell in symbols
-    )
-    return any(SPACE in line.text.rstrip() for line in lines) and (uneven or _has_gaps(lines, rows, legend))
+    raise line.error(f"column {column} {cause}. {_HOW_TO_EXPLAIN}")

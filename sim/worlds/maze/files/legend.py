@@ -50,17 +50,6 @@ _ENTRY = re.compile(
 _MOST_LISTED = 12
 
 
-class LegendNeeded(InputError):
-    """A maze file that a legend would explain. `legends` holds the likely ones, best first."""
-
-    def __init__(self, message: str, legends: list[str]) -> None:
-        super().__init__(message)
-        self.legends = legends
-
-    def __reduce__(self) -> tuple[type, tuple[str, list[str]]]:
-        return type(self), (str(self), self.legends)
-
-
 def parse_legend(text: str) -> dict[str, str]:
     """The entries of a text such as "% wall, space open, L -5"."""
     legend: dict[str, str] = {}
