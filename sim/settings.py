@@ -56,8 +56,8 @@ def _whole(value: Any) -> Any:
     return value
 
 
-class Scale(NamedTuple):
-    """A slider's track."""
+class Track(NamedTuple):
+    """The range and scale of a slider."""
 
     low: float
     high: float
@@ -76,6 +76,7 @@ class Situation(NamedTuple):
     """All that decides whether a setting has an effect: the other settings, and a few facts about the world."""
 
     settings: "Settings"
+    algorithm: Description
     in_maze: bool
     is_finite: bool
     actions: Callable[["Settings"], tuple[str, ...]]
@@ -102,8 +103,8 @@ class Definition(NamedTuple):
     label: str
     does: str  # A short phrase that follows the label.
     hint: str = ""  # What --help adds about its values.
-    scale: Scale | None = None  # Of its slider, if it has one.
-    network_scale: Scale | None = None  # The neural agent's, where that differs.
+    scale: Track | None = None  # Of its slider, if it has one.
+    network_scale: Track | None = None  # The neural agent's, where that differs.
     only: tuple[Condition, ...] = ()  # Where one of these fails, the agent or the world has no such setting.
     needs: tuple[Condition, ...] = ()  # Where one of these fails, it adjusts something that is not in use.
     off: Any = None  # If given, any other value is refused where there is no such setting.
@@ -118,7 +119,7 @@ def _setting(default: Any, label: str, does: str, **details: Any) -> Any:
 
 
 def _algorithm_uses(setting: str, otherwise: str) -> Condition:
-    return Condition(lambda now: setting in now.settings.algorithm.settings, otherwise)
+    return Condition(lambda now: setting in now.algorithm.settings, otherwise)
 
 
 def _agent_is(agent: str, otherwise: str) -> Condition:
@@ -142,7 +143,7 @@ _ALPHA_DECAYS = Condition(lambda now: now.settings.alpha_decay, "α is constant,
 _EPSILON_DECAYS = Condition(lambda now: now.settings.epsilon_decay, "ε is constant, unless its decay is switched on")
 _REPLAYS = Condition(lambda now: now.settings.replay, "Replay is off")
 _HAS_TARGET_NETWORK = _agent_is("neural", "Only the neural agent has a target network")
-_ZERO_TO_ONE = Scale(0, 1, 2)
+_ZERO_TO_ONE = Track(0, 1, 2)
 
 Whole = Annotated[int, BeforeValidator(_whole)]
 _OR_USERS, _AS_IT_IS = WrapValidator(_or_users), PlainSerializer(lambda name: name)
@@ -172,7 +173,7 @@ class Settings(BaseModel):
     )
     alpha: float = _setting(
         0.5, "α step size", "how far each update moves", ge=0, le=1,
-        scale=_ZERO_TO_ONE, network_scale=Scale(0, 0.1, 4, curve=3),
+        scale=_ZERO_TO_ONE, network_scale=Track(0, 0.1, 4, curve=3),
     )
     gamma: float = _setting(
         DEFAULT_GAMMA, "γ discount", "how much later rewards count", ge=0, le=1, scale=_ZERO_TO_ONE,
@@ -198,30 +199,30 @@ class Settings(BaseModel):
     )
     n_step: Whole = _setting(
         1, "n steps", "real rewards in each target", hint="for sarsa and prediction", ge=1, le=1024,
-        scale=Scale(1, 64, 0, curve=2), off=1,
+        scale=Track(1, 64, 0, curve=2), off=1,
         only=(_algorithm_uses("n_step", "Only SARSA and TD prediction have n-step forms"), _BUILT_IN),
     )
     planning: Whole = _setting(
-        5, "planning steps", "planned updates for each step", ge=0, le=10_000, scale=Scale(0, 100, 0, curve=2),
+        5, "planning steps", "planned updates for each step", ge=0, le=10_000, scale=Track(0, 100, 0, curve=2),
         only=(_algorithm_uses("planning", "{} has no model to plan with"),),
     )
     kappa: float = _setting(
         0.001, "κ bonus", "the pull of long-untried moves", hint="for dyna-q-plus", ge=0, le=MAX_REWARD,
-        scale=Scale(0, 0.1, 4, curve=3),
+        scale=Track(0, 0.1, 4, curve=3),
         only=(_algorithm_uses("kappa", "Only Dyna-Q+ pays a bonus"),),
     )
     explore: Literal[EXPLORATIONS] = _setting(  # type: ignore[valid-type]
         "epsilon-greedy", "Exploration", "how it tries other actions", only=(_EXPLORES,),
     )
     temperature: float = _setting(
-        0.1, "temperature", "how evenly softmax chooses", ge=1e-9, le=MAX_REWARD, scale=Scale(0.01, 10, 2, curve=3),
+        0.1, "temperature", "how evenly softmax chooses", ge=1e-9, le=MAX_REWARD, scale=Track(0.01, 10, 2, curve=3),
         needs=(
             _EXPLORES,
             Condition(lambda now: now.settings.explore == "softmax", "Only softmax exploration has a temperature"),
         ),
     )
     actor_alpha: float = _setting(
-        0.1, "actor's α", "how far the policy moves", ge=0, le=100, scale=Scale(0, 1, 4, curve=3),
+        0.1, "actor's α", "how far the policy moves", ge=0, le=100, scale=Track(0, 1, 4, curve=3),
         only=(_algorithm_uses("actor_alpha", "{} learns no policy of its own"),),
     )
     alpha_decay: bool = _setting(True, "α decays", "updates shrink with experience", hint="as α / (1 + n / half-life)")
@@ -250,7 +251,7 @@ class Settings(BaseModel):
     )
     bins: Bins = _setting(
         (6,), "bins across", "how finely states are grouped", hint="for every variable, 6, or for each, 1x3x4x6",
-        min_length=1, scale=Scale(1, 24, 0), new_agent=True,
+        min_length=1, scale=Track(1, 24, 0), new_agent=True,
         only=(_agent_is("binned", "Only the binned agent has bins"),),
     )
     order: Whole = _setting(
@@ -292,7 +293,7 @@ class Settings(BaseModel):
     )
     living_reward: float = _setting(
         0.0, "living reward", "what an ordinary move pays", hint="in a maze", ge=-MAX_REWARD, le=MAX_REWARD,
-        scale=Scale(-1, 1, 2),
+        scale=Track(-1, 1, 2),
         only=(Condition(lambda now: now.in_maze, "Only a maze has a living reward"),),
     )
     step_limit: Whole = _setting(500, "step limit", "steps before an episode is cut off", ge=1, le=10**9)

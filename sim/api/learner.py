@@ -18,14 +18,13 @@ from sim.api.updates import HEADINGS, Row, Updates
 from sim.api.worlds import WorldLike, as_world
 from sim.errors import InputError
 from sim.interrupts import deferring_interrupts
+from sim.run.building import build_run
 from sim.run.log import EPISODE
 from sim.run.run import Run
 from sim.run.unused_settings import no_effect_notes
 from sim.saving.archive import load_run, save_run
 from sim.saving.table_file import is_table, load_table
-from sim.settings import CUSTOM, Choices, changed, check_choices, is_agent_file
-from sim.user_code.features import with_features
-from sim.user_code.loading import load_agent
+from sim.settings import Choices, changed, check_choices
 
 
 class Learner(Pictured):
@@ -55,7 +54,7 @@ class Learner(Pictured):
             self._episodes.append(run.recent_episodes(run.episodes - seen))
             seen = run.episodes
 
-        traced = partial(Updates(run).spells, self._updates.extend) if trace else None
+        traced = partial(Updates(run).advance, self._updates.extend) if trace else None
         run.prepare()
         with deferring_interrupts() as interrupted:
             try:
@@ -79,7 +78,8 @@ class Learner(Pictured):
     ) -> Record | None:
         if self.diverged:
             raise InputError("this agent has diverged, so it has no policy to evaluate")
-        greedy = self.run.greedy(seed, None if world is None else as_world(world), check_choices(settings))
+        settings = check_choices(settings)
+        greedy = self.run.greedy(seed, None if world is None else as_world(world), settings)
         _warn_of_no_effect(greedy, settings, stacklevel=4)
         greedy.prepare()
         with deferring_interrupts() as interrupted:
@@ -88,7 +88,7 @@ class Learner(Pictured):
     def set(self, **settings: Any) -> "Learner":
         """Changes settings, such as `alpha` or `slip`, and keeps what has been learned."""
         self.run.retune(changed(self.run.choices, settings))
-        _warn_of_no_effect(self.run, settings)
+        _warn_of_no_effect(self.run, check_choices(settings))
         return self
 
     def report(self) -> Record:
@@ -176,16 +176,8 @@ def make(
     `agent` may also be your own class, or its file. `features` may be your own function, or its file.
     `policy_from` makes it predict that learner's greedy policy.
     """
-    settings = with_features(settings)
-    custom = settings.get("agent")
-    if isinstance(custom, Path | str):
-        custom = load_agent(custom) if is_agent_file(custom) else None
-    if custom is not None:
-        settings["agent"] = CUSTOM
-    if policy_from:
-        settings |= {"rule": "prediction", "policy": "frozen"}
-    run = Run(as_world(world, legend), settings, teacher=policy_from.run if policy_from else None, custom=custom)
-    _warn_of_no_effect(run, settings)
+    run = build_run(as_world(world, legend), settings, policy_from.run if policy_from else None)
+    _warn_of_no_effect(run, run.choices)
     return Learner(run)
 
 
@@ -193,7 +185,7 @@ def load(path: Path | str, world: WorldLike = None, **settings: Any) -> Learner:
     """A saved run, or a .npy table with the `world` that it is for."""
     if world is not None:
         learner = Learner(load_table(Path(path), as_world(world), settings))
-        _warn_of_no_effect(learner.run, settings)
+        _warn_of_no_effect(learner.run, check_choices(settings))
         return learner
     if is_table(path):
         raise InputError(f"cannot load {path}: a table needs its world, as in load(path, world='classic')")
@@ -202,5 +194,5 @@ def load(path: Path | str, world: WorldLike = None, **settings: Any) -> Learner:
 
 
 def _warn_of_no_effect(run: Run, given: Choices, stacklevel: int = 3) -> None:
-    for note in no_effect_notes([(check_choices(given), run.world, run.settings)], spell=str):
+    for note in no_effect_notes([(given, run.world, run.settings)], spell=str):
         warnings.warn(note, NoEffectWarning, stacklevel=stacklevel)

@@ -3,7 +3,6 @@
 import threading
 import time
 from collections.abc import Callable, Iterator
-from functools import partial
 from typing import Any
 
 from agents.values.model import Array
@@ -11,10 +10,8 @@ from sim.analysis.convergence import LATE
 from sim.interrupts import cutting_short
 from sim.progress import progress_bar
 from sim.run.log import RECENT_EPISODES
-from sim.run.pacing import spells
+from sim.run.pacing import Advance, spells
 from sim.run.run import UNLIMITED, Run
-
-Spells = Callable[[int, int, int], Iterator[object]]  # Takes so many steps or episodes, and so many episodes a spell.
 
 EPISODE_HEADINGS = ("episode", "steps", "return", "total_steps")
 LATEST = (1 + LATE) / 2  # Values from later in the run than this show nothing about whether it has stopped changing.
@@ -35,7 +32,7 @@ class Training:
         episodes: int | None,
         interrupted: threading.Event,
         after_spell: Callable[[], None] | None = None,
-        in_spells: Spells | None = None,
+        advance: Advance | None = None,
     ) -> None:
         """`after_spell` is called before the run can forget any episode."""
         run, unit = self.run, "steps" if episodes is None else "episodes"
@@ -46,11 +43,11 @@ class Training:
                 return UNLIMITED
             return int(count) - int(count * (1 - share)) - (getattr(run, name) - first[name])
 
-        in_spells, most = in_spells or partial(spells, run), RECENT_EPISODES if after_spell else UNLIMITED
+        most = RECENT_EPISODES if after_spell else UNLIMITED
         with progress_bar(left(unit, 1), unit) as bar, cutting_short(interrupted):
             for share in (LATE, 1):
                 started = time.perf_counter()
-                for _ in in_spells(left("steps", share), left("episodes", share), most):
+                for _ in spells(run, left("steps", share), left("episodes", share), most, advance):
                     self.seconds += time.perf_counter() - started
                     if after_spell:
                         after_spell()

@@ -1,6 +1,5 @@
 """Learns a step at a time, and gives a row for each update, with states and moves by name."""
 
-import time
 import unicodedata
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -8,7 +7,6 @@ from typing import Any
 from agents.values.backups import EXPERIENCED, PLANNED, POLICY, REPLAYED
 from agents.values.model import Array
 from sim.run.backup_recorder import BackupRecorder
-from sim.run.pacing import SPELL
 from sim.run.run import Run
 from sim.worlds.action_words import action_words
 from sim.worlds.maze.maze import Maze
@@ -33,23 +31,16 @@ class Updates:
         self._variables = [variable.name for variable in world.variables(settings)]
         self._estimates = [unicodedata.normalize("NFKC", each.value) for each in settings.algorithm.formulas]
 
-    def spells(self, keep: Callable[[list[Row]], object], steps: int, episodes: int, most: int) -> Iterator[None]:
-        """Learns as `pacing.spells` does, but a step at a time, and hands each spell's rows to `keep`."""
+    def advance(self, keep: Callable[[list[Row]], object], steps: int, episodes: int) -> None:
+        """Learns as `Run.advance` does, but a step at a time, and hands the rows to `keep`."""
         run = self._run
         last_step, last_episode = run.steps + steps, run.episodes + episodes
-
-        def may_go_on(until_episode: int) -> bool:
-            return run.steps < last_step and run.episodes < until_episode and not run.diverged
-
-        while may_go_on(last_episode):
-            deadline, until_episode = time.perf_counter() + SPELL, min(last_episode, run.episodes + most)
-            rows: list[Row] = []
-            try:
-                while may_go_on(until_episode) and time.perf_counter() < deadline:
-                    rows += self._step()
-            finally:
-                keep(rows)
-            yield
+        rows: list[Row] = []
+        try:
+            while run.steps < last_step and run.episodes < last_episode and not run.diverged:
+                rows += self._step()
+        finally:
+            keep(rows)
 
     def _step(self) -> Iterator[Row]:
         run, algorithm = self._run, self._run.algorithm

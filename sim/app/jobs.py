@@ -1,12 +1,12 @@
 """Slow work, such as compiling and solving, kept off the frame."""
 
-import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Future
 from typing import Any, Generic, TypeVar
 
 from sim.errors import InputError
+from sim.threads import start_thread
 
 Result = TypeVar("Result")
 
@@ -22,21 +22,16 @@ class Jobs:
 
     def start(self, work: Callable[[], Result]) -> Future[Result]:
         future: Future[Result] = Future()
-
-        def finish() -> None:
+        if self.simulated:
+            began = time.perf_counter()
             try:
                 future.set_result(work())
             except Exception as error:
                 future.set_exception(error)
-
-        if self.simulated:
-            began = time.perf_counter()
-            finish()
             self.waited += time.perf_counter() - began
         else:
             self._open.append(future)
-            # A pool's threads would be waited for at exit, and quitting must not wait for a compiler.
-            threading.Thread(target=finish, daemon=True).start()
+            start_thread(work, future)
         return future
 
     @property

@@ -11,13 +11,11 @@ from sim.app.lessons.catalog import find_lesson
 from sim.app.opening import present_table
 from sim.app.panel import Panel
 from sim.errors import InputError
-from sim.run.run import Run
+from sim.run.building import build_run
 from sim.run.unused_settings import no_effect_notes
 from sim.saving.archive import load_run
 from sim.saving.table_file import is_table, load_table
-from sim.settings import CUSTOM, Choices, changed, check_choices, is_agent_file
-from sim.user_code.features import with_features
-from sim.user_code.loading import load_agent
+from sim.settings import Choices, changed, check_choices
 from sim.worlds.catalog import is_users_file, open_world
 from sim.worlds.maze.maze import Maze
 from sim.worlds.world import World
@@ -57,12 +55,10 @@ def launch(
         own = dict(asked)
         if not isinstance(world, Maze) and any(isinstance(other, Maze) for other in opened):
             own = {name: value for name, value in own.items() if name not in MAZE_ONLY}
-        agent = agents[min(index, len(agents) - 1)] if agents else None
-        custom = load_agent(agent) if agent and is_agent_file(agent) else None
-        if agent:
-            own["agent"] = CUSTOM if custom else agent
-        run = load_table(table, world, own) if table and not index else Run(world, with_features(own), custom=custom)
-        panels.append(Panel(run, jobs, custom))
+        if agents:
+            own["agent"] = agents[min(index, len(agents) - 1)]
+        run = load_table(table, world, own) if table and not index else build_run(world, own)
+        panels.append(Panel(run, jobs, run.custom))
         uses.append((asked, world, panels[-1].settings))
     app = App(panels, jobs)
     if table:

@@ -5,10 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from agents.values.model import Array
-from sim.run.exact_values import across, expectation, greedy_policy
 from sim.solver import solver
+from sim.solver.policies import across, expectation, greedy_policy
 from sim.solver.policy_evaluation import traps
 from sim.solver.reachability import graph_of, keeping_to
+from sim.solver.sweeps import before_any_sweep, sweep_once
 from sim.worlds.transitions import TransitionTable
 
 SETTLED = 1e-9
@@ -44,8 +45,7 @@ class Iteration:
     ) -> None:
         self.table, self.gamma, self.method = table, gamma, method
         self.title = METHODS[method].title
-        shape = table.outcomes.shape[:2]
-        self._first_q = np.zeros(shape) if table.legal is None else np.where(table.legal, 0.0, -np.inf)
+        self._first_q = before_any_sweep(table).q
         self._first_policy = greedy_policy(self._first_q if preferences is None else self._first_q + preferences)
         outcomes = table.outcomes
         free = ~outcomes["terminated"] & (outcomes["chance"] > 0) & (outcomes["reward"] >= 0)
@@ -77,16 +77,16 @@ class Iteration:
             if self.settled or self.sweeps == MAX_SWEEPS:
                 return
             self.previous, self._stale = np.where(self._stale, 0.0, self.values), np.zeros_like(self._stale)
-            self.q = solver.backup(self.table, self.previous, self.gamma)
+            policy = None if self.method == "value" else self.policy
+            values, self.q = sweep_once(self.table, self.gamma, self.previous, policy)
             if self._improvable.any():
                 self._improve_policy()
             else:
-                self._update_values()
+                self._update_values(values)
             self.sweeps += 1
 
-    def _update_values(self) -> None:
-        """V(s) ← max Q(s, ·), or Σ π(a | s) Q(s, a), in every state at once."""
-        self.values = across(np.maximum, self.q) if self.method == "value" else expectation(self.policy, self.q)
+    def _update_values(self, values: Array) -> None:
+        self.values = values
         change = np.abs(self.values - self.previous)
         self.largest_change, self.improved = float(change.max()), 0
         self.most_changed = int(change.argmax()) if self.largest_change else self.most_changed

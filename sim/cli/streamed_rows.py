@@ -1,13 +1,16 @@
-"""A CSV file that is written as learning goes on."""
+"""The CSV files that are written as learning goes on."""
 
 import os
 from collections.abc import Iterable
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
+from sim.api.training import EPISODE_HEADINGS, episode_rows
+from sim.api.updates import HEADINGS, Row
 from sim.csv_files import Rows, append_rows
 from sim.errors import InputError
 from sim.files import beside, cannot_write, replacing
+from sim.run.run import Run
 
 
 class StreamedRows(ExitStack):
@@ -44,3 +47,33 @@ class StreamedRows(ExitStack):
                 kept = self._draft.rename(beside(self._draft.with_name(self._path.name)))
                 return f"; the rows up to {self._unit} {self._last:,} are kept as {kept}"
         return ""
+
+
+class EpisodeRows(StreamedRows):
+    """The file of `train --csv`: a row for each episode."""
+
+    def __init__(self, path: Path, run: Run) -> None:
+        super().__init__(path, EPISODE_HEADINGS, "episode", run.episodes)
+        self._run = run
+
+    def catch_up(self) -> None:
+        """Adds the episodes that have ended since the last call, which the run must still remember."""
+        run = self._run
+        if self._failure or run.episodes == self._last:
+            return
+        self._append(episode_rows(run, run.recent_episodes(run.episodes - self._last)), run.episodes)
+
+    def finish(self) -> None:
+        self.catch_up()
+        super().finish()
+
+
+class UpdateRows(StreamedRows):
+    """The file of `train --trace`: a row for each update."""
+
+    def __init__(self, path: Path, run: Run) -> None:
+        super().__init__(path, HEADINGS, "step", run.steps)
+        self._run = run
+
+    def keep(self, rows: list[Row]) -> None:
+        self._append(rows, self._run.steps)

@@ -13,24 +13,22 @@ from sim.api.learner import Learner
 from sim.api.report import report_on
 from sim.api.training import Training
 from sim.api.updates import Updates
-from sim.cli.episode_rows import EpisodeRows
 from sim.cli.notes import note
 from sim.cli.output import print_json
 from sim.cli.preparing import check_plot, deliver, note_unused, write_plot
+from sim.cli.streamed_rows import EpisodeRows, UpdateRows
 from sim.cli.train_report import describe
-from sim.cli.update_rows import UpdateRows
 from sim.errors import InputError
 from sim.files import write_or_keep
 from sim.homework.judging.wording import Mistake
 from sim.homework.watching.live_agent import FirstMistake
 from sim.interrupts import cutting_short, deferring_interrupts
+from sim.run.building import FOLLOWS_A_TEACHER, build_run
 from sim.run.run import Run
 from sim.saving.archive import check_savable, load_run, save_run
 from sim.saving.table_file import is_table, load_table
 from sim.saving.world_record import record_of
 from sim.settings import changed
-from sim.user_code.features import with_features
-from sim.user_code.loading import load_agent
 from sim.worlds.catalog import open_world
 
 
@@ -58,7 +56,7 @@ def run(args: argparse.Namespace) -> None:
             writers: list[Callable[[], object]] = []
             writers += [partial(write_or_keep, args.save, partial(save_run, learner))] if args.save else []
             writers += [each.finish for each in (rows, trace) if each]
-            traced = partial(updates.spells, trace.keep) if updates and trace else None
+            traced = partial(updates.advance, trace.keep) if updates and trace else None
             try:
                 training.learn(args.steps, args.episodes, interrupted, rows.catch_up if rows else None, traced)
             except InputError:  # The world or the agent has failed. What was learned before that is kept.
@@ -71,14 +69,13 @@ def run(args: argparse.Namespace) -> None:
 def _start(args: argparse.Namespace) -> Run:
     choices, teacher = args.choices, None
     if args.policy_from:
-        frozen = {"rule": "prediction", "policy": "frozen"}
-        if any(choices.get(name, value) != value for name, value in frozen.items()):
+        if any(choices.get(name, value) != value for name, value in FOLLOWS_A_TEACHER.items()):
             raise InputError("--policy-from goes only with --rule prediction and --policy frozen")
-        choices, teacher = choices | frozen, load_run(args.policy_from)
+        teacher = load_run(args.policy_from)
     elif choices.get("policy") == "frozen":
         raise InputError("--policy frozen needs a trained agent: add --policy-from FILE")
-    custom = load_agent(args.agent_file) if args.agent_file else None
-    return Run(open_world(args.world, args.legend), with_features(choices), teacher=teacher, custom=custom)
+    users_agent = {"agent": args.agent_file} if args.agent_file else {}
+    return build_run(open_world(args.world, args.legend), choices | users_agent, teacher)
 
 
 def _resume(args: argparse.Namespace) -> Run:

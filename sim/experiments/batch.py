@@ -1,7 +1,6 @@
 """Runs one combination of settings on several seeds, in one compiled call where it can."""
 
 import functools
-import time
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -17,13 +16,13 @@ from agents.values.model import Array
 from sim.experiments.tally import Tally
 from sim.run.log import RECENT_EPISODES, Log
 from sim.run.loop import Budget, interact
-from sim.run.pacing import GROWTH, SPELL, spells
+from sim.run.pacing import FIRST_STEPS, SPELL, spells
 from sim.run.run import Run
 from sim.run.schedule import Schedule
+from sim.time_budget import Pace
 from sim.worlds.world import Simulator
 
 POSITION = record(int64="run stop", bool="begun")
-FIRST_STEPS = 1000  # Of a call whose speed is not yet known.
 FEW_EPISODES = 30  # Python counts so many in less time than it takes to look up a kernel.
 
 
@@ -100,11 +99,14 @@ def learn_together(run: Run, seeds: range, tally: Tally, cancelled: Callable[[],
     restarts = Restarts(memory, tuple(map(np.copy, memory)), _generators(seeds), np.zeros(1, POSITION))
     arguments: Any = *run.kernels.loop_arguments, run.agent.readers[run.algorithm.learns], restarts, tally
     code: Any = kernel(run_seeds, *arguments, 0)
-    at, steps = restarts.position[0], FIRST_STEPS
-    while at["run"] < len(seeds) and not cancelled():  # Compiled code cannot be interrupted, so calls are short.
-        began = time.perf_counter()
+    at, pace = restarts.position[0], Pace(FIRST_STEPS)
+
+    def burst(steps: int) -> int:
         code(*arguments, steps)
-        steps = max(int(steps * min(SPELL / max(time.perf_counter() - began, 1e-9), GROWTH)), 1)
+        return steps if at["run"] < len(seeds) else 0
+
+    while at["run"] < len(seeds) and not cancelled():
+        pace.work_for(SPELL, burst)
     return int(at["run"])
 
 

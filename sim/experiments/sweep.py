@@ -9,7 +9,7 @@ from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from functools import cache, cached_property
+from functools import cached_property
 from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import Any
@@ -24,11 +24,11 @@ from sim.experiments.batch import can_restart, learn_alone, learn_together
 from sim.experiments.tally import Length, Truth, empty_tally
 from sim.experiments.trials import Trials, summed_up
 from sim.experiments.workers import WorkerProcesses
+from sim.run.building import LoadedCode, build_run
 from sim.run.pacing import SPELL
 from sim.run.run import Run
 from sim.settings import CUSTOM, Choices, Settings, check_choices, is_agent_file, setting_name
-from sim.user_code.features import load_features, with_features
-from sim.user_code.loading import load_agent
+from sim.user_code.features import with_features
 from sim.worlds.catalog import GYM_PREFIX, open_world
 from sim.worlds.world import World
 
@@ -53,13 +53,6 @@ class Combination:
     truth: Truth | None = None  # The values that its error is measured from.
     restarts: bool = False  # Whether one run can serve for many seeds.
     trials: list[Trials] = field(default_factory=list)
-
-
-class _UsersCode:
-    """Loads each file once."""
-
-    def __init__(self) -> None:
-        self.agent, self.features = cache(load_agent), cache(load_features)
 
 
 Waiting = Iterator[tuple[Combination, range]]  # The batches yet to start, each with its seeds.
@@ -91,7 +84,7 @@ class Sweep:
         self.world, self.seeds, self.length, self.total = world, seeds, length, count * seeds
         self.asked = None if metric is None else measure_named(metric)
         self.varied = {name: list(values) for name, values in lists.items() if len(values) > 1}
-        self._code, self._in_python = _UsersCode(), False
+        self._code, self._in_python = LoadedCode(), False
         self.combinations = [
             self._combination(lists, dict(zip(lists, values, strict=True)))
             for values in itertools.product(*lists.values())
@@ -241,7 +234,7 @@ class Sweep:
 class _Worker:
     world: World
     halt: threading.Event
-    code: _UsersCode
+    code: LoadedCode
 
     def work(self, combination: Combination, seeds: range, length: Length) -> Trials | None:
         if self.halt.is_set():
@@ -266,16 +259,16 @@ _process_worker: list[_Worker] = []
 def _start_process(world: World | str) -> None:
     sys.stdout = sys.stderr  # A user's agent may print, and the results belong to the parent.
     world = open_world(world) if isinstance(world, str) else world
-    _process_worker.append(_Worker(world, threading.Event(), _UsersCode()))
+    _process_worker.append(_Worker(world, threading.Event(), LoadedCode()))
 
 
 def _work_in_process(combination: Combination, seeds: range, length: Length) -> Trials | None:
     return _process_worker[0].work(combination, seeds, length)
 
 
-def _build(world: World, combination: Combination, seed: int, code: _UsersCode) -> Run:
-    custom = code.agent(combination.own_agent) if isinstance(combination.own_agent, Path) else combination.own_agent
-    run = Run(world, with_features({**combination.choices, "seed": seed}, code.features), custom=custom)
+def _build(world: World, combination: Combination, seed: int, code: LoadedCode) -> Run:
+    users_agent = {"agent": combination.own_agent} if combination.own_agent else {}
+    run = build_run(world, {**combination.choices, **users_agent, "seed": seed}, code=code)
     run.charted = False
     return run
 

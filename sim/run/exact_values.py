@@ -8,31 +8,13 @@ from agents.description import TargetPolicy
 from agents.values.model import Array
 from sim.run.readings import RunReadings
 from sim.solver import solver
+from sim.solver.policies import across, expectation, greedy_policy
 from sim.worlds.transitions import TransitionTable
 
 
 class ExactValues(NamedTuple):
     q: Array  # Laid out as the agent's own values: Q*, or one column of V.
     start_value: float
-
-
-def across(operation: np.ufunc, values: Array) -> Array:
-    """Reduces the short last axis. A column at a time is many times faster than `values.max(axis=-1)`."""
-    result = values[..., 0].copy()
-    for column in range(1, values.shape[-1]):
-        operation(result, values[..., column], out=result)
-    return result
-
-
-def greedy_policy(q: Array) -> Array:
-    """The chance of each action in each state, with ties shared equally."""
-    best = (q == across(np.maximum, q)[:, None]).astype(float)
-    return best / across(np.add, best)[:, None]
-
-
-def expectation(policy: Array, q: Array) -> Array:
-    """Σ π(a | s) Q(s, a). An action that is never taken counts for nothing, even if it is worth −∞."""
-    return across(np.add, policy * np.where(policy > 0, q, 0.0))
 
 
 class TargetRule(NamedTuple):

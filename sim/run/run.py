@@ -6,13 +6,15 @@ from dataclasses import replace
 import numpy as np
 
 from agents.exploration import UNDECIDED
+from agents.given_policy import Preferences
 from agents.jit.callback import CallbackHandler, handler_of
 from agents.jit.rng import inline_random
 from agents.values.model import Array
+from agents.values.table import fixed_table
 from sim.errors import InputError
 from sim.run import assembly, snapshot
 from sim.run.agent import Agent
-from sim.run.frozen_policy import frozen_policy
+from sim.run.compatibility import check_fit
 from sim.run.kernels import Kernels
 from sim.run.last_step import LastStep
 from sim.run.log import empty_log
@@ -22,8 +24,9 @@ from sim.run.retuning import Change, note_timed_change
 from sim.run.schedule import schedule_for
 from sim.run.setup import Origin, Setup, first_setup
 from sim.run.snapshot import Snapshot
-from sim.run.step_curves import StepCurves, next_point
+from sim.run.step_curves import StepCurves, lasting_spacing, next_point
 from sim.settings import CUSTOM, Choices
+from sim.worlds.numbering import order_in
 from sim.worlds.transitions import TransitionTable
 from sim.worlds.world import World
 
@@ -55,13 +58,12 @@ class Run(RunReadings):
         plan = replace(plan, low=np.array(origin.low), high=np.array(origin.high)) if origin else plan
         # A run that is never charted or saved need not stop for the points of its curves.
         self.charted = self.custom is None
-        self._start(setup, Agent(setup, plan, self.teacher and frozen_policy(self.teacher, setup), self.custom), rng)
+        self._start(setup, Agent(setup, plan, self.teacher and _frozen_policy(self.teacher, setup), self.custom), rng)
 
     def _start(self, setup: Setup, agent: Agent, rng: np.random.Generator) -> None:
         self.agent, self.rng, self._inline_rng = agent, rng, inline_random(rng)
-        self.log = empty_log(
-            agent.main.backups, agent.main.space, schedule_for(setup.world, setup.settings, agent.main.learning)
-        )
+        self.schedule = schedule_for(setup.world, setup.settings, agent.main.learning)
+        self.log = empty_log(agent.main.backups, agent.main.space, self.schedule)
         self._last_algorithm, self._last = np.array([setup.settings.algorithm_name], "U40"), None
         self.step_curves = StepCurves()
         self.simulator, self._simulated = setup.world.simulator(setup.settings), setup.world
@@ -71,21 +73,17 @@ class Run(RunReadings):
             agent.model,
             agent.given_policy and getattr(agent.given_policy.preferences, "model", None),
         )
-        self.handlers: list[CallbackHandler] = list(
-            filter(None, map(handler_of, parts))
-        )  # The parts that run in Python.
+        # Each part that runs in Python has a handler.
+        self.handlers: list[CallbackHandler] = list(filter(None, map(handler_of, parts)))
         self.simulator.reset(rng)
         self._check_handlers()
 
     def _assemble(self, setup: Setup) -> None:
         agent, self.setup = self.agent, setup
-        self.schedule = schedule_for(setup.world, setup.settings, agent.main.learning)
         agent.assemble(setup, self.schedule, self.simulator)
         arguments = self.simulator, agent.algorithm, self.schedule, self.log, self._inline_rng
-        self.kernels, self._algorithm_name = (
-            Kernels(arguments, agent.readers, agent.main.space),
-            setup.settings.algorithm_name,
-        )
+        self.kernels = Kernels(arguments, agent.readers, agent.main.space)
+        self._algorithm_name = setup.settings.algorithm_name
 
     def _check_handlers(self) -> None:
         for handler in self.handlers:
@@ -125,11 +123,26 @@ class Run(RunReadings):
             steps = min(steps, 1)  # The next state may lack it.
         self._check_handlers()
         last_step, last_episode = self.steps + steps, self.episodes + episodes
-        charted = self.charted and self.setup.table is not None
-        if charted and not (self.steps or self.step_curves.points):
+        if not self.charted or self.setup.table is None:
+            self._advance_to(last_step, last_episode, action, spacing=None)
+            return
+        if not (self.steps or self.step_curves.points):
             self.step_curves = self.step_curves.with_present(self)
+        # Every episode takes a step, so the run is sure to get this far, unless it diverges or a user's code fails.
+        spacing = lasting_spacing(self, self.steps + min(steps, episodes))
+        if not self.handlers and spacing > lasting_spacing(self, next_point(self)):
+            start = self.snapshot()
+            self._advance_to(last_step, last_episode, action, spacing)
+            if not self.diverged:
+                return
+            self.restore(start)  # The run has ended early, so its curves need the points that were skipped.
+        self._advance_to(last_step, last_episode, action, spacing=1)
+
+    def _advance_to(self, last_step: int, last_episode: int, action: int, spacing: int | None) -> None:
+        """The curves' points lie at least `spacing` steps apart. With None, there are no points."""
         while (now := self.steps) < last_step and self.episodes < last_episode and not self.diverged:
-            change, point = self.setup.next_change(now) or UNLIMITED, next_point(self) if charted else UNLIMITED
+            change = self.setup.next_change(now) or UNLIMITED
+            point = next_point(self, spacing) if spacing else UNLIMITED
             self._interact(min(last_step, change, point) - now, last_episode - self.episodes, action)
             if self.steps == change:
                 self.step_curves.finish()
@@ -184,6 +197,7 @@ class Run(RunReadings):
         if setup.table is not None:
             position, self.simulator = self.simulator.memory(), self._simulated.simulator(setup.settings)
             snapshot.overwrite(self.simulator.memory(), position)
+        self.schedule = schedule_for(setup.world, setup.settings, self.agent.main.learning)
         self._assemble(setup)
 
     # Remembering
@@ -216,3 +230,18 @@ class Run(RunReadings):
         """What it takes to build this run again, whatever becomes of the defaults."""
         plan = self.agent.plan
         return Origin(self.settings.as_choices(), tuple(plan.low.tolist()), tuple(plan.high.tolist()))
+
+
+def _frozen_policy(teacher: Run, setup: Setup) -> object:
+    """The greedy policy of a trained run, for a prediction to follow."""
+    world, settings = setup.world, setup.settings
+    if not teacher.algorithm.by_action:
+        raise InputError("the frozen policy needs an agent that has learned Q, not V")
+    check_fit(teacher.world, world, teacher.settings)
+    if len(world.actions(settings)) != teacher.columns:
+        raise InputError("the frozen policy learned with another number of action bins")
+    if not world.shape:
+        return teacher.agent.readers["Q"]
+    q = np.empty(teacher.q.shape)
+    q[np.ix_(*order_in(world, teacher.world, teacher.settings))] = teacher.q
+    return Preferences(fixed_table(q))

@@ -27,9 +27,9 @@ class Origin:
 class Resolver:
     """Turns choices into settings as the world does, except that a saved run keeps the defaults of its day."""
 
-    def __init__(self, world: World, choices: Choices, origin: Origin | None) -> None:
-        today = world.resolve(choices).as_choices()
-        then = origin.settings if origin else {}
+    def __init__(self, first: Settings, origin: Origin | None) -> None:
+        """`first` is what today's defaults make of the run's first choices."""
+        today, then = first.as_choices(), origin.settings if origin else {}
         self._changed = {name: (today[name], value) for name, value in then.items() if value != today[name]}
         self._initial_q = then.get("initial_q", today["initial_q"])
 
@@ -78,9 +78,10 @@ class Setup:
     def carried_on(self, choices: Choices, world: World) -> "Setup":
         """With other settings or an edited world, provided that the same agent can go on learning there."""
         choices = check_choices(choices)
-        if changed := structural_changes(self.settings, self.resolver.resolve(world, choices)):
+        settings = self.resolver.resolve(world, choices)
+        if changed := structural_changes(self.settings, settings):
             raise InputError(f"that change needs a new agent: {', '.join(changed)} cannot change while it learns")
-        new = _resolved(world, choices, self.resolver)
+        new = _checked(world, choices, settings, self.resolver)
         if world is self.world:
             return new
         check_fit(self.world, world, new.settings)
@@ -103,10 +104,15 @@ class Setup:
 
 def first_setup(world: World, choices: Choices, origin: Origin | None) -> Setup:
     choices = check_choices(choices)
-    return _resolved(world, choices, Resolver(world, choices, origin))
+    settings = world.resolve(choices)
+    resolver = Resolver(settings, origin)
+    return _checked(world, choices, resolver.resolve(world, choices) if origin else settings, resolver)
 
 
 def _resolved(world: World, choices: Choices, resolver: Resolver) -> Setup:
-    settings = resolver.resolve(world, choices)
+    return _checked(world, choices, resolver.resolve(world, choices), resolver)
+
+
+def _checked(world: World, choices: Choices, settings: Settings, resolver: Resolver) -> Setup:
     check_settings(world, settings)
     return Setup(world, choices, settings, world.table(settings), resolver)

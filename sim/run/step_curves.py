@@ -15,9 +15,10 @@ import numpy as np
 
 from agents.values.backups import DIVERGED
 from agents.values.model import Array
-from sim.run.exact_values import ExactValues, TargetRule, across, expected_errors, find_exact, target_rule
+from sim.run.exact_values import ExactValues, TargetRule, expected_errors, find_exact, target_rule
 from sim.run.readings import RunReadings
 from sim.solver import solver
+from sim.solver.policies import across
 from sim.worlds.transitions import TransitionTable
 
 POINTS = 64  # When a curve has more, every second point is dropped.
@@ -120,11 +121,16 @@ def from_arrays(numbers: Array, weights: Array) -> StepCurves:
     return StepCurves(tuple(Point(int(step), own, None, error, distance) for (step, error, distance), own in rows))
 
 
-def next_point(run: RunReadings) -> int:
+def next_point(run: RunReadings, least_spacing: int = 1) -> int:
     """The step of the first point that lies ahead."""
     steps = run.steps
-    spacing = _spacing(run, steps + 1)
+    spacing = max(_spacing(run, steps + 1), least_spacing)
     return (steps // spacing + 1) * spacing
+
+
+def lasting_spacing(run: RunReadings, steps: int) -> int:
+    """How far apart the points lie that are still kept after so many steps. The others need never be read."""
+    return _spacing(run, steps - steps % _spacing(run, steps))
 
 
 def uses_own_features(run: RunReadings) -> bool:

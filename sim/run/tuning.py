@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from sim.run.fitting import fitted, refusal
 from sim.run.readings import RunReadings
 from sim.run.unused_settings import unused
-from sim.settings import DEFINITIONS, EXPLORATIONS, FIELDS, Scale, Settings, options_of
+from sim.settings import DEFINITIONS, EXPLORATIONS, FIELDS, Settings, Track, options_of
 from sim.worlds.maze.maze import Maze
 
 MAIN_SLIDERS = 4
@@ -15,7 +15,7 @@ class SliderSetting(NamedTuple):
     name: str
     label: str
     does: str
-    scale: Scale
+    scale: Track
     value: float  # The one in force, which for α and ε is after any decay.
     chosen: float  # The one that was set.
     is_main: bool  # It is one of the few that matter most to this agent.
@@ -90,10 +90,10 @@ def _by_importance(settings: Settings) -> list[str]:
     return list(dict.fromkeys((*own, "gamma", "bins", "slip", "lambda", "living_reward")))
 
 
-def _scale(run: RunReadings, name: str) -> Scale | None:
+def _scale(run: RunReadings, name: str) -> Track | None:
     definition = DEFINITIONS[name]
     if name == "bins" and isinstance(run.world, Maze):  # A maze has no use for more bins than columns.
-        return Scale(1, max(2, run.world.cells.shape[1]), 0)
+        return Track(1, max(2, run.world.cells.shape[1]), 0)
     return (run.settings.agent == "neural" and definition.network_scale) or definition.scale
 
 

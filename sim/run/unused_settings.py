@@ -8,7 +8,7 @@ from sim.worlds.world import World
 
 
 def situation(world: World, settings: Settings) -> Situation:
-    return Situation(settings, isinstance(world, Maze), world.shape is not None, world.actions)
+    return Situation(settings, settings.algorithm, isinstance(world, Maze), world.shape is not None, world.actions)
 
 
 def inapplicable(world: World, settings: Settings) -> dict[str, str]:
@@ -26,11 +26,11 @@ def unused(world: World, settings: Settings) -> dict[str, str]:
 
 def _reasons(world: World, settings: Settings, conditions: dict[str, tuple[Condition, ...]]) -> dict[str, str]:
     """A setting's reason is that of its first condition to fail."""
-    now, title, reasons = situation(world, settings), settings.algorithm.title, {}
+    now, reasons = situation(world, settings), {}
     for name, its_conditions in conditions.items():
         for condition in its_conditions:
             if not condition.holds(now):
-                reasons[name] = condition.otherwise.format(title)
+                reasons[name] = condition.otherwise.format(now.algorithm.title)
                 break
     return reasons
 

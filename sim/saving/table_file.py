@@ -13,7 +13,7 @@ from agents.values.model import Array
 from sim.errors import InputError
 from sim.run.run import Run
 from sim.saving.reading_errors import loading
-from sim.settings import Choices, check_choices
+from sim.settings import Choices
 from sim.worlds.world import World
 
 TABLE_SUFFIX = ".npy"
@@ -43,7 +43,7 @@ def load_table(path: Path, world: World, choices: Choices) -> Run:
         refuse_pickle(path)
         if world.shape is None:
             raise InputError(f"a table needs a world whose states can be listed, and those of {world.title} cannot")
-        choices = {"agent": "tabular", **check_choices(choices)}
+        choices = {"agent": "tabular", **choices}
         if choices["agent"] != "tabular":
             raise InputError("a table goes only with the tabular agent")
         run = Run(world, choices)

@@ -1,19 +1,28 @@
-"""The values part-way through value iteration or policy evaluation."""
+"""Sweeps of value iteration and policy evaluation, for `solve --sweeps` and for the window to show one by one."""
 
 import numpy as np
 
 from agents.values.model import Array
+from sim.solver.policies import across, expectation
 from sim.solver.solver import Solution, backup
 from sim.worlds.transitions import TransitionTable
 
 
-def after_sweeps(table: TransitionTable, gamma: float, sweeps: int, policy: Array | None = None) -> Solution:
-    """From 0, each sweep backs up every state at once: by the best action, or by `policy[state, action]`, a chance."""
+def before_any_sweep(table: TransitionTable) -> Solution:
     q = np.zeros(table.outcomes.shape[:2]) if table.legal is None else np.where(table.legal, 0.0, -np.inf)
-    values = np.zeros(len(q))
+    return Solution(np.zeros(len(q)), q)
+
+
+def sweep_once(table: TransitionTable, gamma: float, values: Array, policy: Array | None = None) -> Solution:
+    """V(s) ← max Q(s, ·), or Σ π(a | s) Q(s, a) by the chances `policy[state, action]`, in every state at once."""
+    q = backup(table, values, gamma)
+    return Solution(across(np.maximum, q) if policy is None else expectation(policy, q), q)
+
+
+def after_sweeps(table: TransitionTable, gamma: float, sweeps: int, policy: Array | None = None) -> Solution:
+    now = before_any_sweep(table)
     for _ in range(sweeps):
-        previous, q = values, backup(table, values, gamma)
-        values = q.max(axis=1) if policy is None else np.einsum("sa,sa->s", policy, np.where(policy > 0, q, 0.0))
-        if np.array_equal(values, previous):
+        previous, now = now, sweep_once(table, gamma, now.values, policy)
+        if np.array_equal(now.values, previous.values):
             break
-    return Solution(values, q)
+    return now

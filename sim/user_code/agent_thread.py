@@ -13,6 +13,7 @@ from collections.abc import Callable
 from concurrent.futures import Future, wait
 from typing import Any, TypeVar
 
+from sim.threads import start_thread
 from sim.user_code.time_limit import TICK, TimeLimit, overdue
 
 # Drawing gives up Python's lock hundreds of times a frame, and by default a busy agent keeps it for 5 ms each time.
@@ -88,17 +89,12 @@ class AgentThread:
                 time.sleep(POLL_SECONDS)
 
     def _start(self, work: Callable[[], Any], future: Future[Any]) -> tuple[threading.Thread, Future[Any]]:
-        def finish() -> None:
+        def on_its_thread() -> Any:
             _current.thread = self
-            try:
-                future.set_result(work())
-            except BaseException as error:
-                future.set_exception(error)
+            return work()
 
         sys.setswitchinterval(SWITCH_SECONDS)
-        thread = threading.Thread(target=finish, name="agent", daemon=True)  # Quitting must not wait for it.
-        thread.start()
-        return thread, future
+        return start_thread(on_its_thread, future), future
 
     def _await_turn(self) -> None:
         self._harmless = False  # Before looking at the turn, or `wait` could return just as this goes on.

@@ -1,5 +1,7 @@
 """What a chart shows is recorded by steps, so it does not matter how a run got to where it is."""
 
+from unittest import mock
+
 import numpy as np
 import pytest
 from command_line import report, tdlab
@@ -100,3 +102,19 @@ def test_a_skipped_lesson_draws_a_whole_curve_for_each_panel():
         (line,) = panel["charts"]
         assert len(line["x"]) > 30
         assert len(set(np.diff(line["x"][:-1]))) == 1
+
+
+@pytest.mark.parametrize(
+    ("world", "choices", "steps"),
+    [("classic", {}, 1000), ("classic", {}, 1030), ("classic", {}, 1056), ("baird", {"alpha": 0.5}, 50_000)],
+)
+@uncompiled()
+def test_points_that_would_be_dropped_are_not_read_unless_the_run_ends_early(world, choices, steps):
+    whole, stepped = Run(open_world(world), choices), Run(open_world(world), choices)
+    with mock.patch.object(step_curves, "_read", wraps=step_curves._read) as read:
+        whole.advance(steps)
+    while stepped.steps < steps and not stepped.diverged:
+        stepped.advance(1)
+    assert whole.diverged == (world == "baird")
+    assert whole.diverged or read.call_count == len(whole.step_curves.points)
+    np.testing.assert_array_equal(numbers(whole), numbers(stepped))
