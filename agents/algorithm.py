@@ -94,12 +94,12 @@ def algorithm(cls: Class) -> Class:
 
 
 def wrapper(cls: Class) -> Class:
-    """The same for one that adds to another, which is its first field and does all that it leaves out."""
+    """Completes an algorithm that adds to another. The other is its first field, and supplies any missing method."""
     return _completed(cls, _PassingOn)
 
 
 def passes_on(algorithm: Any, method: str) -> bool:
-    """Whether it leaves that method to its first field."""
+    """Whether a wrapper leaves that method to the algorithm in its first field."""
     return getattr(type(algorithm), method) is getattr(_PassingOn, method)
 
 

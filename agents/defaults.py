@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from agents.description import Task
+from agents.description import Circumstances
 
 ACTOR_ALPHA, KAPPA = 0.1, 0.0001  # For a world that does not know how large its values are.
 
@@ -20,35 +20,35 @@ def rounded(number: float) -> float:
     return float(f"{number:.2g}")
 
 
-def without_replay(task: Task) -> dict[str, Any]:
+def without_replay(task: Circumstances) -> dict[str, Any]:
     """A network usually replays its steps, which this algorithm does not."""
     return {"replay": False}
 
 
-def q_learning(task: Task) -> dict[str, Any]:
+def q_learning(task: Circumstances) -> dict[str, Any]:
     """With traces, α falls by episodes, so every move must be tried while α is still large."""
     return {"epsilon": 0.4} if task.has_traces and task.model == "tabular" and task.has_pits is False else {}
 
 
-def sarsa(task: Task) -> dict[str, Any]:
+def sarsa(task: Circumstances) -> dict[str, Any]:
     """At γ 1, traces pass back the cost of every later random move in full, on top of the world's own noise."""
     is_noisy = task.has_traces and task.has_chance and task.gamma == 1
     return {"epsilon": 0.1} if is_noisy and task.model == "tabular" else {}
 
 
-def double_q(task: Task) -> dict[str, Any]:
+def double_q(task: Circumstances) -> dict[str, Any]:
     """Each estimate has half the visits, and a route that both underrate is tried again only by chance."""
     if task.model != "tabular" or not task.finite:
         return {}
     return {"alpha": 0.5} | ({"epsilon": 0.5} if task.every_step_costs else {})
 
 
-def monte_carlo_prediction(task: Task) -> dict[str, Any]:
+def monte_carlo_prediction(task: Circumstances) -> dict[str, Any]:
     """An episode can stay in one bin for many steps, and each of them pulls it towards much the same return."""
     return without_replay(task) | ({"alpha": 0.05} if task.model == "binned" and not task.finite else {})
 
 
-def monte_carlo(task: Task) -> dict[str, Any]:
+def monte_carlo(task: Circumstances) -> dict[str, Any]:
     """One return wipes out a move's optimism, so it makes many random moves where they are safe."""
     defaults = monte_carlo_prediction(task) | _short_episodes(task)
     if task.model != "tabular" or not task.finite or task.has_pits:
@@ -58,13 +58,13 @@ def monte_carlo(task: Task) -> dict[str, Any]:
     return defaults | {"epsilon": 0.5, "epsilon_decay": True, "epsilon_half_life": 100_000}
 
 
-def n_step_sarsa(task: Task) -> dict[str, Any]:
+def n_step_sarsa(task: Circumstances) -> dict[str, Any]:
     """A target of several rewards is noisier than one of a single reward."""
     by_table = task.finite and task.model == "tabular" and "alpha" in task.usual
     return without_replay(task) | ({"alpha": task.usual["alpha"] / 2} if by_table else {})
 
 
-def planning(task: Task) -> dict[str, Any]:
+def planning(task: Circumstances) -> dict[str, Any]:
     """Plans repeat a move's last outcome, so α must be small to average over the others."""
     defaults = without_replay(task) | {"kappa": task.usual.get("kappa", KAPPA)}
     if task.model != "tabular":
@@ -74,7 +74,7 @@ def planning(task: Task) -> dict[str, Any]:
     return defaults | {"alpha": 0.1, "alpha_half_life": 5, "epsilon": max(task.usual.get("epsilon", 0), 0.2)}
 
 
-def prioritized_sweeping(task: Task) -> dict[str, Any]:
+def prioritized_sweeping(task: Circumstances) -> dict[str, Any]:
     """With α = 1 / n, its model's chances are plain counts. One unlucky try then wipes out a move's optimism."""
     counting = {"alpha": 1.0, "alpha_half_life": 1, "surprise": 0.0} if task.model == "tabular" else {}
     # At γ 1, more random moves would end most episodes before they had followed the best route far.
@@ -82,7 +82,7 @@ def prioritized_sweeping(task: Task) -> dict[str, Any]:
     return without_replay(task) | counting | retrying
 
 
-def actor_critic(task: Task) -> dict[str, Any]:
+def actor_critic(task: Circumstances) -> dict[str, Any]:
     """Where every step costs, δ is about one step's cost, however large the values are."""
     if task.every_step_costs:
         return _policy_gradient(task, min(ACTOR_ALPHA / -task.living_reward, 10))
@@ -93,7 +93,7 @@ def actor_critic(task: Task) -> dict[str, Any]:
     }
 
 
-def reinforce(task: Task) -> dict[str, Any]:
+def reinforce(task: Circumstances) -> dict[str, Any]:
     """Returns push the policy far harder than a δ does, and at γ 1 every step of an episode is pushed alike."""
     if not task.finite:
         return without_replay(task) | {"actor_alpha": 0.001 if task.model == "neural" else 0.003}
@@ -107,12 +107,12 @@ def reinforce(task: Task) -> dict[str, Any]:
     return defaults
 
 
-def _policy_gradient(task: Task, actor_alpha: float) -> dict[str, Any]:
+def _policy_gradient(task: Circumstances, actor_alpha: float) -> dict[str, Any]:
     """Where all states share their weights, one large step can make an action certain everywhere."""
     share = {"neural": 0.03, "quadratic": 0.1}.get(task.model, 1)
     return without_replay(task) | {"actor_alpha": rounded(share * actor_alpha)}
 
 
-def _short_episodes(task: Task) -> dict[str, Any]:
+def _short_episodes(task: Circumstances) -> dict[str, Any]:
     """Nothing is learned within an episode, so a policy that loops would pile up costs that drown all others."""
     return {"step_limit": max(task.usual["step_limit"] // 10, 50)} if task.every_step_costs else {}

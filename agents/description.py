@@ -30,7 +30,7 @@ class Formula(NamedTuple):
 POLICY_GRADIENT = Formula("π", "", rule=r"\bm θ ← \bm θ + α^θ δ \, ∇ \ln π(A|S)")
 
 
-class Task(NamedTuple):
+class Circumstances(NamedTuple):
     """What an algorithm's defaults may depend on."""
 
     model: str  # The agent, or a linear agent's features.
@@ -59,12 +59,12 @@ class Description:
     learns: Literal["Q", "V"]
     target_policy: TargetPolicy
     formulas: tuple[Formula, ...]  # One for each estimate that it learns.
-    settings: tuple[str, ...]  # Those that it uses, of the settings that only some algorithms do.
+    settings: tuple[str, ...]  # Which it uses, of the settings that only some algorithms have.
     misfits: Mapping[str, str] = field(default_factory=dict)  # The agents that it cannot use, each with the reason.
     greedy_choice: str = "greedy"  # How it chose an action, when it was not exploring.
     waiting: str = ""  # Why a step may bring no update.
-    defaults: Callable[[Task], Mapping[str, Any]] = lambda task: {}  # Where a world's do not suit it.
-    book_worlds: tuple[str, ...] = ()  # Those whose settings from the book are meant for it.
+    defaults: Callable[[Circumstances], Mapping[str, Any]] = lambda task: {}  # These replace a world's defaults.
+    book_worlds: tuple[str, ...] = ()  # The worlds whose settings from the book are meant for this algorithm.
     keeps_last_outcome: bool = False  # It plans as if a move always did what it did last time.
     lists_states: bool = False  # It keeps something for each state, so they must be finite or binned.
     two_policies: bool = False  # It follows one policy, and judges another.

@@ -14,7 +14,7 @@ from agents.values.backups import PLANNED
 @wrapper
 class DynaQ(NamedTuple):
     direct: QLearning
-    planner: QLearning  # On the same values.
+    planner: QLearning  # It updates the same values as `direct`.
     model: WorldModel
     n: int
 
@@ -28,7 +28,7 @@ class DynaQ(NamedTuple):
 
 
 def learners(parts: Parts) -> tuple[QLearning, QLearning]:
-    """One for real steps, and one for planned ones."""
+    """A learner for real steps, and another for planned steps, on the same values."""
     real, planned = parts.estimate(), parts.learning_from(PLANNED).estimate()
     return QLearning(real, parts.exploration()), QLearning(planned, parts.exploration())
 

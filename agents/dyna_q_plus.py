@@ -17,7 +17,7 @@ from agents.q_learning import QLearning
 @wrapper
 class DynaQPlus(NamedTuple):
     direct: QLearning
-    planner: QLearning  # On the same values.
+    planner: QLearning  # It updates the same values as `direct`.
     model: WorldModel
     n: int
     kappa: float

@@ -9,7 +9,7 @@ from agents.jit.rng import Random
 from agents.rates import Rates
 from agents.values.model import Values
 
-UNDECIDED = -1  # In place of an action.
+UNDECIDED = -1  # Stands for an action that has not been chosen.
 
 
 @inline

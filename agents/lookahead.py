@@ -21,7 +21,7 @@ class Lookahead(NamedTuple):
     v: Estimate
     policy: Exploration
     world: Any  # Its simulator, which can `peek` at what an action would bring.
-    worth: Array  # Of each action, where it last acted.
+    worth: Array  # What each action was worth in the state where the agent last acted.
     actions: tuple[int, ...]
 
     def act(self, state: State, rates: Rates, rng: Random) -> int:

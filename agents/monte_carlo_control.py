@@ -25,7 +25,7 @@ class MonteCarloControl(NamedTuple):
     def update(self, step: Step, rates: Rates, rng: Random) -> None:
         self.path.extend(step)
         if step.ended or self.path.is_full():
-            rest = self.policy.expectation(self.q.ahead(step.next_state), rates)  # For what a time limit has cut off.
+            rest = self.policy.expectation(self.q.ahead(step.next_state), rates)  # It stands in for any steps cut off.
             G, discount = 0.0, 1.0  # The return from each step onwards, and γⁿ for its n steps.
             while self.path.length() > 0:
                 state, action, reward = self.path.take_newest()

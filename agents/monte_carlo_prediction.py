@@ -25,7 +25,7 @@ class MonteCarloPrediction(NamedTuple):
     def update(self, step: Step, rates: Rates, rng: Random) -> None:
         self.path.extend(step)
         if step.ended or self.path.is_full():
-            rest = self.v.ahead(step.next_state)[V]  # Stands in for what a time limit has cut off.
+            rest = self.v.ahead(step.next_state)[V]  # The value of S′ stands in for any steps cut off.
             G, discount = 0.0, 1.0  # The return from each step onwards, and γⁿ for its n steps.
             while self.path.length() > 0:
                 state, _, reward = self.path.take_newest()

@@ -38,7 +38,7 @@ class Parts:
     main: Estimate
     actions: int
     legal: AllLegal | LegalActions
-    new_model: Callable[[], Model]  # Of the agent's kind, with a value of 0 for each action.
+    new_model: Callable[[], Model]  # Makes a model of the agent's kind, with a value of 0 for each action.
     simulator: Any
     given_policy: Any
     earlier: Mapping[str, Kept]  # What the algorithm before this one kept.
@@ -55,7 +55,7 @@ class Parts:
         )
 
     def readers(self, algorithm: Any) -> dict[str, Any]:
-        """All that can be read, by name: first its values. Each is the simplest thing that will do, to share code."""
+        """What can be read from an algorithm, by name, with its values first. Plain estimates share a kernel."""
         while not isinstance(algorithm, Estimate) and passes_on(algorithm, "at"):
             algorithm = algorithm[0]
         readers = {self.description.learns: self.main if isinstance(algorithm, Estimate) else algorithm}
@@ -97,7 +97,7 @@ class Parts:
         return self.main._replace(traces=traces._replace(weights=weights, fade=fade, off_policy=off_policy, kind=kind))
 
     def second_estimate(self) -> Estimate:
-        """Another like it, which starts as a copy and learns apart."""
+        """A second estimate, which starts as a copy of the first and learns apart from it."""
         return self.main._replace(model=self._keep_model(SECOND, self.main.model.copied), number=1)
 
     def softmax_policy(self) -> SoftmaxPolicy:

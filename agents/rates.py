@@ -7,7 +7,7 @@ from agents.jit.decorators import compiled
 
 @compiled
 class Rates(NamedTuple):
-    """As they stand in this episode, after any decay."""
+    """α, γ and ε as they stand in this episode, after any decay."""
 
     alpha: float  # The step size.
     gamma: float  # The discount.

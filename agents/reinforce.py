@@ -27,7 +27,7 @@ class Reinforce(NamedTuple):
     def update(self, step: Step, rates: Rates, rng: Random) -> None:
         self.path.extend(step)
         if step.ended or self.path.is_full():
-            rest = self.baseline.ahead(step.next_state)[V]  # Stands in for what a time limit has cut off.
+            rest = self.baseline.ahead(step.next_state)[V]  # The value of S′ stands in for any steps cut off.
             G, discount = 0.0, 1.0  # The return from each step onwards, and γⁿ for its n steps.
             while self.path.length() > 0:
                 observation, action, reward = self.path.take_newest()

@@ -63,7 +63,7 @@ class CallbackHandler(ABC):
         """Raises what went wrong, and goes on doing so until `clear_error` is called: a step was left half done."""
         if not self.failed:
             return
-        if self._error is None or isinstance(self._error, KeyboardInterrupt):  # None: it struck before the `try`.
+        if self._error is None or isinstance(self._error, KeyboardInterrupt):  # Ctrl+C can land outside the `try`.
             self.clear_error()
             raise KeyboardInterrupt
         raise self.explain(self._error) from self._error

@@ -14,7 +14,7 @@ def note(module: str) -> None:
     """Reads a module as it is being imported, in case its file is edited while the program runs."""
     try:
         _sources[module] = Path(sys.modules[module].__file__ or "").read_text(encoding="utf-8")
-    except (AttributeError, KeyError, OSError, UnicodeError):  # Typed at a prompt, or in a notebook.
+    except (AttributeError, KeyError, OSError, UnicodeError):  # Code from a prompt or a notebook has no file.
         _sources[module] = None
 
 

@@ -12,11 +12,11 @@ from agents.jit.decorators import inline
 
 Number = TypeVar("Number", int, float)
 
-unsigned: Any = np.uintp  # An index marked so is spared the check for counting from the end.
+unsigned: Any = np.uintp  # Numba does not check whether an unsigned index counts from the end.
 
 
 def rarely(condition: bool) -> bool:
-    """The condition. The code that it guards is kept out of the usual path's way."""
+    """Returns the condition, and tells the compiler to keep the code that it guards off the usual path."""
     return condition
 
 
@@ -30,7 +30,7 @@ def fma(a: float, b: float, c: float) -> float:
     try:
         (p, q), (r, s), (t, u) = float(a).as_integer_ratio(), float(b).as_integer_ratio(), float(c).as_integer_ratio()
         return (p * r * u + t * q * s) / (q * s * u) or a * b + c  # Fractions have no −0.
-    except (OverflowError, ValueError):  # Nor infinity, nor NaN.
+    except (OverflowError, ValueError):  # Fractions have no infinity or NaN either.
         return a * b + c
 
 

@@ -38,9 +38,10 @@ Signature = tuple[Any, ...]
 _kernels: dict[tuple[Any, Signature], Callable[..., Any]] = {}
 _locks: dict[tuple[Any, Signature], threading.Lock] = {}
 _loaded: dict[tuple[Any, Signature], threading.Event] = {}
+_array_types: dict[tuple[Any, ...], Any] = {}
 _turns: Counter[Any] = Counter()
 _compiling = threading.Lock()
-_spare_cores = threading.Semaphore(max(cores() - 1, 1))  # One is left for the window.
+_spare_cores = threading.Semaphore(max(cores() - 1, 1))  # One core is left for the window.
 
 
 def kernel(function: Function, *arguments: Any) -> Function:
@@ -48,7 +49,7 @@ def kernel(function: Function, *arguments: Any) -> Function:
 
     The result skips type checks: call it only with arguments of the same types as these.
     """
-    return _kernel_for(function, tuple(map(numba.typeof, arguments)))  # type: ignore[return-value]
+    return _kernel_for(function, tuple(map(_type_of, arguments)))  # type: ignore[return-value]
 
 
 def as_python(function: Function) -> Function:
@@ -63,8 +64,20 @@ def kernel_if_worthwhile(turns: int, function: Function, *arguments: Any) -> Fun
 
 
 def when_loaded(function: Callable[..., Any], *arguments: Any) -> threading.Event:
-    """It is set once `kernel` would answer at once."""
-    return _loaded.setdefault((function, tuple(map(numba.typeof, arguments))), threading.Event())
+    """An event that is set when `kernel` has this machine code in memory."""
+    return _loaded.setdefault((function, tuple(map(_type_of, arguments))), threading.Event())
+
+
+def _type_of(value: Any) -> Any:
+    """As `numba.typeof`, which would spend milliseconds of each new run on the same kinds of record."""
+    if isinstance(value, tuple):
+        return numba.types.BaseTuple.from_types(list(map(_type_of, value)), type(value))
+    if not isinstance(value, np.ndarray):
+        return numba.typeof(value)
+    kind = value.dtype, value.ndim, value.flags.num
+    if kind not in _array_types:
+        _array_types[kind] = numba.typeof(value)
+    return _array_types[kind]
 
 
 def _kernel_for(function: Callable[..., Any], signature: Signature) -> Callable[..., Any]:
@@ -91,7 +104,7 @@ def start_numba() -> None:
 
 @functools.cache
 def cache_folder() -> Path:
-    """One for each kind of processor, since a home folder may be shared by a room of computers."""
+    """There is a folder for each kind of processor, since a room of computers may share one home folder."""
     processor = (
         platform.machine(),
         llvmlite.binding.get_host_cpu_name(),
@@ -129,7 +142,7 @@ def _in_cache_folder(function: Any, signature: Signature) -> Any:
         path.parent.mkdir(parents=True, exist_ok=True)
         with suppress(FileExistsError), path.open("x", encoding="utf-8") as file:
             file.write(inspect.getsource(sys.modules[function.__module__]))  # For the compiler's messages.
-    except OSError:  # Compile on each start.
+    except OSError:  # Without a cache folder, the kernel is compiled on each start.
         return None
     return FunctionType(function.__code__.replace(co_filename=str(path)), function.__globals__)
 
@@ -164,10 +177,10 @@ def _compile(function: Any, signature: Signature) -> Callable[..., Any]:
 @global_compiler_lock
 @functools.cache
 def load_matrix_routines() -> Any:
-    """They are compiled once for all networks, and kept beside the kernels."""
+    """The matrix routines are compiled once for all networks, and kept beside the kernels."""
     codegen = cpu_target.target_context.codegen()
     path = cache_folder() / f"matrices_{_digest(fingerprints.fingerprint([matrix_code.__name__]))}.pickle"
-    with suppress(OSError):  # It is not there yet.
+    with suppress(OSError):  # The file has not been written yet.
         if is_intact(data := path.read_bytes()):
             return codegen.unserialize_library(pickle.loads(data))
     library = codegen.create_library(matrix_code.__name__)

@@ -87,7 +87,7 @@ def transpose(out: Array, matrix: Array) -> None:
 
 @_compiled_as(matrix_code.write_same_bits, result=types.boolean)
 def same_bits(left: Array, right: Array) -> bool:
-    """Over all of the row `left`."""
+    """Whether `right` begins with the same bits as the whole row `left`."""
     return left.tobytes() == right[: len(left)].tobytes()
 
 

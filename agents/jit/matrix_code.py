@@ -31,7 +31,7 @@ class Matrix(NamedTuple):
     column_step: Any
 
 
-class Writer(ir.IRBuilder):
+class VectorBuilder(ir.IRBuilder):
     """Adds loops and whole vectors to LLVM's builder. A `mask` picks the lanes that lie within a row."""
 
     @contextmanager
@@ -43,7 +43,7 @@ class Writer(ir.IRBuilder):
         return self.select(self.icmp_signed("<", a, b), a, b)
 
     def rows_from(self, top: Any, count: int, matrix: Matrix) -> list[Any]:
-        """Any that would lie past the last row are that row again."""
+        """A row that would lie past the matrix's end is replaced by its last row."""
         return [self.least(self.add(top, INDEX(i)), self.sub(matrix.rows, INDEX(1))) for i in range(count)]
 
     def round_down(self, count: Any, multiple: int) -> Any:
@@ -92,7 +92,7 @@ class Writer(ir.IRBuilder):
             write(whole, self.mask(whole, columns))
 
 
-def write_product(code: Writer, out: Matrix, left: Matrix, right: Matrix, start: Matrix, kind: Any) -> None:
+def write_product(code: VectorBuilder, out: Matrix, left: Matrix, right: Matrix, start: Matrix, kind: Any) -> None:
     """A tile of sums stays in registers from first to last, so each number that is loaded serves several of them."""
     gated = code.icmp_signed("==", kind, INDEX(GATED))
     floor = code.spread(code.select(code.icmp_signed("==", kind, INDEX(RECTIFIED)), FLOAT(0), FLOAT(-math.inf)))
@@ -140,7 +140,7 @@ def write_product(code: Writer, out: Matrix, left: Matrix, right: Matrix, start:
             strip(done, vectors, whole=False)
 
 
-def write_inner_products(code: Writer, out: Matrix, left: Matrix, right: Matrix, start: Matrix) -> None:
+def write_inner_products(code: VectorBuilder, out: Matrix, left: Matrix, right: Matrix, start: Matrix) -> None:
     """Four rows by two at a time, which share the work of adding up their lanes."""
     double = ir.DoubleType()
     with code.loop(INDEX(0), right.rows, 2) as first:
@@ -157,7 +157,7 @@ def write_inner_products(code: Writer, out: Matrix, left: Matrix, right: Matrix,
 
             code.along(right.columns, add)
             sums, half = [code.load(total) for total in totals.values()], LANES
-            while half := half // 2:  # Two vectors become one, of both their sums. The last is paired with itself.
+            while half := half // 2:  # Each pair of vectors becomes one. An odd one is paired with itself.
                 lower = [lane for lane in range(2 * LANES) if not lane & half]
                 upper = [lane + half for lane in lower]
                 pairs = zip(sums[::2], sums[1::2] or sums, strict=True)
@@ -167,7 +167,7 @@ def write_inner_products(code: Writer, out: Matrix, left: Matrix, right: Matrix,
                 code.store(total, code.gep(code.bitcast(code.place(out, i, INDEX(0)), double.as_pointer()), [j]))
 
 
-def write_transpose(code: Writer, out: Matrix, matrix: Matrix) -> None:
+def write_transpose(code: VectorBuilder, out: Matrix, matrix: Matrix) -> None:
     """Square by square. Interleaving the upper rows with the lower, four times over, transposes sixteen."""
     half = LANES // 2
     orders = [[first + lane // 2 + lane % 2 * LANES for lane in range(LANES)] for first in (0, half)]
@@ -180,7 +180,7 @@ def write_transpose(code: Writer, out: Matrix, matrix: Matrix) -> None:
             code.write(row, code.place(out, code.add(column, INDEX(i)), top))
 
 
-def write_same_bits(code: Writer, left: Matrix, right: Matrix) -> Any:
+def write_same_bits(code: VectorBuilder, left: Matrix, right: Matrix) -> Any:
     words = ir.VectorType(LANE, LANES)
     differences = cgutils.alloca_once_value(code, words([0] * LANES))
 
@@ -194,7 +194,7 @@ def write_same_bits(code: Writer, left: Matrix, right: Matrix) -> Any:
     )
 
 
-def write_copy_row(code: Writer, out: Matrix, row: Matrix) -> None:
+def write_copy_row(code: VectorBuilder, out: Matrix, row: Matrix) -> None:
     def copy(column: Any, mask: Any) -> None:
         code.write(code.read(code.gep(row.data, [column]), mask), code.gep(out.data, [column]), mask)
 
@@ -205,7 +205,7 @@ SHARED: dict[Any, tuple[int, int]] = {
     write_product: (4, 1),
     write_inner_products: (4, 0),
     write_transpose: (2, 0),
-}  # Matrices, and numbers.
+}  # Each routine takes so many matrices, and so many numbers.
 
 
 def write_call(
@@ -217,7 +217,7 @@ def write_call(
         for kind, array in zip(signature.args, arrays, strict=True)
     ]
     if write not in SHARED:
-        code = Writer(builder.block)
+        code = VectorBuilder(builder.block)
         answer = write(code, *matrices)
         builder.position_at_end(code.block)
         return answer or context.get_dummy_value()
@@ -230,7 +230,7 @@ def compile_shared(library: Any) -> None:
     module, size = library.create_ir_module(__name__), len(Matrix._fields)
     for write, (count, _) in SHARED.items():
         function = _declare(module, write)
-        code = Writer(function.append_basic_block())
+        code = VectorBuilder(function.append_basic_block())
         matrices = [Matrix(*function.args[size * i : size * (i + 1)]) for i in range(count)]
         write(code, *matrices, *function.args[size * count :])
         code.ret_void()

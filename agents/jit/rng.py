@@ -38,7 +38,7 @@ class InlineRandom(NamedTuple):
 
 
 def inline_random(rng: np.random.Generator) -> InlineRandom:
-    """One that shares the generator's state, so that a draw from either moves both on."""
+    """An inline generator that shares NumPy's state, so that a draw from either moves both on."""
     source = rng.bit_generator
     if not isinstance(source, np.random.SFC64):
         raise TypeError(f"the loop needs an SFC64 generator, not {type(source).__name__}")

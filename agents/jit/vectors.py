@@ -22,7 +22,7 @@ SHORT = 16  # A row this short has mostly just been written, a number at a time,
 
 @inline
 def dot(left: Array, right: Array, length: int) -> float:
-    """Over all of `left`. Its `length` is given apart, since a loop unrolls where that is a constant.
+    """left · right. The `length` of `left` is given apart, since a loop unrolls where its length is a constant.
 
     The order of the sums is written out. Left to the compiler, it would change with the code around the call.
     """
@@ -45,7 +45,7 @@ def dot(left: Array, right: Array, length: int) -> float:
 
 
 def vector_dot(left: Array, right: Array) -> float:
-    """Over whole blocks, with a running sum for each place in one, and then likewise over whole groups of four."""
+    """Sums products over whole blocks, with a running sum for each place in a block, and then over groups of four."""
     products, in_blocks = left * right, len(left) // BLOCK * BLOCK
     sums = products[:in_blocks].reshape(-1, VECTORS, LANES).sum(axis=0).sum(axis=0)
     groups = products[in_blocks : len(left) // 4 * 4].reshape(-1, 4)

@@ -78,6 +78,7 @@ class DistributionModel(NamedTuple):
         return pair
 
     def state_in(self, q: Estimate, cell: int) -> State:
+        """Only a table goes with this model. A table's codes are its rows, so no later call overwrites them."""
         return q.see(q.space.unpack(self.states[unsigned(cell)]), SPARE)
 
     def state_and_action(self, q: Estimate, pair: int) -> tuple[State, int]:

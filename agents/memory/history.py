@@ -44,7 +44,7 @@ class History(NamedTuple):
         return int(self.cursor["bucket"][0]), int(self.cursor["width"][0])
 
     def memory(self) -> dict[str, Array]:
-        self.sums[self.cursor["bucket"][0] :] = 0  # Left over from a merge. Equal runs must have equal bytes.
+        self.sums[self.cursor["bucket"][0] :] = 0  # Equal runs must have equal bytes, so old sums are cleared.
         return self._asdict()
 
 

@@ -24,7 +24,7 @@ class PriorityQueue(NamedTuple):
         return self.queued[0] == 0
 
     def insert(self, item: int, priority: float) -> None:
-        """One that is already there keeps the higher of its two priorities."""
+        """An item that is already queued keeps the higher of its two priorities."""
         place = self.places[unsigned(item)]
         if place == ABSENT:
             self.queued[0] += 1
@@ -56,7 +56,7 @@ class PriorityQueue(NamedTuple):
 
     def front(self, most: int) -> list[tuple[int, float]]:
         """The first few items with their priorities, in order."""
-        too_deep = 1 << min(most, 30)  # From here on, each has `most` items above it.
+        too_deep = 1 << min(most, 30)  # An item at this place or later has `most` items above it.
         priorities = self.priorities[1 : min(self.queued[0] + 1, too_deep)]
         order = np.argsort(-priorities, kind="stable")[:most] + 1
         return list(zip(self.items[order].tolist(), self.priorities[order].tolist(), strict=True))

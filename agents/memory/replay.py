@@ -8,7 +8,7 @@ from agents.algorithm import Algorithm, Random, Rates, Step, wrapper
 from agents.jit.decorators import compiled
 from agents.jit.records import record
 from agents.values.estimate import Estimate
-from agents.values.model import SPARE, Array
+from agents.values.model import REMEMBERED, REMEMBERED_NEXT, Array
 from agents.values.network.network import BATCH, NEXT_STATES, STATES, Network
 from agents.values.states import State, StateSpace
 
@@ -60,14 +60,14 @@ class StepReplay(NamedTuple):
     def plan(self, rates: Rates, rng: Random) -> None:
         for _ in range(self.updates):
             place = self.past.random_place(rng)
-            state = self.again.see(self.space.unpack(self.past.states[place]), SPARE)
-            next_state = self.again.see(self.space.unpack(self.past.next_states[place]), SPARE + 1)
+            state = self.again.see(self.space.unpack(self.past.states[place]), REMEMBERED)
+            next_state = self.again.see(self.space.unpack(self.past.next_states[place]), REMEMBERED_NEXT)
             self.again.update(self.past.stored_step(place, state, next_state), rates, rng)
 
 
 @wrapper
 class BatchReplay(NamedTuple):
-    """The same for a network. Its weights hold still until the next real step, so it can take many states at once."""
+    """Replay for a network. Its weights hold still until the next real step, so it can take many states at once."""
 
     live: Algorithm
     again: Algorithm

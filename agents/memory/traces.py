@@ -83,7 +83,7 @@ class Traces(NamedTuple):
     listed: Array
     trail: Array  # A ring of the latest cells to be given a trace, for drawing.
     counts: Array
-    weights: Array  # The model's own, flat.
+    weights: Array  # The model's weights themselves, as one flat array.
     fade: float = 0.0  # γ λ
     off_policy: bool = False
     kind: Any = None  # How a visit adds to the traces.
@@ -133,7 +133,7 @@ class Traces(NamedTuple):
     def spread(self, change: float) -> None:
         """w ← w + change × z, and then z ← γ λ z"""
         counts = self.counts[0]
-        if counts["listed"] == len(self.strength):  # Going through them in order is many times faster than by the list.
+        if counts["listed"] == len(self.strength):  # A pass in order is many times faster than by the list.
             for entry in range(len(self.strength)):
                 self.spread_to(entry, change)
             return

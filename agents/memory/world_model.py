@@ -10,7 +10,7 @@ from agents.jit.intrinsics import unsigned
 from agents.jit.records import record
 from agents.jit.rng import Random
 from agents.values.estimate import Estimate
-from agents.values.model import SPARE, Array
+from agents.values.model import REMEMBERED, REMEMBERED_NEXT, Array
 
 OUTCOME = record(float64="reward", int64="tried_at", bool="terminated known")
 COUNTS = record(int64="known clock")
@@ -33,7 +33,7 @@ class WorldModel(NamedTuple):
         return self.store(q, step, self.counts[0]["clock"])
 
     def suppose(self, q: Estimate, step: Step) -> None:
-        """The same for a step that has not been taken, unless what really follows it is known."""
+        """Stores a step that has not been taken, unless what really follows its state and action is known."""
         if not self.outcomes[q.visits.cells.cell_of(step.state) * self.actions + step.action]["known"]:
             self.store(q, step, 0)
 
@@ -50,13 +50,13 @@ class WorldModel(NamedTuple):
         return pair
 
     def any_pair(self, rng: Random) -> int:
-        """Each known one is as likely."""
+        """A random pair. Each known pair is equally likely."""
         return self.known_pairs[unsigned(rng.random() * self.counts[0]["known"])]
 
     def simulate(self, q: Estimate, pair: int) -> Step:
         outcome: Any = self.outcomes[unsigned(pair)]
-        state = q.see(q.space.unpack(self.states[unsigned(pair)]), SPARE)
-        next_state = q.see(q.space.unpack(self.next_states[unsigned(pair)]), SPARE + 1)
+        state = q.see(q.space.unpack(self.states[unsigned(pair)]), REMEMBERED)
+        next_state = q.see(q.space.unpack(self.next_states[unsigned(pair)]), REMEMBERED_NEXT)
         action = int(np.uint32(pair) % np.uint32(self.actions))
         return Step(state, action, outcome["reward"], next_state, outcome["terminated"], False)
 

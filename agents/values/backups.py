@@ -12,7 +12,7 @@ from agents.jit.intrinsics import rarely
 from agents.jit.records import record
 from agents.values.model import Array
 
-KEPT = 512  # Of one step's backups, the first so many.
+KEPT = 512  # The log keeps at most so many of one step's backups.
 DIVERGED = 1e12  # No true TD error comes near this, and it stops the weights well short of infinity.
 # What a backup learns from: real steps, remembered ones or a model's. The last kind moves a policy's chance, by its δ.
 EXPERIENCED, REPLAYED, PLANNED, POLICY = range(4)
@@ -41,7 +41,7 @@ class Target(NamedTuple):
 class Traced(NamedTuple):
     """What traces brought to a backup."""
 
-    trace: float  # That of the value which was backed up, with this visit added.
+    trace: float  # The trace of the value that was backed up, with this visit added.
     old_value: float  # True online's Q_old.
 
 
@@ -51,10 +51,10 @@ class BackupLog(NamedTuple):
 
     counts: Array
     latest: Array
-    states: Array  # Those of `latest`, packed.
+    states: Array  # The state of each backup in `latest`, packed.
 
     def is_finite(self, td_error: float) -> bool:
-        """A δ beyond belief marks the run as diverged, and it ends with this step."""
+        """A δ too large to be true marks the run as diverged, and the run then ends with this step."""
         if rarely(not abs(td_error) < DIVERGED):
             counts = self.counts[0]
             counts["diverged"] = counts["recording"] = True

@@ -8,8 +8,8 @@ from agents.memory.history import History
 from agents.memory.traces import NoTraces, Traces
 from agents.rates import Rates
 from agents.values.backups import EXPERIENCED, BackupLog, Target, Traced
-from agents.values.model import SPARE, Model, Values
-from agents.values.states import AllLegal, LegalActions, State, StateSpace
+from agents.values.model import Model, Values
+from agents.values.states import AllLegal, LegalActions, Recalled, State, StateSpace
 from agents.values.visits import Visits
 
 V = 0  # An estimate of V has one value for each state, where Q has one for each action.
@@ -32,24 +32,27 @@ class Estimate(NamedTuple):
     def see(self, observation: Any, slot: int) -> State:
         return State(observation, self.model.encode(self.space.model_input(observation), slot))
 
-    def recall(self, observation: Any) -> State:
-        """An earlier state, to learn about now."""
-        return self.see(observation, SPARE)
+    def recall(self, observation: Any) -> Recalled:
+        """An earlier state, to learn about now. Any number of them can be held at once."""
+        return Recalled(observation)
 
-    def at(self, state: State) -> Values:
+    def at(self, state: State | Recalled) -> Values:
         """Q(S, ·)"""
-        return self.legal.restrict(state.observation, self.model.values(state.code))
+        return self.legal.restrict(state.observation, self.model.values(state.encoded_by(self).code))
 
-    def ahead(self, state: State) -> Values:
+    def ahead(self, state: State | Recalled) -> Values:
         """Q(S′, ·), to build a target from. Only a network differs from `at`: it answers from an older copy."""
-        return self.legal.restrict(state.observation, self.model.target_values(state.code))
+        return self.legal.restrict(state.observation, self.model.target_values(state.encoded_by(self).code))
 
-    def ahead_for(self, state: State, column: int) -> float:
-        """Q(S′, A′), likewise."""
-        return self.ahead(state)[column] if self.target_period else self.model.value_for(state.code, column)
+    def ahead_for(self, state: State | Recalled, column: int) -> float:
+        """Q(S′, A′), to build a target from."""
+        if self.target_period:
+            return self.ahead(state)[column]
+        return self.model.value_for(state.encoded_by(self).code, column)
 
-    def move_towards(self, state: State, column: int, target: Target, rates: Rates) -> float:
+    def move_towards(self, visited: State | Recalled, column: int, target: Target, rates: Rates) -> float:
         """Q(S, A) ← Q(S, A) + α δ. Returns δ."""
+        state = visited.encoded_by(self)
         before = self.model.value_for(state.code, column)
         td_error = target.value - before
         if not self.backups.is_finite(td_error):

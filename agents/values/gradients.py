@@ -13,7 +13,7 @@ from agents.values.model import Array
 
 @compiled
 class OneWeight(NamedTuple):
-    """A table's: 1 for one entry."""
+    """A table's gradient, which is 1 for one entry."""
 
     entry: int
 
@@ -36,7 +36,7 @@ class OneWeight(NamedTuple):
 
 @compiled
 class SomeWeights(NamedTuple):
-    """Tile coding's: 1 for an entry in each of a few rows."""
+    """Tile coding's gradient, which is 1 for an entry in each of a few rows."""
 
     rows: Array
     width: int
@@ -64,7 +64,7 @@ class SomeWeights(NamedTuple):
 
 @compiled
 class AllWeights(NamedTuple):
-    """A linear model's: the features x, for one action's run of weights."""
+    """A linear model's gradient, which is the features x, for one action's run of weights."""
 
     first: int
     size: int

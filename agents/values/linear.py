@@ -33,7 +33,7 @@ class Linear(NamedTuple):
     latest: Array  # The values last worked out, which the update that follows needs again,
     latest_code: Array  # and whose they are.
     blank: Values  # A zero for each action.
-    remembers: bool = True  # A copy shares this one's scratch, and leaves `latest` alone.
+    remembers: bool = True  # False in a copy, which shares the scratch arrays and must not write `latest`.
 
     def encode(self, observation: Observation, slot: int) -> int:
         self.latest_code[0] = either(self.latest_code[0] == slot, STALE, self.latest_code[0])

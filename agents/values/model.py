@@ -13,8 +13,10 @@ Array = NDArray[Any]
 Values = tuple[float, ...]  # One for each action.
 Observation = Any  # A state's number, or a sequence of its variables.
 
-SLOTS = 4  # How many encoded states a model holds at once: two live ones and two spare.
-SPARE = 2
+# A model holds a few encoded states at once, each in a slot. The loop's S and S′ take turns in slots 0 and 1.
+REMEMBERED, REMEMBERED_NEXT = 2, 3  # The S and S′ of a step that is replayed or planned.
+SPARE = 4  # For a state that is used at once. Any later use of this slot overwrites it.
+SLOTS = 5
 MAX_VALUES = 8_000_000  # States, bins or tiles, times actions. Each takes up to 60 bytes with its visits and trace.
 
 
@@ -81,7 +83,7 @@ class Model(Protocol):
         """∇Q(s, a), as one of the kinds in `gradients.py`. Only a model that can have traces offers it."""
 
     def copied(self) -> "Model":
-        """One with the same values, which learns apart. A state that either encodes is encoded for both."""
+        """A model with the same values, which learns apart. A state that either encodes is encoded for both."""
 
     def parameters(self) -> Array:
         """The weights as one flat array, numbered as a gradient numbers them."""

@@ -9,7 +9,7 @@ from agents.jit.rng import Random
 from agents.values.backups import Target, Traced
 from agents.values.estimate import Estimate
 from agents.values.model import SPARE, Values, value_of
-from agents.values.states import State
+from agents.values.states import Recalled, State
 
 
 @compiled
@@ -21,11 +21,11 @@ class SoftmaxPolicy(NamedTuple):
         return self.h.see(observation, slot)
 
     def at(self, state: State) -> Values:
-        """π(· | S), for a state that this has seen."""
+        """π(· | S), for a state that the policy's own model has encoded."""
         return softmax(self.h.at(state), 1.0)
 
     def chances_at(self, state: State) -> Values:
-        """The same for one that the critic has."""
+        """π(· | S), for a state that the critic's model has encoded."""
         return self.at(self.see(state.observation, SPARE))
 
     def draw(self, state: State, rng: Random) -> int:
@@ -33,7 +33,7 @@ class SoftmaxPolicy(NamedTuple):
         chances = self.chances_at(state)
         return sample(chances, rng) if self.h.learning else greedy_action(chances, rng)
 
-    def reinforce(self, state: State, action: int, error: float) -> None:
+    def reinforce(self, state: State | Recalled, action: int, error: float) -> None:
         """θ ← θ + α δ ∇ ln π(A | S). For a softmax, that gradient is Σ (1 if a is A, else 0, − π(a | S)) ∇h(S, a)."""
         own = self.see(state.observation, SPARE)
         chances, model = self.at(own), self.h.model
@@ -43,5 +43,5 @@ class SoftmaxPolicy(NamedTuple):
             model.finish_step(self.alpha, 0)
         if rarely(self.h.backups.counts[0]["recording"]):
             before, after = value_of(chances, action), value_of(self.at(own), action)
-            pushed = Target(before + error, error, 0.0, 0.0, True)  # So that the record's δ is this one.
-            self.h.note(state, action, pushed, before, self.alpha, Traced(1.0, 0.0), after)
+            pushed = Target(before + error, error, 0.0, 0.0, True)  # The record's δ then equals `error`.
+            self.h.note(own, action, pushed, before, self.alpha, Traced(1.0, 0.0), after)

@@ -5,13 +5,26 @@ from typing import Any, NamedTuple
 from agents.jit.decorators import compiled
 from agents.jit.intrinsics import items_of, row_of, unsigned
 from agents.jit.masking import masked
-from agents.values.model import Array, Observation, Values
+from agents.values.model import SPARE, Array, Observation, Values
 
 
 @compiled
 class State(NamedTuple):
     observation: Any  # The world's own: a number in a finite world, and otherwise a tuple of variables.
-    code: int  # The model's, good until its slot is used again.
+    code: int  # The model's code for the state, which is good until its slot is used again.
+
+    def encoded_by(self, estimate: Any) -> "State":
+        return self
+
+
+@compiled
+class Recalled(NamedTuple):
+    """An earlier state. It has no code to go out of date, since an estimate encodes it afresh for each use."""
+
+    observation: Any
+
+    def encoded_by(self, estimate: Any) -> State:
+        return estimate.see(self.observation, SPARE)
 
 
 @compiled

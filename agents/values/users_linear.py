@@ -32,7 +32,7 @@ class Tabulated(NamedTuple):
 
 @compiled
 class AskedFor(NamedTuple):
-    """Any other world's come from Python, as each state is met."""
+    """In any other world, Python is asked for each state's features as it is met."""
 
     callback: Callback
     space: StateSpace

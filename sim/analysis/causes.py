@@ -46,7 +46,7 @@ class Shortfall:
     def __init__(self, evidence: Evidence, exact: ExactValues, reached: float) -> None:
         self.evidence, self.table, self.reached, self.best = evidence, evidence.table, reached, exact.start_value
         values = across(np.maximum, exact.q)
-        self.solution = solver.Solution(values, solver.backup(self.table, values, evidence.gamma))
+        self.solution = solver.Answer(values, solver.backup(self.table, values, evidence.gamma))
         self.greedy = greedy_policy(evidence.preferences)
         self.best_actions = solver.best_actions(self.solution.q)
         self.estimate = solver.start_value(self.table, across(np.maximum, evidence.q))

@@ -15,7 +15,7 @@ from sim.run.run import Run
 
 
 def _add(total: float, values: Array) -> float:
-    """One by one, so that the lengths of the spells, which follow the clock, change no rounding."""
+    """Adds the numbers one by one, so that the lengths of the spells, which follow the clock, change no rounding."""
     return float(np.append(total, values).cumsum()[-1])
 
 
@@ -31,7 +31,7 @@ def score(
     with progress_bar(wanted, "episodes") as bar, cutting_short(interrupted):
         for ended in episodes_of(greedy, episodes=wanted):
             if len(returns := ended["return"]):
-                first = returns[0] if first is None else first  # Measured from here, the squares lose no digits.
+                first = returns[0] if first is None else first  # Squares measured from the first return keep digits.
                 total, squares = _add(total, returns - first), _add(squares, (returns - first) ** 2)
                 least, most = min(least, returns.min()), max(most, returns.max())
                 episodes, steps = episodes + len(ended), steps + int(ended["steps"].sum())

@@ -112,7 +112,7 @@ class Solution(Pictured):
             return None
         return picked / picked.sum(axis=1, keepdims=True)
 
-    def _answer(self, given: Array | None) -> solver.Solution:
+    def _answer(self, given: Array | None) -> solver.Answer:
         table, gamma = self.table, self.settings.gamma
         if self.sweeps is not None:
             return after_sweeps(table, gamma, self.sweeps, given)
@@ -123,7 +123,7 @@ class Solution(Pictured):
             raise solver.NoFiniteAnswer(
                 f"no finite answer exists: at gamma 1 the {self._policy_name} policy may never finish; lower gamma"
             )
-        return solver.Solution(values, solver.backup(table, values, gamma))
+        return solver.Answer(values, solver.backup(table, values, gamma))
 
 
 def solve(

@@ -25,7 +25,7 @@ from sim.settings import setting_name
 
 DEFAULT_EPISODES = 500
 MAX_COUNT = 10**15
-SIZES = ("bins", "hidden")  # A tuple is one value of these.
+SIZES = ("bins", "hidden")  # For these settings, a tuple is a single value and no list of values.
 
 
 def sweep(
@@ -74,7 +74,7 @@ def carry_out(experiment: Sweep, jobs: int | None, interrupted: threading.Event)
 
 
 def length_of(episodes: int | None, steps: int | None, points: int = POINTS) -> Length:
-    """With both, curves run over episodes, and the steps are a cap."""
+    """Given both episodes and steps, the curves run over episodes, and the steps are a cap."""
     if 0 in (steps, episodes):
         raise InputError("a sweep needs at least 1 step or episode")
     limit, points = UNLIMITED if steps is None else _count("steps", steps), _count("points", points, MAX_POINTS)

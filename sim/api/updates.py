@@ -22,7 +22,7 @@ TERMS = ["source", "estimate", "column", "reward", "discount", "next_value", "ta
 
 
 class Updates:
-    """Make it before the run is compiled. A term that a row lacks is None."""
+    """Make this before the run is compiled. A term that a row lacks is None."""
 
     def __init__(self, run: Run) -> None:
         self._recorder, self._run = BackupRecorder(run), run
@@ -54,7 +54,7 @@ class Updates:
             action = self._actions[column] if algorithm.by_action or source == POLICY else None
             move = next_state = None
             td_error, next_value = target - before, 0.0 if ended else next_value
-            if source in (EXPERIENCED, POLICY) and not algorithm.waiting:  # It is about the step just taken.
+            if source in (EXPERIENCED, POLICY) and not algorithm.waiting:  # This backup is of the step just taken.
                 action, move = self._actions[last["action"]], self._actions[last["move"]]
                 next_state = self._name(run.log.last_states[1])
             if source == POLICY:  # A chance is pushed by the critic's δ, and has no target of its own.

@@ -19,7 +19,7 @@ QUIET_SECONDS = 2
 
 
 def start(jobs: Jobs, version: str) -> threading.Thread:
-    """Once for each version, after the window's own jobs, and in a process that takes only idle time."""
+    """Compiles once for each version, after the window's own jobs, in a process that takes only idle time."""
 
     def compile_elsewhere() -> None:
         receipt = cache_folder() / f"ahead_{version}"

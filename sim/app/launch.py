@@ -40,7 +40,7 @@ def launch(
     given = itertools.cycle([choices] if isinstance(choices, Mapping) else choices or [{}])
     table = load if load and worlds and is_table(load) else None
     if table and not isinstance(choices, Mapping):
-        next(given)  # Those are for a saved run's own panel. A table goes into the first world's.
+        next(given)  # The first choices are for a saved run's own panel, and a table has no such panel.
     if load and not table:
         if len(worlds) > 1 or (agents and not worlds):
             raise InputError("a loaded run brings its own world and agent; one more --world may go beside it")

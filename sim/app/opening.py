@@ -85,7 +85,7 @@ def open_anything(app: App, name: str) -> None:
 
 
 def present_table(app: App, panel: Panel, path: Path) -> None:
-    """Paused, since learning would change it, and against the exact answer if there is one."""
+    """Shows a table paused, since learning would change it, and against the exact answer if there is one."""
     app.paused = True
     panel.show("td", False)  # A table brings no TD errors.
     if panel.run.table is not None:

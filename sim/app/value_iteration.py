@@ -58,7 +58,7 @@ class Iteration:
         self.values = self.previous = np.zeros(len(self.q))
         self.largest_change, self.most_changed = 0.0, int(self.table.starts[0])
         self.improved = 0  # How many states' policies the last sweep changed.
-        self._improvable = np.zeros(len(self.q), bool)  # Those that the next will.
+        self._improvable = np.zeros(len(self.q), bool)  # The states whose policies the next sweep will change.
         self._stale = np.zeros(len(self.q), bool)  # The states in a free loop that are not yet at 0.
 
     @property

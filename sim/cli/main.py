@@ -29,7 +29,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
     def interrupt(number: int, frame: FrameType | None) -> None:
         nonlocal ending
-        if within_the_compiler(frame):  # It may swallow an exception, and no result is waiting to be written.
+        if within_the_compiler(frame):  # The compiler may swallow an exception, and no result waits to be written.
             os._exit(SIGNALLED + number)
         ending = number
         raise KeyboardInterrupt
@@ -45,7 +45,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         return SIGNALLED + ending
     except BrokenPipeError:
         return PIPE_CLOSED
-    except (InputError, OSError) as error:  # Such as stdout going to a full disk, or on Windows a closed pipe.
+    except (InputError, OSError) as error:  # An OSError here is a full disk or, on Windows, a closed pipe.
         note(error)
         return BAD_INPUT
     finally:
@@ -53,7 +53,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _discard_unwritable_output() -> None:
-    """Python would otherwise try to write it again as it shuts down, and change the exit status."""
+    """Python would otherwise try to write that output again as it shuts down, and change the exit status."""
     for stream in filter(None, (sys.stdout, sys.stderr)):
         try:
             stream.flush()
@@ -62,7 +62,7 @@ def _discard_unwritable_output() -> None:
 
 
 def _dispatch(argv: Sequence[str] | None) -> int:
-    with _loading_quickly() if argv is None else nullcontext():  # Given arguments, the process is somebody else's.
+    with _loading_quickly() if argv is None else nullcontext():  # A caller that passes `argv` owns the process.
         from sim.cli.commands import parse  # Imported here so that an early Ctrl+C is quiet too.
 
         try:

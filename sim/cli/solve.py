@@ -31,7 +31,7 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _best_actions(solution: Solution) -> list[list[int]]:
-    """Each state's, with the policy's own first: at γ 1 a move that gets nowhere can tie with one that finishes."""
+    """Each state's best actions. The policy's own comes first, since at γ 1 a move that gets nowhere can tie."""
     if solution.policy is None:
         return [[] for _ in solution.states]
     return [

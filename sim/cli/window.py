@@ -88,7 +88,7 @@ def run(args: argparse.Namespace, open_app: Callable[..., App] = open_app) -> No
             if window is None:
                 _play_headless(session, events)
             else:
-                if not app.panel.script:  # Its window can be neither kept nor swapped for another.
+                if not app.panel.script:  # A watched script's window can be neither kept nor swapped for another.
                     opening.offer_to_carry_on(app)
                 compiling_ahead.start(app.jobs, VERSION)
                 with display.on_losing_display(partial(_end_without_display, finish)):
@@ -104,7 +104,7 @@ def run(args: argparse.Namespace, open_app: Callable[..., App] = open_app) -> No
 
 
 def _load_libraries() -> None:
-    """Loading one holds up every thread for some frames, so a window loads what it will need before its first."""
+    """Loading a library holds up every thread for some frames, so a window loads them before its first frame."""
     start_numba()
     for name in ("scipy.sparse.linalg", "scipy.sparse.csgraph", "sim.ui.video.formats"):
         importlib.import_module(name)
@@ -126,7 +126,7 @@ def _finish(session: Session, args: argparse.Namespace, loaded: Run | None, outp
         writers.insert(0, partial(storage.keep_run, app.panel.run, args.save, loaded, args.load))
     if args.screenshot:
         writers.append(partial(save_picture, session.surface, args.screenshot))
-    with ExitStack() as afterwards:  # Last in, first out, and whatever goes wrong before.
+    with ExitStack() as afterwards:  # The callbacks run last to first, even if one of them fails.
         if args.json:
             afterwards.callback(output.flush)
             afterwards.enter_context(redirect_stdout(output))

@@ -13,7 +13,7 @@ from agents.jit.kernels import as_python, kernel
 from agents.jit.records import record
 from agents.jit.rng import WORDS, InlineRandom
 from agents.values.model import Array
-from sim.experiments.tally import Tally
+from sim.experiments.tally import SweepTally
 from sim.run.log import RECENT_EPISODES, Log
 from sim.run.loop import Budget, interact
 from sim.run.pacing import FIRST_STEPS, SPELL, spells
@@ -55,7 +55,7 @@ def run_seeds(
     rng: InlineRandom,
     reader: Any,
     restarts: Restarts,
-    tally: Tally,
+    tally: SweepTally,
     steps: int,
 ) -> None:
     """Carries on, from run to run, for so many steps."""
@@ -80,7 +80,7 @@ def run_seeds(
 
 
 def can_restart(run: Run) -> bool:
-    """Whether its arrays are all there is to it, and its seed has not yet shaped them. This spoils the run."""
+    """Whether a run is wholly in arrays that its seed has not yet shaped. The run is of no use after this test."""
     if run.handlers or run.setup.next_change(0) is not None:
         return False
     rng = np.random.Generator(np.random.SFC64(run.settings.seed))
@@ -93,7 +93,7 @@ def _generators(seeds: range) -> Array:
     return np.array([np.random.SFC64(seed).state["state"]["state"] for seed in seeds]).reshape(-1, WORDS)
 
 
-def learn_together(run: Run, seeds: range, tally: Tally, cancelled: Callable[[], bool]) -> int:
+def learn_together(run: Run, seeds: range, tally: SweepTally, cancelled: Callable[[], bool]) -> int:
     """Fills the tally by restarting a new run with each seed. Returns how many have finished."""
     memory = tuple(array.reshape(-1).view(np.uint8) for array in run.memory().values())
     restarts = Restarts(memory, tuple(map(np.copy, memory)), _generators(seeds), np.zeros(1, POSITION))
@@ -110,10 +110,10 @@ def learn_together(run: Run, seeds: range, tally: Tally, cancelled: Callable[[],
     return int(at["run"])
 
 
-def learn_alone(run: Run, tally: Tally, cancelled: Callable[[], bool]) -> int:
-    """The same for one run that cannot be restarted, such as one with a part in Python."""
+def learn_alone(run: Run, tally: SweepTally, cancelled: Callable[[], bool]) -> int:
+    """Fills the tally from a run that cannot be restarted, such as one with a part in Python. Returns 1 if it ends."""
     few = tally.edges[-1] <= FEW_EPISODES
-    count = as_python(Tally.count_episodes) if few else kernel(Tally.count_episodes, tally, 0, run.log)
+    count = as_python(SweepTally.count_episodes) if few else kernel(SweepTally.count_episodes, tally, 0, run.log)
     for stop in range(len(tally.stops)):
         steps, episodes = map(int, tally.allowance(run.log, stop))
         for _ in spells(run, steps, episodes, RECENT_EPISODES):
@@ -123,5 +123,5 @@ def learn_alone(run: Run, tally: Tally, cancelled: Callable[[], bool]) -> int:
         if len(tally.exact):
             arguments = tally, 0, stop, run.agent.readers[run.algorithm.learns], run.log.space
             with run.reading(run.algorithm.learns):
-                kernel(Tally.read_error, *arguments)(*arguments)
+                kernel(SweepTally.read_error, *arguments)(*arguments)
     return 1

@@ -34,7 +34,7 @@ class Standing(NamedTuple):
 
 
 def _margin(count: int, squares: Array) -> Array:
-    """By Student's t. NaN if that needs more samples."""
+    """Half of a 95% confidence interval by Student's t, or NaN if there are too few samples."""
     with np.errstate(all="ignore"):
         return stdtrit(count - 1, 0.975) * np.sqrt(np.divide(squares, count * (count - 1)))
 

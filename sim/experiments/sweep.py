@@ -35,11 +35,11 @@ from sim.worlds.world import World
 MAX_COMBINATIONS = 2000
 MAX_RUNS = 3_000_000
 MAX_JOBS = 61  # Windows refuses a larger pool of processes.
-MANY_BATCHES = 4000  # Each costs a millisecond of Python.
+MANY_BATCHES = 4000  # Each batch costs a millisecond of Python.
 # A batch of seeds has at most so many runs, and about so many steps if an episode has EPISODE_STEPS.
 BATCH_RUNS, BATCH_STEPS, EPISODE_STEPS = 500, 5_000_000, 50
-ALONE_STEPS = 3000  # The same for runs that are each built anew, and whose steps may be slow.
-LEAST_BATCHES = 16  # To share among the cores. Their number must not shape the batches, or it would change roundings.
+ALONE_STEPS = 3000  # The steps in a batch of runs that are each built anew, and whose steps may be slow.
+LEAST_BATCHES = 16  # Batches are shared among cores. The count of cores must not shape them, or roundings change.
 WORKER_DIED = "a worker process died: the world or the agent crashed, or ran out of memory"
 
 
@@ -214,7 +214,7 @@ class Sweep:
         alone = self.seeds * sum(not combination.restarts for combination in self.combinations)
         pauses = self.length.points // 10 if RMS_ERROR in self.measures else 1
         if self._processes and (self._in_python or alone * pauses > MANY_BATCHES):
-            world = self.world.name if self.world.name.startswith(GYM_PREFIX) else self.world  # Not all can be sent.
+            world = self.world.name if self.world.name.startswith(GYM_PREFIX) else self.world  # Not all can be pickled.
             with WorkerProcesses(jobs, _start_process, world) as processes:
                 try:
                     yield processes, _work_in_process

@@ -16,7 +16,7 @@ ALWAYS_LISTED = ("agent", "rule", "alpha", "gamma", "epsilon", "lambda")
 MEASURE_NAMES = {RETURN: "return", STEPS: "steps", RMS_ERROR: "RMS error", TOTAL_RETURN: "total reward"}
 
 
-class Table(NamedTuple):
+class RankedTable(NamedTuple):
     title: str
     rows: list[list[str]]  # The first is the heading.
     notes: list[str]
@@ -43,7 +43,7 @@ def _counts(standing: Standing) -> dict[str, Any]:
 
 
 def result(sweep: Sweep, standing: Standing) -> dict[str, Any]:
-    """For JSON."""
+    """A combination's results, as JSON gives them."""
     found = {"settings": _settings(sweep, standing.combination)} | _counts(standing)
     for place, measure in enumerate(_listed(sweep)):
         summary, margin = standing.summaries[measure], f"{measure}_margin" if place else "margin"
@@ -52,7 +52,7 @@ def result(sweep: Sweep, standing: Standing) -> dict[str, Any]:
 
 
 def record(sweep: Sweep, standing: Standing) -> dict[str, Any]:
-    """Flat, and with every measure."""
+    """A combination's results as a flat record, with every measure."""
     found = _settings(sweep, standing.combination) | _counts(standing)
     for measure in sweep.measures:
         summary = standing.summaries[measure]
@@ -61,7 +61,7 @@ def record(sweep: Sweep, standing: Standing) -> dict[str, Any]:
     return found
 
 
-def ranked_table(sweep: Sweep, standings: list[Standing]) -> Table:
+def ranked_table(sweep: Sweep, standings: list[Standing]) -> RankedTable:
     name, names = MEASURE_NAMES[sweep.measure], list(sweep.varied) or ["agent"]
     solvable = sweep.world.solved_return is not None and not sweep.predicts
     rows = [["rank", *names, f"final {name}", "+/- 95%", f"mean {name}", "runs", "diverged"]]
@@ -81,7 +81,7 @@ def ranked_table(sweep: Sweep, standings: list[Standing]) -> Table:
         notes.append("Every exit pays the same, so the ranking is by steps per episode.")
     if unfinished:
         notes.append("Runs that finished no episode count against a row, and are left out of its means.")
-    return Table(title, rows, notes)
+    return RankedTable(title, rows, notes)
 
 
 def _figure(value: float, style: str) -> str:

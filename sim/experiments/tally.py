@@ -32,7 +32,7 @@ class Length(NamedTuple):
 
 
 @compiled
-class Tally(NamedTuple):
+class SweepTally(NamedTuple):
     totals: Array  # A POINT for each run and point.
     outcomes: Array  # An OUTCOME for each run.
     edges: Array
@@ -50,7 +50,7 @@ class Tally(NamedTuple):
         return self.max_steps - now["steps"], self.stops[stop] - now["episodes"]
 
     def count_episodes(self, run: int, log: Log) -> None:
-        """Those that have ended since the last call, which the log must still hold."""
+        """Counts the episodes that have ended since the last call, which the log must still hold."""
         now, outcome = log.progress[0], self.outcomes[run]
         while outcome["episodes"] < now["episodes"]:
             episode = log.recent[outcome["episodes"] % RECENT_EPISODES]
@@ -79,14 +79,14 @@ class Tally(NamedTuple):
 
 
 class Truth(NamedTuple):
-    states: Array  # Those that an agent can act in.
+    states: Array  # The states that an agent can act in.
     values: Array  # A row for each, laid out as the agent's.
 
 
-def empty_tally(runs: int, length: Length, truth: Truth | None) -> Tally:
+def empty_tally(runs: int, length: Length, truth: Truth | None) -> SweepTally:
     edges = length.edges()
     totals, outcomes = np.zeros((runs, len(edges)), POINT), np.zeros(runs, OUTCOME)
     states, values = truth or (np.zeros(0), np.zeros((0, 0)))
     places, exact = states.astype(float).reshape(-1, 1), np.ascontiguousarray(values)
     stops = edges if truth else edges[-1:]
-    return Tally(totals, outcomes, edges, length.unit == "steps", length.max_steps, stops, places, exact)
+    return SweepTally(totals, outcomes, edges, length.unit == "steps", length.max_steps, stops, places, exact)

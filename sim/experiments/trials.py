@@ -7,7 +7,7 @@ import numpy as np
 
 from agents.values.model import Array
 from sim.analysis.measures import RETURN, RMS_ERROR, STEPS, TOTAL_RETURN
-from sim.experiments.tally import Tally
+from sim.experiments.tally import SweepTally
 
 FINAL_SHARE = 0.1
 
@@ -28,7 +28,7 @@ class Trials(NamedTuple):
     scores: dict[str, Scores]  # By measure.
 
 
-def summed_up(tally: Tally, seeds: range) -> Trials:
+def summed_up(tally: SweepTally, seeds: range) -> Trials:
     totals, outcomes = tally.totals[: len(seeds)], tally.outcomes[: len(seeds)]
     reached = tally.edges <= outcomes["steps" if tally.by_steps else "episodes"][:, None]
     episodes, sound = totals["episodes"], ~outcomes["diverged"][:, None]

@@ -19,13 +19,13 @@ class WorkerProcesses(ProcessPoolExecutor):
     def __init__(self, count: int, prepare: Callable[..., None], *arguments: Any) -> None:
         with _hang_ups_blocked():
             super().__init__(count, multiprocessing.get_context("spawn"), partial(_start, prepare, *arguments))
-        # Processes inherit this, and Ctrl+C is the parent's to handle.
+        # The new processes inherit the ignoring of Ctrl+C, which is the parent's to handle.
         with handling_interrupts(signal.SIG_IGN, [signal.SIGINT]):
             for _ in range(count):
                 self.submit(int)
 
     def kill(self) -> None:
-        """Asking would not do: a user's agent may be in an endless loop."""
+        """The processes are killed, since a user's agent in an endless loop would ignore a request to end."""
         for process in list(self._processes.values()):  # The pool has no public way to do this before Python 3.14.
             process.kill()
 

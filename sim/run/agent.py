@@ -44,7 +44,7 @@ class Agent:
         self.main = Estimate(self.model, space, NoTraces(), visits, backups, empty_history(), learning)
 
     def greedy(self) -> "Agent":
-        """One that shares these values, and changes none of them."""
+        """An agent that shares these values, and changes none of them."""
         twin = copy.copy(self)
         twin.model, twin.kept = self._model_to_read, {name: each for name, each in self.kept.items() if each.is_model}
         twin.users = None
@@ -60,7 +60,8 @@ class Agent:
         main = self.main._replace(visits=visits, target_period=period)
         self.main = main._replace(legal=legal) if settings.algorithm.by_action else main
         task = world, settings.slip, settings.living_reward, settings.gamma
-        if self.main.learning and settings.algorithm.predicts and task != self._policy_task:  # It may need solving.
+        # The given policy is built again only for another task, since that may mean solving the world.
+        if self.main.learning and settings.algorithm.predicts and task != self._policy_task:
             self._policy_task = task
             self.given_policy = assembly.build_given_policy(world, settings, self.plan, self._frozen)
 
@@ -91,7 +92,7 @@ class Agent:
         return with_users_agent(rule, self.model)  # A greedy run follows the values, and never asks `act`.
 
     def forget(self, unwanted: Callable[[str], bool]) -> None:
-        """Parts of its memory, by name. It must be assembled again."""
+        """Drops parts of its memory, by name. The agent must then be assembled again."""
         self.kept = {name: each for name, each in self.kept.items() if not unwanted(name)}
 
     def memory(self) -> dict[str, Array]:

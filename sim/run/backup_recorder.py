@@ -33,7 +33,7 @@ class LongBackupLog(NamedTuple):
 
 
 class BackupRecorder:
-    """Make it before the run is compiled: one whose steps can outgrow the usual log needs a kernel of its own."""
+    """Make this before the run is compiled, since a run whose steps can outgrow the usual log needs its own kernel."""
 
     def __init__(self, run: Run) -> None:
         self.run, settings, usual = run, run.settings, run.log.backups

@@ -36,7 +36,7 @@ def fitted(world: World, choices: Choices, changes: Choices) -> dict[str, Any]:
 
 
 def fitted_to_agent(world: World, choices: Choices) -> dict[str, Any]:
-    """If the algorithm cannot use this agent, the first that can, and that also predicts or also controls."""
+    """If the algorithm cannot use this agent, chooses the first that can and that likewise predicts or controls."""
     predicts = world.resolve(choices).algorithm.predicts
     own = fitted(world, choices, {})
     others = (fitted(world, choices, {"rule": rule}) for rule in RULES if description(rule).predicts == predicts)

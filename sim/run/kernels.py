@@ -23,7 +23,7 @@ def read_values(reader: Any, space: StateSpace, states: Array, values: Array) ->
 
 
 class Kernels:
-    """Code and arguments stay together, since the code checks no types. Another algorithm needs new ones of these.
+    """Code and arguments stay together, since the code checks no types. Another algorithm needs new `Kernels`.
 
     With `wait` false, the functions run as plain Python until their machine code is there. The numbers are the same.
     """
@@ -42,7 +42,7 @@ class Kernels:
         return all(map(self._has_code, self._calls))
 
     def prepare(self) -> None:
-        """Compiles them, or loads them from the cache. Safe in another thread."""
+        """Compiles the kernels, or loads them from the cache. This is safe in another thread."""
         for name in self._calls:
             self._code_for(name)
 

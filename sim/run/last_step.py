@@ -40,8 +40,8 @@ def _of_main_backup(name: str) -> Any:
 class LastStep(NamedTuple):
     state: State
     next_state: State
-    algorithm: str  # The one that took it, which may since have been changed.
-    backups: tuple[Backup, ...]  # The first few hundred.
+    algorithm: str  # The algorithm that took the step, which may since have been changed.
+    backups: tuple[Backup, ...]  # At most the first few hundred of the step's backups.
     backups_made: int
     action: int
     move: int  # The action that really happened.
@@ -61,10 +61,10 @@ class LastStep(NamedTuple):
 
     @property
     def backup(self) -> Backup | None:
-        """The one that the equation shows: the first from real experience, or else the first."""
+        """The backup that the equation shows: the first from real experience, or else the first of any kind."""
         return next((each for each in self.backups if each.source == EXPERIENCED), next(iter(self.backups), None))
 
-    # Its numbers. Each is None if the step made no backup.
+    # The numbers of that backup. Each is None if the step made no backup.
     q_before = _of_main_backup("before")  # type: ignore[misc]
     next_value = _of_main_backup("next_value")  # type: ignore[misc]
     gamma = _of_main_backup("discount")  # type: ignore[misc]

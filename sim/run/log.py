@@ -33,7 +33,7 @@ class Log(NamedTuple):
     recent: Array  # A ring of the latest episodes.
     returns: History  # By episode.
     lengths: History  # Steps, by episode.
-    backups: BackupLog  # The agent writes these.
+    backups: BackupLog  # The agent writes to this log, and the loop only reads it.
     space: StateSpace
 
     def begin(self) -> Any:

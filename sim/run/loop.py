@@ -36,7 +36,7 @@ def interact(world: Simulator, agent: Algorithm, schedule: Schedule, log: Log, r
         if rarely(action == UNDECIDED):  # A user's agent has failed.
             return
         reward, terminated, truncated, move = world.step(action, rng)
-        if rarely(math.isnan(reward)):  # A Gymnasium world has.
+        if rarely(math.isnan(reward)):  # A Gymnasium world has failed.
             return
         ended = terminated or truncated or now["episode_steps"] + 1 >= schedule.step_limit
         slot = 1 - slot

@@ -33,7 +33,7 @@ class Curves(NamedTuple):
     errors: History  # |δ|, by step.
 
 
-class Episode(NamedTuple):
+class EpisodeSoFar(NamedTuple):
     steps: int
     total_reward: float
 
@@ -66,7 +66,7 @@ class RunReadings:
     log: Log
     kernels: Kernels
     waits_for_compiler = True  # Otherwise it runs as plain Python, to the same numbers, until `prepare` has finished.
-    _last_algorithm: Array  # The name of the one that took the last step.
+    _last_algorithm: Array  # The name of the algorithm that took the last step.
     _last: LastStep | None = None  # Kept until the run next moves.
 
     # What it is
@@ -133,9 +133,9 @@ class RunReadings:
         return float(self.log.progress["alpha"][0])
 
     @property
-    def episode(self) -> Episode:
-        """The one under way."""
-        return Episode(*self.log.progress[["episode_steps", "episode_return"]][0].item())
+    def episode(self) -> EpisodeSoFar:
+        """The episode under way."""
+        return EpisodeSoFar(*self.log.progress[["episode_steps", "episode_return"]][0].item())
 
     def recent_episodes(self, count: int) -> Array:
         """The `steps` and `return` of the latest episodes, oldest first: at most `RECENT_EPISODES`."""
@@ -186,7 +186,7 @@ class RunReadings:
 
     @property
     def users_methods(self) -> list[str]:
-        """Those that the run calls. A greedy run has none, and a prediction never calls `act`."""
+        """The user's methods that the run calls. A greedy run calls none, and a prediction never calls `act`."""
         methods = self.agent.users.agent.methods if self.agent.users else []
         return [name for name in methods if name != "act" or self.algorithm.by_action]
 
@@ -229,7 +229,7 @@ class RunReadings:
 
     @property
     def episode_number(self) -> int:
-        """Of the episode on screen. A step that ended an episode belongs to it."""
+        """The number of the episode on screen. A step that ended an episode belongs to that episode."""
         return self.episodes + (not (self.last and self.last.ended))
 
     def model_input(self, state: State) -> Observation:
@@ -246,7 +246,7 @@ class RunReadings:
         return self.packed_values(packed, name)
 
     def packed_values(self, packed: Array, name: str) -> Array:
-        """The same, for states that are known to be sound, given as rows of floats."""
+        """Like `values`, for states that are known to be sound and are given as rows of floats."""
         values = np.empty((len(packed), self.columns if name == self.algorithm.learns else self.actions))
         with self.reading(name):
             self.kernels.read(name, packed, values, self.waits_for_compiler)

@@ -57,7 +57,7 @@ class Change(NamedTuple):
 
 
 def note_timed_change(log: Log) -> None:
-    """The agent is not told of it. Only the verdict is, which goes by the visits since the task last changed."""
+    """The agent is not told of a timed change. The verdict on convergence is, since it counts only later visits."""
     now = log.progress[0]
     now["restart_step"], now["restart_backup"] = now["steps"], log.backups.counts["experienced"][0]
 

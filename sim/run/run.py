@@ -88,7 +88,7 @@ class Run(RunReadings):
     def _check_handlers(self) -> None:
         for handler in self.handlers:
             if handler.failed:
-                self.log.backups.counts[["diverged", "not_a_number"]] = False  # It only stopped the loop that way.
+                self.log.backups.counts[["diverged", "not_a_number"]] = False  # The handler set these to stop the loop.
                 handler.check()
 
     # The world as it is now. It follows from the count of steps alone, so stepping back and loading restore it too.
@@ -153,7 +153,7 @@ class Run(RunReadings):
                 self.step_curves = self.step_curves.with_present(self)
 
     def _interact(self, steps: int, episodes: int, action: int) -> None:
-        if self._simulated is not self.layout:  # It was put back, or loaded, on the other side of a change.
+        if self._simulated is not self.layout:  # The run was restored or loaded across a timed change.
             self._move_to(self.setup)
         self._last_algorithm[0] = self._algorithm_name
         try:

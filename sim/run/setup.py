@@ -70,13 +70,13 @@ class Setup:
         return layout.changes[0].step if isinstance(layout, Maze) and layout.changes else None
 
     def held_at(self, step: int) -> "Setup":
-        """In a world that stays as this one is after so many steps."""
+        """This setup, in a world that stays as this one is after so many steps."""
         if not (isinstance(self.world, Maze) and self.world.changes):
             return self
         return replace(self, world=replace(self.world.at(step), changes=()), table=self.table_at(step))
 
     def carried_on(self, choices: Choices, world: World) -> "Setup":
-        """With other settings or an edited world, provided that the same agent can go on learning there."""
+        """A setup with other settings or an edited world, provided that the same agent can go on learning there."""
         choices = check_choices(choices)
         settings = self.resolver.resolve(world, choices)
         if changed := structural_changes(self.settings, settings):

@@ -27,7 +27,7 @@ MOST_RECENT_STATES = 256
 VALUES_PER_STEP = 256  # Points lie far enough apart that reading them costs no more than this.
 
 
-class Reading(NamedTuple):
+class ValuesAtStep(NamedTuple):
     """An agent's values at one step, and the task that it then had."""
 
     table: TransitionTable
@@ -70,7 +70,7 @@ class Reading(NamedTuple):
 class Point:
     step: int
     weights: Array  # Empty, unless the agent uses its world's own features.
-    reading: Reading | None = None  # It is let go once both numbers are known.
+    reading: ValuesAtStep | None = None  # The values are dropped once both numbers below are known.
     expected_error: float | None = None
     distance: float = math.nan
 
@@ -157,7 +157,7 @@ def _sample(states: int, columns: int) -> Array:
     return np.sort(np.random.default_rng(0).permutation(states)[: MOST_VALUES // columns])
 
 
-def _read(run: RunReadings) -> Reading:
+def _read(run: RunReadings) -> ValuesAtStep:
     table, recent = run.table, run.recent_visits()
     assert table is not None
     states = _sample(len(table.live), run.columns)
@@ -169,4 +169,4 @@ def _read(run: RunReadings) -> Reading:
     algorithm, packed = run.algorithm, states[:, None].astype(float)
     chances = run.packed_values(packed, run.other_estimates[0]) if algorithm.learns_policy else None
     task = table, run.settings.gamma, target_rule(run), run.given_preferences
-    return Reading(*task, states, run.packed_values(packed, algorithm.learns), chances, recent)
+    return ValuesAtStep(*task, states, run.packed_values(packed, algorithm.learns), chances, recent)

@@ -20,7 +20,7 @@ def inapplicable(world: World, settings: Settings) -> dict[str, str]:
 
 
 def unused(world: World, settings: Settings) -> dict[str, str]:
-    """Those, and the settings that only adjust something that is not in use."""
+    """The inapplicable settings, and those that only adjust something that is not in use, each with the reason."""
     return _reasons(world, settings, {name: each.only + each.needs for name, each in DEFINITIONS.items()})
 
 

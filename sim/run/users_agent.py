@@ -31,7 +31,7 @@ TRANSITION = record(
 
 @compiled
 class UsersModel(NamedTuple):
-    """Its `values`, as a value model."""
+    """The `values` method of a user's agent, as a value model."""
 
     callback: Callback
     space: StateSpace
@@ -193,7 +193,7 @@ class AgentHandler(ValuesHandler):
         self.agent.learn(step)
         if self.after_learning:
             self.after_learning(step, model.outputs[code].tolist(), model.outputs[next_code].tolist())
-        if ended:  # Now, so that the value which is shown after the step includes what this does.
+        if ended:  # The value that is shown after the step must include what `end_episode` does.
             self.agent.end_episode()
         else:  # The next step starts by asking for these, and this spares it a call back into Python.
             self._fill(next_code, next_state)

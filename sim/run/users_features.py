@@ -18,7 +18,7 @@ from sim.worlds.action_words import action_words
 from sim.worlds.world import World
 
 MAX_TABULATED = 25_000_000  # States × actions × features.
-MAX_NAMES = 1024  # Where states cannot be listed, names turn up as it learns, and their weights must already exist.
+MAX_NAMES = 1024  # In a continuous world, new names turn up during learning, and their weights must exist by then.
 
 Names = dict[Hashable, int]  # Each feature's place among the weights.
 
@@ -43,7 +43,7 @@ class FeatureTable:
             add(state)
         if not self.names:
             raise AgentError(f"{function.place}: features returned nothing, in every state")
-        with suppress(AgentError):  # Walls and exits matter only if an edit opens them, so it need not know of them.
+        with suppress(AgentError):  # The user's function may fail on walls and exits, where no agent acts.
             for state in np.flatnonzero(~live).tolist():
                 add(state)
         self.by_action = np.zeros((len(live), rows, len(self.names)))

@@ -51,12 +51,12 @@ class _RunRecord(BaseModel):
 
     world: WorldRecord
     choices: dict[str, Any]  # The user's own.
-    settings: dict[str, Any]  # All of them, as they were resolved.
+    settings: dict[str, Any]  # Every setting, as it was resolved.
     ranges: list[tuple[Bound, Bound]]
     counters: dict[str, bool | int | float] = {}
     arrays: list[str] = []  # No checksum covers a zip file's own list, so an array could be lost unnoticed.
     episode_version: int = 0
-    random_state: tuple[Word, Word, Word, Word]  # SFC64's. The loop draws only whole words, so there is no more.
+    random_state: tuple[Word, Word, Word, Word]  # This is all of SFC64's state, as only whole words are drawn.
 
 
 class _Head(_Stamp):

@@ -96,7 +96,7 @@ def fill(run: Run, contents: Contents) -> None:
             arrays[f"curves.{name}"],
             *(counters[f"{name}_{x}"] for x in ("width", "left_over", "left_over_sum")),
         )
-    if "curves.by_step" in arrays:  # Without them, these curves begin where the run carries on.
+    if "curves.by_step" in arrays:  # In an older file, these curves begin where the run carries on.
         run.step_curves = from_arrays(arrays["curves.by_step"], arrays["curves.weights"])
     for field, name in (("steps", "recent.steps"), ("return", "recent.returns")):
         latest = arrays[name][-RECENT_EPISODES:]
@@ -105,7 +105,7 @@ def fill(run: Run, contents: Contents) -> None:
     same_world = all(name in arrays for name in passing if name.startswith(f"{IN_EPISODE}world."))
     if episode_version == EPISODE_VERSION and same_world:
         for name, array in passing.items():
-            if name in arrays:  # One that was added since keeps its first value.
+            if name in arrays:  # An array that is newer than the file keeps its first value.
                 _assign(array, arrays[name])
 
 

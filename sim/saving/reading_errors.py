@@ -43,7 +43,7 @@ def loading(path: Path, kind: str) -> Iterator[None]:
     with within(f"cannot load {path}"):
         try:
             yield
-        except InputError:  # It is a ValueError too.
+        except InputError:  # The clause below would catch it, since it is also a ValueError.
             raise
         except OSError as error:
             raise InputError(error.strerror or str(error)) from None

@@ -22,7 +22,7 @@ PICKLE_START = b"\x80"
 
 
 def is_table(path: Path | str) -> bool:
-    """By its name. A pickle counts, so that it is told how to become one."""
+    """Whether the file's name is a table's. A pickle counts, so that its user is told how to convert it."""
     return Path(path).suffix.lower() in (TABLE_SUFFIX, *PICKLE_SUFFIXES)
 
 

@@ -12,7 +12,7 @@ from sim.saving.contents import Contents, fields_of
 
 
 def upgraded(saved: Contents, run: Run) -> Contents:
-    """That outcome becomes a certain one. `run` is a fresh one, built from the same file's settings."""
+    """Each move's last outcome becomes a certain one. `run` is a fresh run, built from the same file's settings."""
     if MODEL not in run.agent.kept:
         return saved
     model: DistributionModel = run.agent.kept[MODEL].part

@@ -5,13 +5,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from agents.values.model import Array
-from sim.solver.reachability import Graph, can_reach
+from sim.solver.reachability import MoveGraph, can_reach
 from sim.solver.state_reduction import reduce_states
 
 SHORT_WAIT = 1e3  # Rounding errors grow with the expected steps to the end. Past this many, they are corrected.
 LONG_WAIT = 1e12  # Past this many, an LU factorisation has too few digits left to correct them with.
 
-FEW_STATES = 1500  # For so many, even a dense factorisation is quick.
+FEW_STATES = 1500  # For so few states, even a dense factorisation is quick.
 
 
 class Chain(NamedTuple):
@@ -22,7 +22,7 @@ class Chain(NamedTuple):
     reward: Array
 
 
-def chain_of(graph: Graph, policy: Array, gamma: float) -> Chain:
+def chain_of(graph: MoveGraph, policy: Array, gamma: float) -> Chain:
     """A state whose row of `policy` is all 0 ends the episode and pays nothing."""
     from scipy import sparse
 
@@ -93,7 +93,7 @@ def _by_iteration(chain: Chain, matrix: Any) -> Array | None:
         return values if (np.abs(_residual(chain, values)) <= 1e-14 * terms).all() else None
 
 
-def evaluate(graph: Graph, policy: Array, gamma: float) -> Array:
+def evaluate(graph: MoveGraph, policy: Array, gamma: float) -> Array:
     """Any policy's values. At γ 1, a total that has no limit is +inf, −inf or NaN."""
     if gamma < 1:
         return chain_values(chain_of(graph, policy, gamma))
@@ -104,7 +104,7 @@ def evaluate(graph: Graph, policy: Array, gamma: float) -> Array:
     return np.select([rising & falling, rising, falling], [np.nan, np.inf, -np.inf], values)
 
 
-def traps(graph: Graph, policy: Array) -> tuple[Array, Array]:
+def traps(graph: MoveGraph, policy: Array) -> tuple[Array, Array]:
     """The states that a policy circles among for ever, and the sign of its mean reward there.
 
     The sign is 0 where nothing is ever paid, and NaN where gains and losses cancel.

@@ -14,12 +14,12 @@ import numpy as np
 from agents.jit.kernels import kernel_if_worthwhile
 from agents.values.model import Array
 from sim.solver.policy_evaluation import chain_of, chain_values, traps
-from sim.solver.reachability import NEVER, Graph, can_reach, keeping_to, steps_to
+from sim.solver.reachability import NEVER, MoveGraph, can_reach, keeping_to, steps_to
 
 STOP = -1  # In place of an action: stay among moves that pay nothing, for a value of 0.
-SWEEPS = 12  # Between exact steps. More save too few of those to pay for themselves.
+SWEEPS = 12  # Sweeps between exact evaluations. More sweeps save too few evaluations to be worth their time.
 ROUNDING = 4e-15  # A gain below this share of the numbers behind it is noise.
-SETTLED = 1e-13  # As is a whole round's gain, below this share of the value.
+SETTLED = 1e-13  # A whole round's gain below this share of the value is noise too.
 NEAR_ONE = 1 - 1e-6
 UNDERFLOW = 1e-280
 
@@ -35,12 +35,12 @@ class Route(NamedTuple):
     allowed: Array
 
 
-def best_values(graph: Graph, gamma: float) -> Array:
+def best_values(graph: MoveGraph, gamma: float) -> Array:
     """V*. At γ 1 it is +inf or −inf in states whose best total has no limit."""
     allowed = graph.legal.copy()
     idle = np.any(keeping_to(graph, (graph.reward == 0) & (graph.ending == 0)), axis=1)
     if gamma < 1:
-        # Next to 1, what one step of idling gains is lost in rounding, so it is offered outright there too.
+        # With γ next to 1, the gain from one step of idling is lost in rounding, so STOP is offered there too.
         return _iterate(graph, gamma, allowed, may_stop=idle & (gamma > NEAR_ONE))
     unbounded = _unbounded(graph)
     allowed[unbounded] = False
@@ -51,11 +51,11 @@ def best_values(graph: Graph, gamma: float) -> Array:
     return np.select([unbounded, ~hopeful], [np.inf, -np.inf], values)
 
 
-def _may_end(graph: Graph, allowed: Array) -> Array:
+def _may_end(graph: MoveGraph, allowed: Array) -> Array:
     return np.any(allowed & (graph.ending > 0), axis=1)
 
 
-def _unbounded(graph: Graph) -> Array:
+def _unbounded(graph: MoveGraph) -> Array:
     """The states that can reach a loop that pays more than it costs."""
     endless = graph.ending == 0
     found = np.zeros(len(endless), bool)
@@ -71,12 +71,12 @@ def _unbounded(graph: Graph) -> Array:
             return found
 
 
-def _iterate(graph: Graph, gamma: float, allowed: Array, may_stop: Array, seek_loops: bool = False) -> Array:
+def _iterate(graph: MoveGraph, gamma: float, allowed: Array, may_stop: Array, seek_loops: bool = False) -> Array:
     return deque(improvements(graph, gamma, allowed, may_stop, seek_loops), maxlen=1).pop()
 
 
 def improvements(
-    graph: Graph, gamma: float, allowed: Array, may_stop: Array, seek_loops: bool = False
+    graph: MoveGraph, gamma: float, allowed: Array, may_stop: Array, seek_loops: bool = False
 ) -> Iterator[Array]:
     """The values of ever better policies, ending with the best. `seek_loops` ends with +inf on a loop that pays."""
     order = _sweep_order(graph, allowed)
@@ -111,7 +111,7 @@ def _as_policy(actions: Array, allowed: Array) -> Array:
     return actions[:, None] == np.arange(allowed.shape[1])
 
 
-def towards_an_end(graph: Graph, allowed: Array, may_stop: Array) -> Array:
+def towards_an_end(graph: MoveGraph, allowed: Array, may_stop: Array) -> Array:
     """For each state, an allowed action that heads for the nearest end, or STOP. Failing both, any allowed one."""
     steps = steps_to(graph, may_stop | _may_end(graph, allowed), allowed)
     ahead = np.where(steps == NEVER, len(steps), steps)[graph.next_state]
@@ -121,7 +121,7 @@ def towards_an_end(graph: Graph, allowed: Array, may_stop: Array) -> Array:
     return np.where(may_stop | ~allowed.any(axis=1), STOP, actions).astype(np.int64)
 
 
-def _sweep_order(graph: Graph, allowed: Array) -> Array:
+def _sweep_order(graph: MoveGraph, allowed: Array) -> Array:
     """Outwards from the best reward, so that one sweep carries its value down the longest corridor."""
     moving = np.any(graph.chance, axis=(1, 2))
     prize = np.where((graph.ending > 0) & moving[:, None], graph.reward, -np.inf).max(axis=1)

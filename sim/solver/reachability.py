@@ -11,7 +11,7 @@ from sim.worlds.transitions import TransitionTable
 NEVER = -1
 
 
-class Graph(NamedTuple):
+class MoveGraph(NamedTuple):
     next_state: Array  # [state, action, branch]
     chance: Array  # [state, action, branch]: of going on to that state, so 0 where the episode ends.
     ending: Array  # [state, action]: the chance that the episode ends.
@@ -21,7 +21,7 @@ class Graph(NamedTuple):
     first_source: Array  # Where each state's share of `sources` begins.
 
 
-def graph_of(table: TransitionTable) -> Graph:
+def graph_of(table: TransitionTable) -> MoveGraph:
     from scipy import sparse
 
     outcomes = table.outcomes
@@ -36,31 +36,31 @@ def graph_of(table: TransitionTable) -> Graph:
     leads = sparse.csr_array((chance.ravel() > 0, next_state.ravel(), rows), (states * actions, states)).tocsc()
     leads.eliminate_zeros()
     sources, first_source = leads.indices.astype(np.int64), leads.indptr.astype(np.int64)
-    return Graph(next_state, chance, ending, reward, legal, sources, first_source)
+    return MoveGraph(next_state, chance, ending, reward, legal, sources, first_source)
 
 
-def steps_to(graph: Graph, targets: Array, allowed: Array | None = None) -> Array:
+def steps_to(graph: MoveGraph, targets: Array, allowed: Array | None = None) -> Array:
     """The fewest allowed moves from each state to a target, with luck, or NEVER."""
     return _search(graph, targets, allowed, np.ones(len(targets), np.int64))
 
 
-def can_reach(graph: Graph, targets: Array, allowed: Array | None = None) -> Array:
+def can_reach(graph: MoveGraph, targets: Array, allowed: Array | None = None) -> Array:
     return steps_to(graph, targets, allowed) != NEVER
 
 
-def keeping_to(graph: Graph, allowed: Array) -> Array:
+def keeping_to(graph: MoveGraph, allowed: Array) -> Array:
     """The allowed actions after which there is sure to be another, for as long as the episode lasts."""
     choices = allowed.sum(axis=1, dtype=np.int64)
     cornered = _search(graph, choices == 0, allowed, choices) != NEVER
     return allowed & ~may_enter(graph, cornered)
 
 
-def may_enter(graph: Graph, states: Array) -> Array:
+def may_enter(graph: MoveGraph, states: Array) -> Array:
     """For each state and action, whether it can lead to one of these states."""
     return np.einsum("sab,sab->sa", graph.chance, states[graph.next_state]) > 0
 
 
-def _search(graph: Graph, targets: Array, allowed: Array | None, needed: Array) -> Array:
+def _search(graph: MoveGraph, targets: Array, allowed: Array | None, needed: Array) -> Array:
     untried = np.ones(graph.reward.size, bool) if allowed is None else allowed.flatten()
     steps = np.where(targets, 0, NEVER).astype(np.int64)
     arguments = graph, untried, needed, steps, np.empty_like(steps)
@@ -68,7 +68,7 @@ def _search(graph: Graph, targets: Array, allowed: Array | None, needed: Array) 
     return steps
 
 
-def _search_back(graph: Graph, untried: Array, needed: Array, steps: Array, queue: Array) -> None:
+def _search_back(graph: MoveGraph, untried: Array, needed: Array, steps: Array, queue: Array) -> None:
     """Breadth first from the targets. A state is found once `needed` of its actions can lead to found ones."""
     head = tail = 0
     for state in range(len(steps)):

@@ -8,7 +8,7 @@ from agents.values.model import Array
 from sim.errors import InputError
 from sim.solver.policy_evaluation import evaluate
 from sim.solver.policy_iteration import best_values, improvements, towards_an_end
-from sim.solver.reachability import NEVER, Graph, graph_of, steps_to
+from sim.solver.reachability import NEVER, MoveGraph, graph_of, steps_to
 from sim.worlds.transitions import TransitionTable
 
 TIE = 1e-11
@@ -21,14 +21,14 @@ class NoFiniteAnswer(InputError):
     """At γ 1, the best total reward from the start has no limit."""
 
 
-class Solution(NamedTuple):
+class Answer(NamedTuple):
     """Both are 0 where no agent acts. At γ 1 they can be ±inf in a part that the start need never enter."""
 
     values: Array  # V*[state]
     q: Array  # Q*[state, action], and −inf for an action that a state lacks.
 
 
-def solve(table: TransitionTable, gamma: float) -> Solution:
+def solve(table: TransitionTable, gamma: float) -> Answer:
     values = best_values(graph_of(table), gamma)
     if (values[table.starts] == np.inf).any():
         raise NoFiniteAnswer("no finite answer exists: at gamma 1 the agent can collect reward for ever; lower gamma")
@@ -37,7 +37,7 @@ def solve(table: TransitionTable, gamma: float) -> Solution:
             "no finite answer exists: at gamma 1 the agent cannot be sure to reach an exit, and pays for ever; "
             "lower gamma or open a way out"
         )
-    return Solution(values, backup(table, values, gamma))
+    return Answer(values, backup(table, values, gamma))
 
 
 def backup(table: TransitionTable, values: Array, gamma: float, states: slice | Array = slice(None)) -> Array:
@@ -76,7 +76,7 @@ def best_actions(q: Array) -> Array:
     return np.isclose(q, q.max(axis=1, keepdims=True), rtol=TIE, atol=0)
 
 
-def best_policy(table: TransitionTable, solution: Solution) -> Array:
+def best_policy(table: TransitionTable, solution: Answer) -> Array:
     """A best action for each state. Ties go towards an exit: at γ 1, walking into a wall for ever ties too."""
     graph = graph_of(table)
     return towards_an_end(graph, best_actions(solution.q) & graph.legal, may_stop=np.zeros_like(table.live))
@@ -107,7 +107,7 @@ def goal_warning(table: TransitionTable, gamma: float = 1.0) -> str | None:
     return None
 
 
-def _hardly_reached(table: TransitionTable, graph: Graph, hopeful: Array) -> bool:
+def _hardly_reached(table: TransitionTable, graph: MoveGraph, hopeful: Array) -> bool:
     """Improves a policy only until its chance is good enough, or has plainly stopped rising."""
     allowed = np.broadcast_to(hopeful[:, None], graph.reward.shape).copy()
     chance = 0.0

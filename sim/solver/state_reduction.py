@@ -42,7 +42,7 @@ def reduce_states(moves: Any, leak: Array, reward: Array) -> Array:
 
 
 def _by_halves(moves: Array, leak: Array, paid: Array) -> Array:
-    """The same with a dense matrix, whose diagonal is ignored, for each column of `paid`."""
+    """Reduces the states of a dense matrix, whose diagonal is ignored, for each column of `paid`."""
     if len(leak) <= 1:
         return paid / np.maximum(leak, SMALLEST)[:, None]
     half = len(leak) // 2

@@ -31,7 +31,7 @@ class Frozen:
 
     def thaw(self) -> Any:
         collecting = gc.isenabled()
-        gc.disable()  # It would search a large table for garbage over and over as it grew.
+        gc.disable()  # The collector would search a large table for garbage over and over as it grew.
         try:
             return pickle.loads(self._bytes)
         finally:
@@ -64,7 +64,7 @@ def copy_for_reading(original: Any) -> Any:
 
 class _Buffer(io.BytesIO):
     def write(self, chunk: Any) -> int:
-        """Being Python, this lets other threads have a turn during a long copy."""
+        """This method is written in Python so that other threads have a turn during a long copy."""
         return super().write(chunk)
 
 

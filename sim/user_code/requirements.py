@@ -33,7 +33,7 @@ SOURCES = {
 
 
 def changes_needed(cls: type) -> list[str]:
-    """A sentence for each. There are none if it can be run as it is."""
+    """A sentence for each change that the class needs. There are none if it can be run as it is."""
     changes = _constructor_changes(cls)
     for name in METHODS:
         if change := misfit(cls, name) if callable(getattr(cls, name, None)) else _missing(cls, name):
@@ -112,7 +112,7 @@ def _known_as(cls: type, name: str) -> str | None:
 
 
 def _method_signature(cls: type, name: str) -> inspect.Signature | None:
-    """Without `self`. None for what is not a plain method, which is left to speak for itself when it is called."""
+    """A method's signature without `self`. None for any other callable, whose faults show when it is called."""
     method: Any = inspect.getattr_static(cls, name, None)
     if not inspect.isfunction(method):
         return None

@@ -108,7 +108,7 @@ def _is_excused(frame: FrameType, files: Collection[str]) -> bool:
 
 
 class _Stop(BaseException):
-    """Passes `except Exception`. A bare `except` does catch it, and so it is raised again from inside that handler."""
+    """Ends a slow call. `except Exception` misses it. A bare `except` catches it, so it is raised again in there."""
 
     def __init__(self) -> None:
         if sys.gettrace() in (None, _raise_again):  # A debugger keeps its own tracing.

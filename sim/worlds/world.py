@@ -7,7 +7,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from agents.catalog import describe
-from agents.description import Task
+from agents.description import Circumstances
 from agents.jit.rng import Random
 from agents.values.model import Array
 from sim.errors import InputError
@@ -134,7 +134,7 @@ class World(ABC):
         has_pits = self.has_pits()
         rewards = given["gamma"], 0.0 if has_pits is None else given["living_reward"], has_pits
         moves = self.has_chance(), self.route_length()
-        task = Task(model, self.shape is not None, defaults, *rewards, *moves, has_traces=bool(given["lambda"]))
+        task = Circumstances(model, self.shape is not None, defaults, *rewards, *moves, bool(given["lambda"]))
         return layer({**defaults, **describe(given).defaults(task)}, header, choices)
 
 

@@ -10,7 +10,7 @@ from uncompiled import uncompiled
 from user import bytes_of
 
 from agents.memory.replay import BatchReplay
-from agents.values.model import SPARE, Blueprint
+from agents.values.model import REMEMBERED, REMEMBERED_NEXT, Blueprint
 from agents.values.network import adam as adam_constants
 from agents.values.network import network
 from sim.errors import InputError
@@ -183,8 +183,8 @@ def test_a_batch_gives_the_same_bits_as_its_steps_one_at_a_time(choices, monkeyp
 
     def one_at_a_time(self, rates, rng):
         for place in [self.past.random_place(rng) for _ in range(self.updates)]:
-            state = self.again.see(self.space.unpack(self.past.states[place]), SPARE)
-            next_state = self.again.see(self.space.unpack(self.past.next_states[place]), SPARE + 1)
+            state = self.again.see(self.space.unpack(self.past.states[place]), REMEMBERED)
+            next_state = self.again.see(self.space.unpack(self.past.next_states[place]), REMEMBERED_NEXT)
             self.again.update(self.past.stored_step(place, state, next_state), rates, rng)
 
     choices = choices | {"replay_size": 2, "target_period": 4, "initial_q": 3}

@@ -50,7 +50,7 @@ class Network(NamedTuple):
         return slot
 
     def values(self, code: int) -> Values:
-        if not STATES <= code < NEXT_STATES:  # A batch's have been worked out already.
+        if not STATES <= code < NEXT_STATES:  # The values of a batch's states have been worked out already.
             forward(self.online, self.scratch, self.inputs[code : code + 1], code)
         return row_of(self.scratch.outputs, code, self.columns)
 
@@ -81,7 +81,7 @@ class Network(NamedTuple):
             self.unknown[count] = step
             for variable in range(len(cache.variables)):
                 self.unknown_inputs[count, variable] = self.inputs[NEXT_STATES + step, variable]
-            count += not known  # No jump, since there is no guessing which are known.
+            count += not known  # A processor could not guess an `if` here, so there is none.
             for action in range(len(self.columns)):
                 scratch.output_blame[STATES + step, action] = 0.0
         forward(self.target, scratch, self.unknown_inputs[:count], STATES)

@@ -18,7 +18,7 @@ ENTRIES = 4096  # In a much larger replay memory, few steps are drawn twice befo
 
 @compiled
 class TargetCache(NamedTuple):
-    weights: Array  # Those that the entries were made with.
+    weights: Array  # The target network's weights when the entries were made.
     filled: Array
     inputs: Array
     outputs: Array
