@@ -302,7 +302,7 @@ def test_a_crash_after_training_is_a_failure_with_its_line(check):
 
 
 def test_a_fault_of_the_recorders_own_is_not_held_against_a_script(check, monkeypatch):
-    monkeypatch.setattr("sim.homework.recording.tables.Table.fits", None)
+    monkeypatch.setattr("sim.homework.recording.tables.RecordedTable.fits", None)
     assert check(CLIFF).mark is None
 
 

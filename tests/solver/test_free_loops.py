@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 
 from sim.app.value_iteration import Iteration
-from sim.worlds.graph.tabulate import Transition, tabulate
+from sim.worlds.graph.tabulate import TransitionRow, tabulate
 
 
 def settled_values(rows, method, preferences=None, sweeps=5000):
-    iteration = Iteration(tabulate([Transition(*row) for row in rows], [rows[0][0]]).table, 1.0, method, preferences)
+    iteration = Iteration(tabulate([TransitionRow(*row) for row in rows], [rows[0][0]]).table, 1.0, method, preferences)
     iteration.sweep(sweeps)
     assert iteration.settled
     return iteration.values

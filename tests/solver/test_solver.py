@@ -22,7 +22,7 @@ from sim.solver.solver import (
     start_value,
 )
 from sim.worlds.catalog import open_world
-from sim.worlds.graph.tabulate import Transition, tabulate
+from sim.worlds.graph.tabulate import TransitionRow, tabulate
 from sim.worlds.maze.files.maze_file import parse_maze
 from sim.worlds.maze.maze import DOWN, LEFT, RIGHT, UP, transitions
 from sim.worlds.transitions import OUTCOME, TransitionTable
@@ -317,7 +317,7 @@ def test_small_worlds_are_solved_without_the_compiler_to_the_same_bits(name, mon
 def test_a_large_tangled_graph_is_solved_without_factorising(gamma, exits):
     rng, states = np.random.default_rng(exits), 2000
     leads, pays = rng.integers(states + exits, size=(states, 2, 3)), -rng.random((states, 2, 3))
-    rows = [Transition(str(at[0]), str(at[1]), str(leads[at]), 1 / 3, pays[at]) for at in np.ndindex(leads.shape)]
+    rows = [TransitionRow(str(at[0]), str(at[1]), str(leads[at]), 1 / 3, pays[at]) for at in np.ndindex(leads.shape)]
     with mock.patch("scipy.sparse.linalg.splu", side_effect=AssertionError):
         values = solve(tabulate(rows, ["0"]).table, gamma).values[:states]
     backed_up = (pays + gamma * np.append(values, np.zeros(exits))[leads]).mean(axis=2).max(axis=1)

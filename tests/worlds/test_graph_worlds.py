@@ -9,13 +9,13 @@ from sim.saving.world_record import open_record, record_of
 from sim.solver.solver import best_policy, goal_warning, policy_values, solve
 from sim.worlds.catalog import open_world, parse_world
 from sim.worlds.graph.simulator import simulate_graph
-from sim.worlds.graph.tabulate import Transition, tabulate
+from sim.worlds.graph.tabulate import TransitionRow, tabulate
 
 
 def test_branches_come_up_by_their_chances_and_rewards_by_their_noise():
     chances, noises = [0.1, 0.4, 0.05, 0.25, 0.2], [0, 2, 0, 0, 0]
-    rows = [Transition("a", "x", str(n), chances[n], n, noises[n]) for n in range(5)]
-    rows += [Transition("a", "y", str(n), 1 / 7, 0) for n in range(7)]  # So that x has unused branches.
+    rows = [TransitionRow("a", "x", str(n), chances[n], n, noises[n]) for n in range(5)]
+    rows += [TransitionRow("a", "y", str(n), 1 / 7, 0) for n in range(7)]  # So that x has unused branches.
     simulator, rng = simulate_graph(tabulate(rows, ["a"]).table), np.random.default_rng(0)
     paid = [[] for _ in chances]
     for _ in range(10_000):
@@ -36,7 +36,7 @@ def test_the_solver_finds_the_best_of_all_policies_that_use_only_a_states_own_ac
     has = [sorted(rng.choice(3, rng.integers(1, 4), replace=False)) for _ in range(states)]
     chance, reward = rng.dirichlet(np.ones(states + 1), (states, 3)), rng.normal(-2, 1, (states, 3))
     rows = [
-        Transition(str(state), str(action), str(to), chance[state, action, to], reward[state, action])
+        TransitionRow(str(state), str(action), str(to), chance[state, action, to], reward[state, action])
         for state in range(states)
         for action in has[state]
         for to in range(states + 1)
@@ -58,7 +58,7 @@ def test_the_solver_finds_the_best_of_all_policies_that_use_only_a_states_own_ac
 
 def test_a_state_that_pays_for_ever_does_not_escape_by_an_action_that_it_lacks():
     rows = [("a", "x", "end", 1, 0), ("a", "y", "pit", 1, 0), ("pit", "y", "pit", 1, -1)]
-    table = tabulate([Transition(*row) for row in rows], ["a"]).table
+    table = tabulate([TransitionRow(*row) for row in rows], ["a"]).table
     solution = solve(table, 1.0)
     assert solution.values.tolist() == [0, -np.inf, 0]
     assert best_policy(table, solution)[:2].tolist() == [0, 1]

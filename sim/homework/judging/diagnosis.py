@@ -17,12 +17,13 @@ from sim.homework.judging.fitting import (
     fit_over_visits,
     linear_weights,
 )
-from sim.homework.judging.formulas import NO_LOOKAHEAD, RULES, TD_ERROR, TITLES, Formula, Lookahead
+from sim.homework.judging.formulas import NO_LOOKAHEAD, RULES, TD_ERROR, TITLES, WrittenFormula, WrittenLookahead
 from sim.homework.judging.update import Update
 from sim.homework.judging.wording import Mistake, mistake, number, step_words
 from sim.homework.recording.declared import Declared
 
 NOTHING_DECLARED = Declared()
+WINDOW = 300  # This many updates are fitted from the start of a run, and as many again are spread over the rest.
 LEAST_UNNAMED_GAMMA = 0.1  # A smaller one is believed only if the script has a variable for it.
 TOO_FEW = "It made too few updates to judge."
 SOME_ACTIONS = "It may look ahead to only some of the actions, and that cannot be checked."
@@ -48,6 +49,46 @@ class Diagnosis(NamedTuple):
     @property
     def is_right(self) -> bool:
         return not (self.mistake or self.doubt)
+
+
+class _Rates(NamedTuple):
+    """The α and γ that a learner's first updates really use."""
+
+    alpha: float
+    gamma: float
+    alpha_decays: bool
+
+
+class _Fault(NamedTuple):
+    name: str
+    sentence: str
+    meant: Fit  # This is the learner's own fit, with every fault put right.
+
+
+def judge_updates(updates: Sequence[Update], rule: str | None, declared: Declared, ends_are_zero: bool) -> Diagnosis:
+    """Diagnoses a sample of the whole run. If that fits nothing, the run's start and end are diagnosed apart, since
+    the script may have begun again with other settings.
+    """
+    telling = [each for each in updates if each.change or each.reward or any(each.next_values) or each.before]
+    found = diagnose(_sample(telling), rule, declared, ends_are_zero)
+    if found.doubt and not found.rule and len(telling) > 2 * WINDOW:
+        first, last = (diagnose(part, rule, declared, ends_are_zero) for part in (telling[:WINDOW], telling[-WINDOW:]))
+        faded = all(abs(update.change) < 100 * update.rounding for update in telling[-WINDOW:])
+        found = first if not first.is_right or faded or last.is_right else last
+    # While nothing lies ahead but zeros, every γ and every rule gives the same update.
+    if sum(bool(each.change and max(each.next_values)) for each in telling if not each.ended) < ENOUGH:
+        return (
+            found if found.mistake and found.mistake.fault in ("sign", "argmax-as-value") else Diagnosis(doubt=TOO_FEW)
+        )
+    return found
+
+
+def _sample(updates: list[Update]) -> list[Update]:
+    def spread(some: list[Update], count: int) -> list[Update]:
+        return some[:count] + some[count :: len(some) // count + 1]
+
+    ongoing, endings = ([update for update in updates if update.ended == ended] for ended in (False, True))
+    return sorted(spread(ongoing, WINDOW) + spread(endings, WINDOW // 3), key=lambda update: update.step)
 
 
 def diagnose(
@@ -76,7 +117,7 @@ def diagnose(
     return _judge_by_weights(updates, ongoing, rule, declared)
 
 
-def _right_lookaheads(rule: str | None, sample: Update) -> list[Lookahead]:
+def _right_lookaheads(rule: str | None, sample: Update) -> list[WrittenLookahead]:
     """The rule that was asked for comes first, since all agree for a learner that never explores."""
     if len(sample.values) == 1:
         return [formulas.PREDICTION]
@@ -86,64 +127,82 @@ def _right_lookaheads(rule: str | None, sample: Update) -> list[Lookahead]:
     return sorted(right, key=lambda each: each.rule != rule)
 
 
-def _formulas(rule: str | None, sample: Update) -> Iterator[Formula]:
+def _formulas(rule: str | None, sample: Update) -> Iterator[WrittenFormula]:
     right = _right_lookaheads(rule, sample)
-    yield from (Formula(form, lookahead) for form in (TD_ERROR, *formulas.WRONG_FORMS) for lookahead in right)
-    yield from (Formula(TD_ERROR, lookahead) for lookahead in formulas.WRONG_LOOKAHEADS)
+    yield from (WrittenFormula(form, lookahead) for form in (TD_ERROR, *formulas.WRONG_FORMS) for lookahead in right)
+    yield from (WrittenFormula(TD_ERROR, lookahead) for lookahead in formulas.WRONG_LOOKAHEADS)
 
 
 def _judge(fit: Fit, updates: list[Update], rule: str | None, declared: Declared, ends_are_zero: bool) -> Diagnosis:
-    """The fit explains every update within an episode. That leaves its own faults, and those at the ends."""
+    """Judges a fit that explains every update within an episode: its formula, its α and γ, and then the endings."""
     form, lookahead = fit.formula
     changed = [update for update in updates if update.change and not update.ended]
-    spans = [fit.alpha(update) for update in changed]
-    alpha = float(f"{sum(next((s for s in spans if s[1] - s[0] < 1e-3 * s[1]), spans[0])) / 2:.4g}")
-    gamma, decays = fit.gamma(changed[0]), min(high for _, high in spans) < max(low for low, _ in spans)
-    found = Diagnosis(None, None, lookahead.rule, alpha, gamma, decays)
     if lookahead.fault == "redrawn-action" and not any(_looks_below_the_next_action(fit, each) for each in changed):
         return Diagnosis(doubt=SOME_ACTIONS)
     if lookahead is formulas.WORST and not declared.reward_is_known:
         return Diagnosis(doubt="It looks ahead to the lowest value, which is right only if its rewards are costs.")
-    meant = fit.using(form=TD_ERROR, lookahead=RULES[rule or lookahead.rule] if lookahead.fault else lookahead)
-    faults = [(part.fault, part.sentence) for part in (form, lookahead) if part.fault]
 
-    if gamma in (0, 1) and (other := _meant_instead(gamma, changed[0].gamma, declared.gammas)):
-        meant = meant._replace(gamma=lambda update: update.gamma or other)
-        faults.append(("no-discount", "The update lacks γ.") if gamma else ("unknown", "It never looks ahead."))
-    if alpha == 1 and not decays and (size := _meant_instead(1, changed[0].alpha, declared.alphas)):
-        meant = meant._replace(alpha=lambda update: (update.alpha or size,) * 2)
-        faults.append(("no-alpha", "The update lacks α."))
+    used = _rates_used(fit, changed)
+    found = Diagnosis(None, None, lookahead.rule, used.alpha, used.gamma, used.alpha_decays)
     alphas, gammas = _meant(changed[0].alpha, declared.alphas), _meant(changed[0].gamma, declared.gammas)
-    if not faults and not decays and alpha not in alphas:
-        if alpha in gammas and gamma in alphas and gamma not in gammas:
-            meant = meant._replace(alpha=lambda _: (gamma, gamma), gamma=lambda _: alpha)
-            faults.append(("unknown", "α and γ have changed places."))
-        elif round(1 - alpha, 4) in alphas:
-            doubt = f"Its α is {number(1 - alpha)}, but its updates use {number(alpha)}. Are α and 1 − α mixed up?"
-            return found._replace(doubt=doubt)
-    if not faults and gamma < alpha and alpha in gammas and gamma in alphas:
-        return found._replace(doubt=f"It learns with α = {number(alpha)} and γ = {number(gamma)}. Are the two swapped?")
-    if not faults and gammas and not any(math.isclose(gamma, each, abs_tol=1e-4) for each in gammas):
-        return found._replace(doubt=f"Its γ is {number(gammas[0])}, but its updates discount by {number(gamma)}.")
-    if not faults and not gammas and gamma < LEAST_UNNAMED_GAMMA:
-        return found._replace(doubt="Its updates hardly look ahead, so they may only be averages of rewards.")
-    if not faults and rule and rule != lookahead.rule:
-        meant = meant.using(lookahead=RULES[rule])
-        faults.append(("other-rule", f"This is {TITLES[lookahead.rule]}, and {TITLES[rule]} was asked for."))
-    if faults:
+    if fault := _first_fault(fit, rule, used, alphas, gammas):
         # A wrong form shows at an ending too, where there is nothing to look ahead to.
         shown = [update for update in updates if not update.ended or (update.terminated and form.fault)]
-        wrong = _first_wrong(meant, shown, *faults[0])
-        if wrong:
+        wrong = _first_wrong(fault.meant, shown, fault.name, fault.sentence)
+        return found._replace(mistake=wrong) if wrong else Diagnosis(doubt="Its updates fit more than one formula.")
+    if doubt := _doubt_about_rates(used, alphas, gammas):
+        return found._replace(doubt=doubt)
+
+    if rule and rule != lookahead.rule:
+        sentence = f"This is {TITLES[lookahead.rule]}, and {TITLES[rule]} was asked for."
+        ongoing = [update for update in updates if not update.ended]
+        if wrong := _first_wrong(fit.using(lookahead=RULES[rule]), ongoing, "other-rule", sentence):
             return found._replace(mistake=wrong)
-        if faults[0][0] != "other-rule":
-            return Diagnosis(doubt="Its updates fit more than one formula.")
     if rule == formulas.EXPECTED.rule and lookahead is formulas.Q_LEARNING:
         return found._replace(doubt="It looks ahead to the best action, which is Expected SARSA only if ε is 0.")
     averaged = fit.using(lookahead=formulas.PLAIN_MEAN)
     if lookahead is formulas.EXPECTED_BY_OWN_EPSILON and all(map(averaged.explains, changed)):
         return found._replace(doubt="It looks ahead to the plain mean, which is Expected SARSA only while ε is 1.")
     return _judge_ends(fit, updates, found, ends_are_zero)
+
+
+def _rates_used(fit: Fit, changed: list[Update]) -> _Rates:
+    spans = [fit.alpha(update) for update in changed]
+    low, high = next(((low, high) for low, high in spans if high - low < 1e-3 * high), spans[0])
+    decays = min(high for _, high in spans) < max(low for low, _ in spans)
+    return _Rates(float(f"{(low + high) / 2:.4g}"), fit.gamma(changed[0]), decays)
+
+
+def _first_fault(fit: Fit, rule: str | None, used: _Rates, alphas: list[float], gammas: list[float]) -> _Fault | None:
+    """`alphas` and `gammas` are the values that the learner was handed or has names for."""
+    (form, lookahead), (alpha, gamma, decays) = fit.formula, used
+    meant = fit.using(form=TD_ERROR, lookahead=RULES[rule or lookahead.rule] if lookahead.fault else lookahead)
+    faults = [(part.fault, part.sentence) for part in (form, lookahead) if part.fault]
+    if gamma in (0, 1) and (other := _meant_instead(gamma, gammas)):
+        meant = meant._replace(gamma=lambda update: update.gamma or other)
+        faults.append(("no-discount", "The update lacks γ.") if gamma else ("unknown", "It never looks ahead."))
+    if alpha == 1 and not decays and (size := _meant_instead(1, alphas)):
+        meant = meant._replace(alpha=lambda update: (update.alpha or size,) * 2)
+        faults.append(("no-alpha", "The update lacks α."))
+    if faults:
+        return _Fault(*faults[0], meant)
+    if not decays and alpha in gammas and gamma in alphas and alpha not in alphas and gamma not in gammas:
+        swapped = fit._replace(alpha=lambda _: (gamma, gamma), gamma=lambda _: alpha)
+        return _Fault("unknown", "α and γ have changed places.", swapped)
+    return None
+
+
+def _doubt_about_rates(used: _Rates, alphas: list[float], gammas: list[float]) -> str | None:
+    alpha, gamma, decays = used
+    if not decays and alpha not in alphas and round(1 - alpha, 4) in alphas:
+        return f"Its α is {number(1 - alpha)}, but its updates use {number(alpha)}. Are α and 1 − α mixed up?"
+    if gamma < alpha and alpha in gammas and gamma in alphas:
+        return f"It learns with α = {number(alpha)} and γ = {number(gamma)}. Are the two swapped?"
+    if gammas and not any(math.isclose(gamma, each, abs_tol=1e-4) for each in gammas):
+        return f"Its γ is {number(gammas[0])}, but its updates discount by {number(gamma)}."
+    if not gammas and gamma < LEAST_UNNAMED_GAMMA:
+        return "Its updates hardly look ahead, so they may only be averages of rewards."
+    return None
 
 
 def _looks_below_the_next_action(fit: Fit, update: Update) -> bool:
@@ -159,10 +218,9 @@ def _meant(given: float | None, declared: Sequence[float]) -> list[float]:
     return [*declared] if given is None else [given, *declared]
 
 
-def _meant_instead(used: float, given: float | None, declared: Sequence[float]) -> float | None:
-    """The value that the learner was handed or has a name for, unless it also has the one that it uses."""
-    values = _meant(given, declared)
-    return None if used in values else next(iter(values), None)
+def _meant_instead(used: float, meant: list[float]) -> float | None:
+    """The first value that was meant, unless the value that is used was meant too."""
+    return None if used in meant else next(iter(meant), None)
 
 
 def _judge_ends(fit: Fit, updates: list[Update], found: Diagnosis, ends_are_zero: bool) -> Diagnosis:
@@ -241,7 +299,7 @@ def _judge_by_weights(updates: list[Update], ongoing: list[Update], rule: str | 
     """No known formula fits. It is still wrong if it rounds, or is exactly some other sum of the same three terms."""
     whole = all(float(value).is_integer() for update in updates for value in (update.after, *update.next_values))
     for lookahead in _right_lookaheads(rule, ongoing[0]):
-        formula = Formula(TD_ERROR, lookahead)
+        formula = WrittenFormula(TD_ERROR, lookahead)
         if (weights := linear_weights(formula, ongoing)) is None:
             continue
         alpha, gamma = _likely_settings(weights, ongoing[0], declared)

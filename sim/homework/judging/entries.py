@@ -6,17 +6,17 @@ from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from sim.homework.recording.records import Episode, Step, Write
-from sim.homework.recording.tables import Row, Table
+from sim.homework.recording.records import RecordedEpisode, RecordedStep, Write
+from sim.homework.recording.tables import RecordedTable, Row
 
 
 class Entries(NamedTuple):
-    table: Table
-    episodes: list[Episode]  # Those in which it learned.
-    writes: dict[Step, list[Write]]  # Of the steps that have any.
+    table: RecordedTable
+    episodes: list[RecordedEpisode]  # Those in which it learned.
+    writes: dict[RecordedStep, list[Write]]  # Of the steps that have any.
     default: float
 
-    def steps(self) -> Iterator[tuple[Episode, Step, list[Write]]]:
+    def steps(self) -> Iterator[tuple[RecordedEpisode, RecordedStep, list[Write]]]:
         return ((episode, step, self.writes.get(step, [])) for episode in self.episodes for step in episode.steps)
 
     def before(self, write: Write) -> float:
@@ -29,8 +29,8 @@ class Entries(NamedTuple):
         return kept if math.isfinite(sum(kept.values())) else {a: q for a, q in kept.items() if math.isfinite(q)}
 
 
-def entries_by_table(episodes: Iterable[Episode]) -> dict[Table, Entries]:
-    found: dict[Table, list[tuple[Episode, Step, Write]]] = {}
+def entries_by_table(episodes: Iterable[RecordedEpisode]) -> dict[RecordedTable, Entries]:
+    found: dict[RecordedTable, list[tuple[RecordedEpisode, RecordedStep, Write]]] = {}
     for episode in episodes:
         for step in episode.steps:
             for write in step.writes:
@@ -47,11 +47,11 @@ def _add(writes: list[Write], write: Write) -> None:
         writes.append(write)
 
 
-def _entries(table: Table, seen: list[tuple[Episode, Step, Write]]) -> Entries:
+def _entries(table: RecordedTable, seen: list[tuple[RecordedEpisode, RecordedStep, Write]]) -> Entries:
     """A line that only ever makes new entries gives them their first values, and learns nothing."""
     learning = {write.place for *_, write in seen if write.column in write.row}
     firsts = Counter(write.after for *_, write in seen if write.place not in learning)
-    episodes, writes = dict[Episode, None](), dict[Step, list[Write]]()
+    episodes, writes = dict[RecordedEpisode, None](), dict[RecordedStep, list[Write]]()
     for episode, step, write in seen:
         if write.place in learning:
             episodes[episode] = None

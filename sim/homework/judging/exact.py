@@ -18,7 +18,7 @@ from sim.homework.judging.method import EVALUATION, PLANNING, Method
 from sim.homework.judging.wording import Mistake, number
 from sim.homework.recording.declared import is_named_as_values, is_named_otherwise
 from sim.homework.recording.records import Place
-from sim.homework.recording.script_recorder import Writer
+from sim.homework.recording.script_recorder import WritingLine
 from sim.solver import solver
 from sim.worlds.gym.builtin_envs import samples_its_table
 from sim.worlds.gym.listing import read_table
@@ -66,7 +66,7 @@ def worth(method: Method) -> tuple[float, float] | None:
 
 
 def judge_planning(
-    writers: Sequence[Writer], worlds: Sequence[TransitionTable], trees: Sequence[ast.Module], own_rewards: bool
+    writers: Sequence[WritingLine], worlds: Sequence[TransitionTable], trees: Sequence[ast.Module], own_rewards: bool
 ) -> Iterator[tuple[Method, Array | None]]:
     """Each array of values that was swept over, with the Q that follows from it if it is right."""
     constants = (getattr(node, "value", None) for tree in trees for node in ast.walk(tree))
@@ -82,7 +82,7 @@ def judge_planning(
         yield Method(writer.name, writer.place, found), q
 
 
-def _swept(writer: Writer, worlds: Sequence[TransitionTable]) -> Array | None:
+def _swept(writer: WritingLine, worlds: Sequence[TransitionTable]) -> Array | None:
     root = writer.root
     try:
         values = np.array([root[state] for state in range(len(root))] if isinstance(root, dict) else root, float)

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sim.homework.judging.formulas import EXPECTED_BY_OWN_EPSILON, Formula, Span
+from sim.homework.judging.formulas import EXPECTED_BY_OWN_EPSILON, Span, WrittenFormula
 from sim.homework.judging.update import Update
 
 FEW = 5  # Episodes or moves.
@@ -27,7 +27,7 @@ Known = list[tuple[Update, float]]  # Updates, each with the one value that it c
 
 
 class Fit(NamedTuple):
-    formula: Formula
+    formula: WrittenFormula
     alpha: Callable[[Update], Span]
     gamma: Callable[[Update], float]
 
@@ -38,26 +38,26 @@ class Fit(NamedTuple):
         return self._replace(formula=self.formula._replace(**parts))  # type: ignore[arg-type]
 
 
-def fit_as_given(formula: Formula, updates: Sequence[Update], gammas: Sequence[float]) -> Fit | None:
+def fit_as_given(formula: WrittenFormula, updates: Sequence[Update], gammas: Sequence[float]) -> Fit | None:
     """With the α and γ that the learner was handed."""
     if updates[0].alpha is None:
         return None
     return _confirmed(Fit(formula, lambda u: (u.alpha or 0.0,) * 2, lambda u: u.gamma or 0.0), updates)
 
 
-def fit_over_time(formula: Formula, updates: Sequence[Update], gammas: Sequence[float]) -> Fit | None:
+def fit_over_time(formula: WrittenFormula, updates: Sequence[Update], gammas: Sequence[float]) -> Fit | None:
     """With an α that is constant, or decays by steps or episodes. `gammas` are likely values."""
     return _fit(formula, updates, gammas, lambda _: None)
 
 
-def fit_over_visits(formula: Formula, updates: Sequence[Update], gammas: Sequence[float]) -> Fit | None:
+def fit_over_visits(formula: WrittenFormula, updates: Sequence[Update], gammas: Sequence[float]) -> Fit | None:
     """With an α for each state and action, such as 1/n."""
     grid = [] if any(part.fault for part in formula) else GAMMA_GRID  # A long search is worth it to clear a script.
     return _fit(formula, updates, [*gammas, *grid], lambda update: (update.state, update.action))
 
 
 def _fit(
-    formula: Formula, updates: Sequence[Update], gammas: Sequence[float], group: Callable[[Update], Hashable]
+    formula: WrittenFormula, updates: Sequence[Update], gammas: Sequence[float], group: Callable[[Update], Hashable]
 ) -> Fit | None:
     known = known_lookaheads(formula, updates)
     changed = [update for update, _ in known if update.change]
@@ -72,12 +72,12 @@ def _fit(
     return None
 
 
-def known_lookaheads(formula: Formula, updates: Sequence[Update]) -> Known:
+def known_lookaheads(formula: WrittenFormula, updates: Sequence[Update]) -> Known:
     spans = ((update, formula.lookahead.spans(update)) for update in updates)
     return [(update, each[0][0]) for update, each in spans if len(each) == 1 and math.isclose(*each[0])]
 
 
-def _gammas_from_neighbours(formula: Formula, known: Known) -> Iterator[float]:
+def _gammas_from_neighbours(formula: WrittenFormula, known: Known) -> Iterator[float]:
     """Two updates in a row have nearly the same α, which leaves γ as the one unknown in their ratio."""
     solutions = []
     telling = [(update, value) for update, value in known if value or update.change][:NEIGHBOURS]
@@ -92,7 +92,7 @@ def _gammas_from_neighbours(formula: Formula, known: Known) -> Iterator[float]:
 
 
 def _falling_alpha(
-    formula: Formula, known: Known, gamma: float, group: Callable[[Update], Hashable]
+    formula: WrittenFormula, known: Known, gamma: float, group: Callable[[Update], Hashable]
 ) -> Callable[[Update], Span] | None:
     """Bounds on each update's α, from those before and after it in its group. None if α would have to rise."""
     steps: dict[Hashable, list[int]] = defaultdict(list)
@@ -152,7 +152,7 @@ class Weights(NamedTuple):
     exact: bool
 
 
-def linear_weights(formula: Formula, updates: Sequence[Update]) -> Weights | None:
+def linear_weights(formula: WrittenFormula, updates: Sequence[Update]) -> Weights | None:
     known = known_lookaheads(formula, updates)
     if sum(bool(update.change) for update, _ in known) < ENOUGH:
         return None

@@ -9,7 +9,7 @@ from sim.homework.judging.update import Update
 Span = tuple[float, float]  # The least and the most that a number can be.
 
 
-class Lookahead(NamedTuple):
+class WrittenLookahead(NamedTuple):
     """How the next state is valued. `spans` gives several, or a wide one, where a step leaves that open."""
 
     spans: Callable[[Update], list[Span]]
@@ -45,18 +45,18 @@ def _expected(update: Update) -> list[Span]:
     return [(mean, best)] if update.epsilon is None else one_of([best + update.epsilon * (mean - best)])
 
 
-Q_LEARNING = Lookahead(lambda u: one_of([max(u.next_values)]), "q-learning")
-SARSA = Lookahead(_taken, "sarsa")
-EXPECTED = Lookahead(_expected, "expected-sarsa")
-EXPECTED_BY_OWN_EPSILON = Lookahead(lambda u: _expected(u._replace(epsilon=None)), EXPECTED.rule)
-PLAIN_MEAN = Lookahead(lambda u: one_of([fmean(u.next_values)]), EXPECTED.rule)
+Q_LEARNING = WrittenLookahead(lambda u: one_of([max(u.next_values)]), "q-learning")
+SARSA = WrittenLookahead(_taken, "sarsa")
+EXPECTED = WrittenLookahead(_expected, "expected-sarsa")
+EXPECTED_BY_OWN_EPSILON = WrittenLookahead(lambda u: _expected(u._replace(epsilon=None)), EXPECTED.rule)
+PLAIN_MEAN = WrittenLookahead(lambda u: one_of([fmean(u.next_values)]), EXPECTED.rule)
 PREDICTION = Q_LEARNING._replace(rule="prediction")  # It has one value for each state.
 RULES = {each.rule: each for each in (Q_LEARNING, SARSA, EXPECTED, PREDICTION)}
 TITLES = dict(zip(RULES, ("Q-learning", "SARSA", "Expected SARSA", "TD(0)"), strict=True))
 
 
-def _mistaken(values: Callable[[Update], Sequence[float]], fault: str, sentence: str) -> Lookahead:
-    return Lookahead(lambda update: one_of(values(update) or [0.0]), Q_LEARNING.rule, fault, sentence)
+def _mistaken(values: Callable[[Update], Sequence[float]], fault: str, sentence: str) -> WrittenLookahead:
+    return WrittenLookahead(lambda update: one_of(values(update) or [0.0]), Q_LEARNING.rule, fault, sentence)
 
 
 WORST = _mistaken(lambda u: [min(u.next_values)], "unknown", "It looks ahead to the worst action.")
@@ -97,7 +97,7 @@ WRONG_LOOKAHEADS = (
         "It looks ahead with one action and then takes another. SARSA takes the action that it looked ahead with.",
     )._replace(rule=SARSA.rule),
 )
-NO_LOOKAHEAD = Lookahead(lambda _: one_of([0.0]), Q_LEARNING.rule)  # As at an ending.
+NO_LOOKAHEAD = WrittenLookahead(lambda _: one_of([0.0]), Q_LEARNING.rule)  # As at an ending.
 
 TD_ERROR = Form(lambda target, value: target - value)
 WRONG_FORMS = (
@@ -106,9 +106,9 @@ WRONG_FORMS = (
 )
 
 
-class Formula(NamedTuple):
+class WrittenFormula(NamedTuple):
     form: Form
-    lookahead: Lookahead
+    lookahead: WrittenLookahead
 
     def error(self, update: Update, gamma: float, next_value: float) -> float:
         return self.form.error(update.reward + gamma * next_value, update.before)

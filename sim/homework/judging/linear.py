@@ -10,28 +10,27 @@ from typing import NamedTuple
 import numpy as np
 
 from agents.values.model import Array
-from sim.homework.judging.diagnosis import Diagnosis
+from sim.homework.judging.diagnosis import Diagnosis, judge_updates
 from sim.homework.judging.fitting import ENOUGH
 from sim.homework.judging.method import Method, declared_in
-from sim.homework.judging.one_step import judge_updates
 from sim.homework.judging.update import Update
 from sim.homework.judging.wording import Mistake
-from sim.homework.recording.records import ArrayWrite, Episode, Step
+from sim.homework.recording.records import ArrayWrite, RecordedEpisode, RecordedStep
 
 LARGEST = 1e9  # Weights that have run away no longer show a step's change.
 OBSERVATION = "<the observation>"
 UNKNOWN = "It changes an array of weights, {}, in a way that cannot be checked, as with traces, tiles or a network."
 
 
-class Move(NamedTuple):
-    episode: Episode
-    step: Step
+class WeightsMove(NamedTuple):
+    episode: RecordedEpisode
+    step: RecordedStep
     write: ArrayWrite
     weights: Array  # Before the step, with a row for each action.
     change: Array
 
 
-def judge_linear(name: str, episodes: Sequence[Episode], rule: str | None) -> Method:
+def judge_linear(name: str, episodes: Sequence[RecordedEpisode], rule: str | None) -> Method:
     moves = list(_moves(name, episodes))
     place = next(w.place for episode in episodes for step in episode.steps for w in step.array_writes if w.name == name)
     methods = [Method(name, place, Diagnosis(doubt=UNKNOWN.format(name)))]
@@ -49,7 +48,7 @@ def judge_linear(name: str, episodes: Sequence[Episode], rule: str | None) -> Me
     return max(methods, key=lambda method: (method.diagnosis.is_right, method.diagnosis.is_wrong))
 
 
-def _moves(name: str, episodes: Sequence[Episode]) -> Iterator[Move]:
+def _moves(name: str, episodes: Sequence[RecordedEpisode]) -> Iterator[WeightsMove]:
     for episode in episodes:
         actions = getattr(getattr(episode.world.env, "action_space", None), "n", None)
         for step in episode.steps:
@@ -61,10 +60,10 @@ def _moves(name: str, episodes: Sequence[Episode]) -> Iterator[Move]:
                 moved = np.flatnonzero((after != before).any(axis=1))
                 if after.shape[0] != actions or (after.shape[1] == actions and len(moved) > 1):
                     before, after = before.T, after.T
-                yield Move(episode, step, writes[0], before, after - before)
+                yield WeightsMove(episode, step, writes[0], before, after - before)
 
 
-def _features(move: Move, observation: object, source: str, one: str) -> Array | None:
+def _features(move: WeightsMove, observation: object, source: str, one: str) -> Array | None:
     x = move.write.vectors.get(source)
     if source == OBSERVATION and isinstance(observation, tuple):
         x = np.array([1.0] * (one == "first") + list(observation) + [1.0] * (one == "last"))
@@ -73,20 +72,20 @@ def _features(move: Move, observation: object, source: str, one: str) -> Array |
     return x if x is not None and x.shape == move.weights.shape[1:] and x.any() else None
 
 
-def _amount(move: Move, x: Array) -> float:
+def _amount(move: WeightsMove, x: Array) -> float:
     return float(move.change[move.step.action] @ x / (x @ x))
 
 
-def _is_along(move: Move, x: Array) -> bool:
+def _is_along(move: WeightsMove, x: Array) -> bool:
     change = move.change[move.step.action]
     return bool(np.abs(change - _amount(move, x) * x).max() <= 1e-5 * np.abs(change).max() + _rounding(move))
 
 
-def _rounding(move: Move) -> float:
+def _rounding(move: WeightsMove) -> float:
     return 1e-7 * float(np.abs(move.weights).max())
 
 
-def _moves_every_column(changed: list[Move]) -> Mistake | None:
+def _moves_every_column(changed: list[WeightsMove]) -> Mistake | None:
     if not all(np.ptp(move.change, axis=0).max() <= _rounding(move) + 1e-15 for move in changed):
         return None
     step, write = changed[0].step, changed[0].write
@@ -94,7 +93,7 @@ def _moves_every_column(changed: list[Move]) -> Mistake | None:
     return Mistake(None, "all-actions", f"{words}, but every action's changed by the same amount.", write.place)
 
 
-def _updates(moves: list[Move], source: str, one: str) -> Iterator[Update]:
+def _updates(moves: list[WeightsMove], source: str, one: str) -> Iterator[Update]:
     """None, unless only the taken action's weights and bias move, and both by the same step."""
     updates = []
     for move, following in zip(moves, [*moves[1:], None], strict=True):

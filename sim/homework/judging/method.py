@@ -9,8 +9,8 @@ from sim.homework.judging.formulas import TITLES
 from sim.homework.judging.update import Update
 from sim.homework.judging.wording import number
 from sim.homework.recording.declared import Declared
-from sim.homework.recording.records import Episode, Place, World
-from sim.homework.recording.tables import Table
+from sim.homework.recording.records import Place, RecordedEpisode, RecordedWorld
+from sim.homework.recording.tables import RecordedTable
 
 MONTE_CARLO, PLANNING, EVALUATION = "monte-carlo", "value-iteration", "policy-evaluation"
 ALL_TITLES = TITLES | {MONTE_CARLO: "Monte Carlo", PLANNING: "Dynamic programming", EVALUATION: "Policy evaluation"}
@@ -21,12 +21,12 @@ class Method(NamedTuple):
     place: Place | None  # Of its first update.
     diagnosis: Diagnosis
     choices: Sequence[Update] = ()  # Its steps in order, with the values that it chose each action from.
-    table: Table | None = None  # If that has a row of action values for each of the world's own states.
+    table: RecordedTable | None = None  # If that has a row of action values for each of the world's own states.
     is_linear: bool = False
     worth: tuple[float, float] | None = None  # From the start: of its last greedy policy, and of the best.
 
     @property
-    def world(self) -> World | None:
+    def world(self) -> RecordedWorld | None:
         return next((update.episode.world for update in self.choices[:1] if update.episode), None)
 
     @property
@@ -48,6 +48,6 @@ class Method(NamedTuple):
         return f"{title}, with {alpha} and γ = {number(found.gamma)}."
 
 
-def declared_in(episodes: Sequence[Episode]) -> Declared:
+def declared_in(episodes: Sequence[RecordedEpisode]) -> Declared:
     """What the script's variables held when it began to learn."""
     return next((episode.declared for episode in episodes if episode.declared), Declared())

@@ -8,11 +8,11 @@ from typing import NamedTuple
 from sim.homework.judging.diagnosis import TOO_FEW, Diagnosis
 from sim.homework.judging.entries import Entries
 from sim.homework.judging.fitting import ENOUGH, fit_over_time
-from sim.homework.judging.formulas import NO_LOOKAHEAD, TD_ERROR, Formula
+from sim.homework.judging.formulas import NO_LOOKAHEAD, TD_ERROR, WrittenFormula
 from sim.homework.judging.method import MONTE_CARLO, Method, declared_in
 from sim.homework.judging.update import Update
 from sim.homework.judging.wording import Mistake, bare_update, number, step_words
-from sim.homework.recording.records import Episode, Step, Write
+from sim.homework.recording.records import RecordedEpisode, RecordedStep, Write
 
 MOST_WRITES = 1500
 USUAL_GAMMAS = (1.0, 0.99, 0.95, 0.9)
@@ -49,7 +49,7 @@ LAST_VISIT = "Where a state comes up twice in an episode it learns from the last
 class Credit(NamedTuple):
     """What one episode wrote to one entry."""
 
-    episode: Episode
+    episode: RecordedEpisode
     visits: list[int]
     writes: list[Write]
 
@@ -111,12 +111,14 @@ def _step_size(updates: list[Update]) -> float | None:
         abs(count - round(count)) < 1e-4 * count for count in counts
     ):
         return 0.0
-    return float(f"{1 / counts[0]:.4g}") if fit_over_time(Formula(TD_ERROR, NO_LOOKAHEAD), updates, [0.0]) else None
+    return (
+        float(f"{1 / counts[0]:.4g}") if fit_over_time(WrittenFormula(TD_ERROR, NO_LOOKAHEAD), updates, [0.0]) else None
+    )
 
 
 def _updates(entries: Entries, credits: list[Credit], visits: str, credited: Returns, gamma: float) -> list[Update]:
     """Each has its return as its reward. There are none unless every write has its visit."""
-    updates, by_episode = [], dict[Episode, list[float]]()
+    updates, by_episode = [], dict[RecordedEpisode, list[float]]()
     for episode, times, writes in credits:
         if len(chosen := VISITS[visits](times)) != len(writes):
             return []
@@ -132,7 +134,7 @@ def _by_key(entries: Entries, by_action: bool) -> list[Credit]:
     """None, unless each entry that is written is one that the episode visited."""
     table, credits = entries.table, list[Credit]()
 
-    def key_of(step: Step) -> Hashable:
+    def key_of(step: RecordedStep) -> Hashable:
         if by_action:
             return None if (state := table.state_of(step.state)) is None else (*state, step.action)
         return step.state if isinstance(step.state, tuple) and table.has_rows else (step.state,)
@@ -170,7 +172,7 @@ def _by_order(entries: Entries) -> list[Credit]:
     return fitting[0][:MOST_WRITES] if len(fitting) == 1 else []
 
 
-def _telling(entries: Entries) -> list[Episode]:
+def _telling(entries: Entries) -> list[RecordedEpisode]:
     return [each for each in entries.episodes if each.begins and each.ends and any(step.reward for step in each.steps)]
 
 

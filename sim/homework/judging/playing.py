@@ -8,7 +8,7 @@ from sim.homework.judging.diagnosis import Diagnosis
 from sim.homework.judging.fitting import FEW
 from sim.homework.judging.lines import only_place_of, places_of
 from sim.homework.judging.wording import Mistake
-from sim.homework.recording.records import Episode, Start
+from sim.homework.recording.records import RecordedEpisode, Start
 from sim.homework.recording.tables import Row
 from sim.homework.running.source import Sources
 
@@ -16,10 +16,10 @@ GREEDY, MOSTLY = 0.95, 0.6  # Shares of a test's moves that take the best action
 FIXED_ACTION = r"step\(\d\)|^a(ction)? = \d$"
 TIE = 1e-3  # Of a value's size. A policy from values that had not quite settled is still greedy.
 
-Rows = Callable[[Episode], Sequence[Row]]  # What one method's values were at each step of a test.
+Rows = Callable[[RecordedEpisode], Sequence[Row]]  # What one method's values were at each step of a test.
 
 
-class Tally(NamedTuple):
+class MoveCounts(NamedTuple):
     """Counts the moves of a test for which some actions were better than others."""
 
     moves: int
@@ -36,12 +36,12 @@ def empty_episodes(starts: Iterable[Start]) -> Mistake | None:
     return None
 
 
-def judge_tests(episodes: Sequence[Episode], readers: Sequence[Rows], sources: Sources) -> Diagnosis:
+def judge_tests(episodes: Sequence[RecordedEpisode], readers: Sequence[Rows], sources: Sources) -> Diagnosis:
     """A test may follow any of the script's tables, or be a baseline that follows none."""
-    by_start: dict[Start, list[Episode]] = {}
+    by_start: dict[Start, list[RecordedEpisode]] = {}
     for episode in episodes:
         by_start.setdefault(episode.start, []).append(episode)
-    tests = {start: [_tally(group, rows) for rows in readers] for start, group in by_start.items()}
+    tests = {start: [_count_moves(group, rows) for rows in readers] for start, group in by_start.items()}
     odd = {start: each for start, each in tests.items() if all(tally.best < GREEDY * tally.moves for tally in each)}
     for start, tallies in odd.items() if readers else ():
         moves = next((tally.moves for tally in tallies if tally.worst == tally.moves >= FEW), 0)
@@ -60,7 +60,7 @@ def judge_tests(episodes: Sequence[Episode], readers: Sequence[Rows], sources: S
     return Diagnosis()
 
 
-def _tally(episodes: Sequence[Episode], read: Rows) -> Tally:
+def _count_moves(episodes: Sequence[RecordedEpisode], read: Rows) -> MoveCounts:
     counts = [0, 0, 0, 0]
     for episode in episodes:
         rows = read(episode)
@@ -69,13 +69,13 @@ def _tally(episodes: Sequence[Episode], read: Rows) -> Tally:
                 stale = episode.begins and _is_best(rows[0], step.action)
                 seen = True, _is_best(row, step.action), row[step.action] == min(row.values()), stale
                 counts = [count + each for count, each in zip(counts, seen, strict=True)]
-    return Tally(*counts)
+    return MoveCounts(*counts)
 
 
 def _is_best(row: Row, action: object) -> bool:
     return action in row and row[action] >= (best := max(row.values())) - TIE * abs(best)
 
 
-def _is_a_fixed_policy(episodes: Sequence[Episode]) -> bool:
+def _is_a_fixed_policy(episodes: Sequence[RecordedEpisode]) -> bool:
     moves = [(step.state, step.action) for episode in episodes for step in episode.steps]
     return len(set(moves)) == len(dict(moves)) < len(moves) - 4 * FEW

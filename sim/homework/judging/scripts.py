@@ -16,12 +16,12 @@ from sim.homework.judging.fitting import ENOUGH, FEW
 from sim.homework.judging.lines import feeding, places_of
 from sim.homework.judging.method import Method
 from sim.homework.judging.playing import Rows, empty_episodes, judge_tests
-from sim.homework.judging.verdict import MOST_SUMMARIES, Verdict, together, weigh
+from sim.homework.judging.verdict import MOST_SUMMARIES, Judgement, together, weigh
 from sim.homework.judging.wording import Mistake, bare_update, number, step_words
 from sim.homework.recording.declared import declared_by, is_named_as_values, is_named_otherwise
-from sim.homework.recording.records import Episode
-from sim.homework.recording.script_recorder import ScriptRecorder, Writer
-from sim.homework.recording.tables import Row, Table, table_in
+from sim.homework.recording.records import RecordedEpisode
+from sim.homework.recording.script_recorder import ScriptRecorder, WritingLine
+from sim.homework.recording.tables import RecordedTable, Row, table_in
 from sim.homework.recording.variables import within
 from sim.homework.running.running import Script
 from sim.homework.running.source import names_in, packages_in
@@ -36,11 +36,11 @@ SWEEPS = 10  # An array that is written over so many times, with no step between
 
 def judge_script(
     recorder: ScriptRecorder, script: Script, methods: list[Method], rule: str | None, finished: bool
-) -> Verdict:
+) -> Judgement:
     """`methods` are those that learn from steps. Only a script that has finished has a last policy."""
     sources, idle, names = script.sources, _idle_writers(recorder), names_in(*script.sources.values())
     if any(re.search("make_vec|VectorEnv", name) for name in names):
-        return Verdict(Diagnosis(doubt="It steps a vector environment, whose episodes at once cannot be told apart."))
+        return Judgement(Diagnosis(doubt="It steps a vector environment, whose episodes at once cannot be told apart."))
     planned = _planned(recorder, script, idle, names) if finished else []
     if places_of(sources, BY_MASKS):
         methods = [_excusing_masks(method) for method in methods]
@@ -75,7 +75,7 @@ def _excusing_masks(method: Method) -> Method:
     )
 
 
-def _idle_writers(recorder: ScriptRecorder) -> list[Writer]:
+def _idle_writers(recorder: ScriptRecorder) -> list[WritingLine]:
     """The lines that write to something other than a table which learns step by step."""
     learners = [each for each in entries_by_table(recorder.episodes).values() if len(each.writes) >= ENOUGH]
     places = {write.place for each in learners for writes in each.writes.values() for write in writes}
@@ -84,7 +84,7 @@ def _idle_writers(recorder: ScriptRecorder) -> list[Writer]:
 
 
 def _planned(
-    recorder: ScriptRecorder, script: Script, idle: list[Writer], names: set[str]
+    recorder: ScriptRecorder, script: Script, idle: list[WritingLine], names: set[str]
 ) -> list[tuple[Method, Array | None]]:
     trees = [*script.sources.values()]
     worlds = [world for env in recorder.envs if "P" in names and (world := exact.transitions_of(env))]
@@ -93,11 +93,14 @@ def _planned(
     if worlds and not any(is_named_as_values(writer.name) for writer in recorder.writers.values()):
         gammas = set(declared_by(variables).gammas)  # Its values were worked out a whole array at a time.
         named = ((name, item) for name, item in variables if is_named_as_values(name) and hasattr(item, "__len__"))
-        idle = [*idle, *(Writer(None, name, True, item, SWEEPS * len(item), gammas=gammas) for name, item in named)]
+        idle = [
+            *idle,
+            *(WritingLine(None, name, True, item, SWEEPS * len(item), gammas=gammas) for name, item in named),
+        ]
     return list(exact.judge_planning(idle, worlds or [*exact.own_listings(variables)], trees, is_own))
 
 
-def _unjudged_planning(idle: Sequence[Writer]) -> Iterator[Diagnosis]:
+def _unjudged_planning(idle: Sequence[WritingLine]) -> Iterator[Diagnosis]:
     for writer in idle:
         entries = getattr(writer.root, "size", 0) or 4 * len(writer.root)
         if is_named_as_values(writer.name) and writer.writes > SWEEPS * entries and not writer.short_lived:
@@ -122,18 +125,18 @@ def _forgetting(methods: Sequence[Method]) -> Iterator[Diagnosis]:
         yield Diagnosis(doubt="Each episode starts from the first values again. Is the table made inside the loop?")
 
 
-def _only_plays(episode: Episode) -> bool:
+def _only_plays(episode: RecordedEpisode) -> bool:
     """A tally of rewards may be kept all the same, and planning may follow the last step."""
     writes = [write for step in episode.steps[:-1] for write in step.writes]
     learns = any(write.table.has_rows or is_named_as_values(write.table.name) for write in writes)
     return not (learns or any(step.array_writes for step in episode.steps[:-1]))
 
 
-def _rows_of(table: Table, episode: Episode) -> list[Row]:
+def _rows_of(table: RecordedTable, episode: RecordedEpisode) -> list[Row]:
     return episode.rows.get(table, [])
 
 
-def _planned_rows(q: Array, episode: Episode) -> list[Row]:
+def _planned_rows(q: Array, episode: RecordedEpisode) -> list[Row]:
     steps = episode.steps if not any(step.writes for step in episode.steps) else []
     return [dict(enumerate(q[step.state].tolist())) if step.state in range(len(q)) else {} for step in steps]
 

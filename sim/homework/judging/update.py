@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from sim.homework.recording.records import Episode, Place
+from sim.homework.recording.records import Place, RecordedEpisode
 
 
 class Update(NamedTuple):
@@ -24,7 +24,7 @@ class Update(NamedTuple):
     probed: bool = False  # Whether the checker had put test values in the table.
     abandoned: bool = False  # The episode ended here, and it is not known whether a right learner would look ahead.
     place: Place | None = None
-    episode: Episode | None = None
+    episode: RecordedEpisode | None = None
 
     @property
     def before(self) -> float:

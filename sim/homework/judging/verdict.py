@@ -15,15 +15,15 @@ from sim.homework.judging.one_step import judge_one_step
 from sim.homework.judging.wording import Mistake
 from sim.homework.recording.declared import is_named_as_values, is_named_otherwise
 from sim.homework.recording.recorder import Recorder
-from sim.homework.recording.records import Episode
-from sim.homework.recording.tables import Table
+from sim.homework.recording.records import RecordedEpisode
+from sim.homework.recording.tables import RecordedTable
 
 MOST_TABLES = 200
 MOST_SUMMARIES = 4
 LIKE_WEIGHTS = re.compile(r"^w\d?$|^w_|_w$|weight|theta|θ|param", re.IGNORECASE)
 
 
-class Verdict(NamedTuple):
+class Judgement(NamedTuple):
     found: Diagnosis  # Its rule, α and γ are those of the first wrong method, or else of the first.
     summary: str = ""  # What is right in it, and what its policies are worth.
 
@@ -32,7 +32,7 @@ def methods_in(recorder: Recorder, rule: str | None, name: str | None = None, pr
     """Whatever is named as a table of values is judged. So is any other, in episodes that those leave unexplained."""
     tables = [each for each in entries_by_table(recorder.episodes).values() if _may_learn(each, name)]
     tables = tables[:: len(tables) // MOST_TABLES + 1]
-    methods, explained, unknown = list[Method](), set[Episode](), list[tuple[Entries, Method]]()
+    methods, explained, unknown = list[Method](), set[RecordedEpisode](), list[tuple[Entries, Method]]()
     is_alone = len({entries.table.name for entries in tables}) == 1 and tables[0].table.has_rows
     for entries in sorted(tables, key=lambda entries: not _is_named_as_values(entries.table)):
         named = bool(name) or _is_named_as_values(entries.table)
@@ -57,7 +57,7 @@ def methods_in(recorder: Recorder, rule: str | None, name: str | None = None, pr
     return methods
 
 
-def _is_named_as_values(table: Table) -> bool:
+def _is_named_as_values(table: RecordedTable) -> bool:
     return any(map(is_named_as_values, table.names))
 
 
@@ -79,9 +79,9 @@ def _holds_fractions(entries: Entries) -> bool:
     return entries.table.has_rows or any(write.after % 1 for each in entries.writes.values() for write in each)
 
 
-def _arrays(episodes: Iterable[Episode]) -> dict[str, list[Episode]]:
+def _arrays(episodes: Iterable[RecordedEpisode]) -> dict[str, list[RecordedEpisode]]:
     """The arrays that are changed whole, again and again, each with the episodes in which that happens."""
-    found: dict[str, list[Episode]] = {}
+    found: dict[str, list[RecordedEpisode]] = {}
     for episode in episodes:
         for step in episode.steps:
             for write in step.array_writes if not step.terminated or len(episode.steps) == 1 else ():
@@ -111,7 +111,7 @@ def _for_rule(method: Method, rule: str) -> Method:
     return method._replace(diagnosis=found._replace(mistake=Mistake(None, "other-rule", words, method.place)))
 
 
-def together(methods: Sequence[Method], others: Sequence[Diagnosis] = ()) -> Verdict:
+def together(methods: Sequence[Method], others: Sequence[Diagnosis] = ()) -> Judgement:
     """Any mistake makes it wrong, and otherwise any doubt leaves it unmarked."""
     parts = [*(method.diagnosis for method in methods), *others]
     first = next((each for each in parts if each.mistake and each.rule), None) or next(iter(parts), Diagnosis())
@@ -122,4 +122,4 @@ def together(methods: Sequence[Method], others: Sequence[Diagnosis] = ()) -> Ver
     )
     summaries = {method.summary: method for method in methods[::-1] if method.diagnosis.is_right}
     words = [f"{summary} {method.worth_words}".strip() for summary, method in summaries.items()]
-    return Verdict(found, " ".join(words[::-1][:MOST_SUMMARIES]))
+    return Judgement(found, " ".join(words[::-1][:MOST_SUMMARIES]))

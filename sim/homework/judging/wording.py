@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from sim.homework.judging.update import Update
-from sim.homework.recording.records import Place, Step, World
+from sim.homework.recording.records import Place, RecordedStep, RecordedWorld
 
 
 class Mistake(NamedTuple):
@@ -30,7 +30,7 @@ def step_words(update: Update) -> str:
     return f"Step {update.step}{state}{action}"
 
 
-def bare_update(step: Step, world: World) -> Update:
+def bare_update(step: RecordedStep, world: RecordedWorld) -> Update:
     """Only enough to say which step it was."""
     name = world.action_names[int(step.action)] if step.action in range(len(world.action_names)) else str(step.action)
     return Update(step.number, step.state, 0, step.reward, [0.0], [0.0], 0.0, False, False, action_name=name)

@@ -15,11 +15,11 @@ from sim.homework.judging.behaviour import judge_behaviour
 from sim.homework.judging.diagnosis import TOO_FEW, Diagnosis
 from sim.homework.judging.formulas import PREDICTION, Q_LEARNING, RULES, SARSA, best_actions
 from sim.homework.judging.update import Update
-from sim.homework.judging.verdict import Verdict, methods_in, together, weigh
+from sim.homework.judging.verdict import Judgement, methods_in, together, weigh
 from sim.homework.judging.wording import mistake
 from sim.homework.recording.agent_recorder import AgentRecorder
 from sim.homework.recording.declared import declared_by
-from sim.homework.recording.records import World
+from sim.homework.recording.records import RecordedWorld
 from sim.homework.recording.variables import within
 from sim.homework.running.source import Sources, names_in
 from sim.user_code.errors import AgentError
@@ -53,7 +53,7 @@ def _methods_called(code: ast.AST) -> set[str]:
     return {getattr(node.func, "attr", "") for node in ast.walk(code) if isinstance(node, ast.Call)}
 
 
-def check_agent(path: Path, sources: Sources, rule: str | None) -> Verdict:
+def check_agent(path: Path, sources: Sources, rule: str | None) -> Judgement:
     """A failure of the agent's own is an `AgentError`."""
     cls, names = load_agent(path), names_in(*sources.values())
     # Where no rule is asked for, it is enough to run under any one.
@@ -67,7 +67,7 @@ def check_agent(path: Path, sources: Sources, rule: str | None) -> Verdict:
         except AgentError as error:
             errors.append(error)
     if _runs_without_numbered_states(cls):
-        return Verdict(Diagnosis(doubt="It needs a world whose states are not numbered. Only tables can be checked."))
+        return Judgement(Diagnosis(doubt="It needs a world whose states are not numbered. Only tables can be checked."))
     raise errors[0]
 
 
@@ -95,7 +95,7 @@ class Trial:
         self._actions = 1 if rule == PREDICTION.rule else len(ACTIONS)
         self._agent, self._random = UserAgent(cls, _task(self._actions)), random.Random(0)
         self._acts = "act" in self._agent.methods
-        self._recorder = AgentRecorder(World(action_names=ACTIONS if self._actions > 1 else ()), self._agent)
+        self._recorder = AgentRecorder(RecordedWorld(action_names=ACTIONS if self._actions > 1 else ()), self._agent)
         self._first: Update | None = None  # The first step that should have changed a value.
         read = self._read = set[str]()
 
@@ -106,7 +106,7 @@ class Trial:
 
         self._transition = NotingTransition
 
-    def judge(self, rule: str | None, sources: Sources) -> Verdict:
+    def judge(self, rule: str | None, sources: Sources) -> Judgement:
         while self._recorder.steps < STEPS:
             self._play_episode()
         self._recorder.episodes[0].declared = declared_by(
@@ -115,7 +115,7 @@ class Trial:
         methods = weigh(methods_in(self._recorder, rule, self._recorder.table.name), rule)
         notes = [f"It reads step.{name}, which TD Lab works out for it." for name in WORKED_OUT if name in self._read]
         if not self._recorder.has_learned:
-            return Verdict(self._no_learning())
+            return Judgement(self._no_learning())
         found = methods[0].diagnosis if methods else Diagnosis(doubt=TOO_FEW)
         if found.is_right and (found.alpha, found.gamma) != (ALPHA, GAMMA):
             notes.append("It uses an α or γ of its own, and not step.alpha and step.gamma.")

@@ -12,9 +12,9 @@ from sim.homework.judging.diagnosis import SOME_ACTIONS, TOO_FEW, Diagnosis
 from sim.homework.judging.formulas import EXPECTED
 from sim.homework.judging.lines import places_of
 from sim.homework.judging.method import Method
-from sim.homework.recording.records import Place, World, Write
+from sim.homework.recording.records import Place, RecordedWorld, Write
 from sim.homework.recording.script_recorder import ScriptRecorder
-from sim.homework.recording.tables import State, Table
+from sim.homework.recording.tables import RecordedTable, State
 from sim.homework.running.running import StopScript
 from sim.homework.running.source import Sources
 
@@ -33,8 +33,8 @@ class Probe(ScriptRecorder):
 
     def __init__(self, wanted: Counter[Place | None]) -> None:
         super().__init__()
-        self.probed: dict[Table, dict[State, None]] = {}  # The rows of each that have been met.
-        self._wanted, self._written, self._random = wanted.copy(), Counter[Table](), random.Random(0)
+        self.probed: dict[RecordedTable, dict[State, None]] = {}  # The rows of each that have been met.
+        self._wanted, self._written, self._random = wanted.copy(), Counter[RecordedTable](), random.Random(0)
 
     def add_write(self, write: Write) -> None:
         super().add_write(write)
@@ -46,10 +46,12 @@ class Probe(ScriptRecorder):
             self._written[table] += 1
             self.probed[table] |= dict.fromkeys([write.state, *(state for state, _ in write.ahead.values())])
 
-    def _unfinished(self) -> list[Table]:
+    def _unfinished(self) -> list[RecordedTable]:
         return [table for table in self.probed if self._written[table] < STEPS]
 
-    def begin_episode(self, world: World, state: Any, origin: Hashable = None, place: Place | None = None) -> None:
+    def begin_episode(
+        self, world: RecordedWorld, state: Any, origin: Hashable = None, place: Place | None = None
+    ) -> None:
         """Within an episode, the script may hold on to a value that it has read."""
         super().begin_episode(world, state, origin, place)
         for table in self._unfinished() if world.env is not None else ():

@@ -15,7 +15,7 @@ import numpy as np
 
 from sim.errors import InputError
 from sim.homework.judging.scripts import judge_script
-from sim.homework.judging.verdict import Verdict, methods_in, weigh
+from sim.homework.judging.verdict import Judgement, methods_in, weigh
 from sim.homework.marking.agent_trial import check_agent, defines_agent
 from sim.homework.marking.failures import excuse
 from sim.homework.marking.probing import Probe, revised, worth_probing
@@ -122,7 +122,7 @@ def _repeatable() -> Iterator[None]:
         yield
 
 
-def _result(path: Path, verdict: Verdict) -> Result:
+def _result(path: Path, verdict: Judgement) -> Result:
     found = verdict.found
     right = Result(str(path), "right", verdict.summary, None, None, found.notes, found.rule, found.alpha, found.gamma)
     if wrong := found.mistake:
@@ -134,7 +134,7 @@ def _result(path: Path, verdict: Verdict) -> Result:
     return right
 
 
-def _right_part(verdict: Verdict) -> str:
+def _right_part(verdict: Judgement) -> str:
     return verdict.summary and f"These updates are right: {verdict.summary}"
 
 

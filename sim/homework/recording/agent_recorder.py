@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from sim.homework.recording.recorder import Recorder
-from sim.homework.recording.records import WORLD, Given, Place, World, Write
-from sim.homework.recording.tables import Table
+from sim.homework.recording.records import WORLD, Given, Place, RecordedWorld, Write
+from sim.homework.recording.tables import RecordedTable
 from sim.user_code.errors import source_of
 from sim.user_code.interface import Transition
 from sim.user_code.user_agent import UserAgent
@@ -14,9 +14,9 @@ Values = Mapping[Any, Sequence[float]]  # By state.
 
 
 class AgentRecorder(Recorder):
-    def __init__(self, world: World, agent: UserAgent) -> None:
+    def __init__(self, world: RecordedWorld, agent: UserAgent) -> None:
         super().__init__()
-        self.table, self.has_learned = Table(["values"]), False
+        self.table, self.has_learned = RecordedTable(["values"]), False
         self._world, self._learn = world, Place(*source_of(agent.instance.learn))
 
     def wants_episode(self) -> bool:

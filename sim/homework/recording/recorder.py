@@ -4,8 +4,8 @@ import math
 from collections.abc import Hashable
 from typing import Any
 
-from sim.homework.recording.records import Episode, Given, Place, Start, Step, World, Write
-from sim.homework.recording.tables import Table
+from sim.homework.recording.records import Given, Place, RecordedEpisode, RecordedStep, RecordedWorld, Start, Write
+from sim.homework.recording.tables import RecordedTable
 
 PART = 1000  # The most steps in one recorded part of an episode.
 ALLOWANCE = 2000  # The steps that are recorded in full, from each new place in a script and for each new table.
@@ -19,17 +19,19 @@ class Recorder:
     """Most of a long run is only counted. Its start is recorded in full, and then whole episodes here and there."""
 
     def __init__(self) -> None:
-        self.episodes: list[Episode] = []
-        self.tables: list[Table] = []
+        self.episodes: list[RecordedEpisode] = []
+        self.tables: list[RecordedTable] = []
         self.starts: dict[Hashable, Start] = {}
         self.steps = self.time_outs = 0
-        self.step: Step | None = None  # The latest, if it is being recorded.
-        self.episode: Episode | None = None  # The one under way, recorded or not.
+        self.step: RecordedStep | None = None  # The latest, if it is being recorded.
+        self.episode: RecordedEpisode | None = None  # The one under way, recorded or not.
         self.state: Any = None
         self._start = Start(None)
         self.is_recording, self._length, self._begun = False, 0, 0
 
-    def begin_episode(self, world: World, state: Any, origin: Hashable = None, place: Place | None = None) -> None:
+    def begin_episode(
+        self, world: RecordedWorld, state: Any, origin: Hashable = None, place: Place | None = None
+    ) -> None:
         """`origin` tells apart the places in a script where episodes begin."""
         self.finish()
         if origin not in self.starts:
@@ -37,9 +39,9 @@ class Recorder:
         self._start, self.state = self.starts[origin], state
         self._start.episodes += 1
         self._begun += 1
-        self._begin_part(Episode(self._begun, world, self._start, state))
+        self._begin_part(RecordedEpisode(self._begun, world, self._start, state))
 
-    def _begin_part(self, episode: Episode) -> None:
+    def _begin_part(self, episode: RecordedEpisode) -> None:
         self.episode, self.step, self._length, self.is_recording = episode, None, 0, self.wants_episode()
 
     def wants_episode(self) -> bool:
@@ -55,7 +57,7 @@ class Recorder:
         if self._length == PART:
             episode.ends = False
             self._begin_part(
-                episode := Episode(episode.number, episode.world, start, episode.first_state, begins=False)
+                episode := RecordedEpisode(episode.number, episode.world, start, episode.first_state, begins=False)
             )
         if self._length == 0 and episode.begins:
             start.played, start.last_played = start.played + 1, start.episodes
@@ -66,12 +68,12 @@ class Recorder:
         if self.is_recording:
             if not episode.steps:
                 self.episodes.append(episode)
-            self.step = Step(self.steps, self.state, action, reward, next_state, terminated, truncated, given)
+            self.step = RecordedStep(self.steps, self.state, action, reward, next_state, terminated, truncated, given)
             episode.steps.append(self.step)
             start.recorded += 1
         self.state = next_state
 
-    def add_table(self, table: Table) -> None:
+    def add_table(self, table: RecordedTable) -> None:
         self.tables.append(table)
         if table.has_rows or not self._start.played > 1:  # A list made for each episode is no new experiment.
             more = ALLOWANCE if len(self.tables) < MANY_TABLES else LATER_ALLOWANCE

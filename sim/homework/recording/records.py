@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from agents.values.model import Array
 from sim.homework.recording.declared import Declared
-from sim.homework.recording.tables import Row, State, Table
+from sim.homework.recording.tables import RecordedTable, Row, State
 
 WORLD = "<the world's next state>"  # Its name among the variables that may hold S′.
 
@@ -25,7 +25,7 @@ class Place(NamedTuple):
 class Write:
     """One number, put into one entry of a table. The entry's place names S and A."""
 
-    table: Table
+    table: RecordedTable
     state: State
     column: Hashable
     row: Row  # As it was before. It lacks the column if the entry is new.
@@ -56,7 +56,7 @@ class Given(NamedTuple):
 
 
 @dataclass(slots=True, eq=False)
-class Step:
+class RecordedStep:
     """The states are the world's, and are None where it does not tell them."""
 
     number: int
@@ -72,7 +72,7 @@ class Step:
 
 
 @dataclass(eq=False)
-class World:
+class RecordedWorld:
     """What is known of where the steps are taken."""
 
     env: Any = None  # If it is a Gymnasium environment.
@@ -88,18 +88,19 @@ class World:
 
 
 @dataclass(slots=True, eq=False)
-class Episode:
+class RecordedEpisode:
     """A long episode is recorded in parts."""
 
     number: int
-    world: World
+    world: RecordedWorld
     start: "Start"
     first_state: Any = None
-    steps: list[Step] = field(default_factory=list)
+    steps: list[RecordedStep] = field(default_factory=list)
     begins: bool = True  # Whether this part is the first,
     ends: bool = True  # and whether it is the last.
     declared: Declared | None = None  # The script's variables, which are read only now and then.
-    rows: dict[Table, list[Row]] = field(default_factory=dict)  # If it learned nothing: the row of each step's state.
+    # If it learned nothing: the row of each step's state.
+    rows: dict[RecordedTable, list[Row]] = field(default_factory=dict)
 
 
 @dataclass(eq=False)

@@ -13,7 +13,7 @@ from agents.values.model import Array
 from sim.homework.recording.declared import declared_by, is_named_as_values, is_named_otherwise
 from sim.homework.recording.records import WORLD, ArrayWrite, Place, Write
 from sim.homework.recording.script_steps import ScriptSteps
-from sim.homework.recording.tables import NUMBERS, Row, State, Table, plain
+from sim.homework.recording.tables import NUMBERS, RecordedTable, Row, State, plain
 from sim.homework.recording.variables import Variables, names_of, variables_of
 from sim.homework.running.instrumenting import Site
 from sim.homework.running.source import script_frames
@@ -26,7 +26,7 @@ MOST_COPIED = 1_000_000  # Numbers, from one array in all.
 
 
 @dataclass(eq=False)
-class Writer:
+class WritingLine:
     """A line that writes into containers."""
 
     place: Place | None
@@ -44,10 +44,11 @@ class Writer:
 class ScriptRecorder(ScriptSteps):
     def __init__(self) -> None:
         super().__init__()
-        self.writers: dict[int, Writer] = {}
+        self.writers: dict[int, WritingLine] = {}
         self.first_variables: Variables = []  # As they were at the first step.
-        self._tables: dict[int, Table] = {}  # By the id of a container, which the table keeps alive.
-        self._ahead: dict[Table, tuple[int, dict[str, State | None]]] = {}  # After a step, where S′ may have been.
+        self._tables: dict[int, RecordedTable] = {}  # By the id of a container, which the table keeps alive.
+        # After a step, where S′ may have been.
+        self._ahead: dict[RecordedTable, tuple[int, dict[str, State | None]]] = {}
         self._arrays: dict[str, tuple[int, Array]] = {}  # The latest copy of each, with the step of its write.
         self._copied = Counter[str]()
         self._read_at = -READ_EVERY
@@ -67,7 +68,7 @@ class ScriptRecorder(ScriptSteps):
             return container
         if (writer := self.writers.get(number)) is None:
             site = self.sites[number]
-            writer = self.writers[number] = Writer(Place(site.file, site.line), site.text, _may_learn(site, root))
+            writer = self.writers[number] = WritingLine(Place(site.file, site.line), site.text, _may_learn(site, root))
         writer.writes += 1
         if writer.may_learn:
             self.before_learning()
@@ -89,7 +90,7 @@ class ScriptRecorder(ScriptSteps):
 
     # Recording
 
-    def write(self, writer: Writer, keys: tuple[Any, ...], container: Any, value: Any, frame: FrameType) -> None:
+    def write(self, writer: WritingLine, keys: tuple[Any, ...], container: Any, value: Any, frame: FrameType) -> None:
         """Makes the script's assignment, and records it."""
         key = keys[-1]
         if isinstance(value, np.ndarray) and value.size == 1 and not _has_slice(key):
@@ -117,7 +118,7 @@ class ScriptRecorder(ScriptSteps):
             self.add_write(Write(table, state, column, row, stored, writer.place, ahead, self.rewards, rounded))
             self._read_variables(frame)
 
-    def _in_table(self, writer: Writer, keys: tuple[Any, ...], frame: FrameType) -> tuple[Any, tuple[Any, ...]]:
+    def _in_table(self, writer: WritingLine, keys: tuple[Any, ...], frame: FrameType) -> tuple[Any, tuple[Any, ...]]:
         """After `row = Q[s]`, a write to `row[a]` is one to `Q[s][a]`."""
         root = writer.root
         if _is_view(root):
@@ -134,16 +135,18 @@ class ScriptRecorder(ScriptSteps):
                     break
         return (writer.owner, (writer.keys[id(root)], *keys)) if id(root) in writer.keys else (root, keys)
 
-    def _table(self, root: Any, keys: Sequence[Any], writer: Writer, frame: FrameType) -> Table:
+    def _table(self, root: Any, keys: Sequence[Any], writer: WritingLine, frame: FrameType) -> RecordedTable:
         if id(root) not in self._tables:
             names = [*names_of(root, variables_of(script_frames(frame))), writer.name]
             space = getattr(self.episode and self.episode.world.env, "action_space", None)
-            self._tables[id(root)] = Table(names, root, keys, int(np.ravel(getattr(space, "n", 0))[0]))
+            self._tables[id(root)] = RecordedTable(names, root, keys, int(np.ravel(getattr(space, "n", 0))[0]))
             self.add_table(self._tables[id(root)])
             self._read_at = -READ_EVERY
         return self._tables[id(root)]
 
-    def _rows_ahead(self, table: Table, state: State, column: Any, frame: FrameType) -> dict[str, tuple[State, Row]]:
+    def _rows_ahead(
+        self, table: RecordedTable, state: State, column: Any, frame: FrameType
+    ) -> dict[str, tuple[State, Row]]:
         """The row of each variable that may hold S′. One is ruled out once the next write is to another row."""
         assert self.step and self.episode
         step, earlier = self._ahead.get(table, (-1, None))
@@ -193,7 +196,7 @@ class _Reporting:
 
     __slots__ = ("_container", "_keys", "_recorder", "_writer")
 
-    def __init__(self, recorder: ScriptRecorder, writer: Writer, keys: tuple[Any, ...], container: Any) -> None:
+    def __init__(self, recorder: ScriptRecorder, writer: WritingLine, keys: tuple[Any, ...], container: Any) -> None:
         self._recorder, self._writer, self._keys, self._container = recorder, writer, keys, container
 
     def __getitem__(self, key: Any) -> Any:

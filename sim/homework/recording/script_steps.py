@@ -11,7 +11,7 @@ import gymnasium
 import numpy as np
 
 from sim.homework.recording.recorder import Recorder
-from sim.homework.recording.records import Place, World
+from sim.homework.recording.records import Place, RecordedWorld
 from sim.homework.recording.tables import NUMBERS, plain
 from sim.homework.running.instrumenting import REWARD, Site
 from sim.homework.running.source import is_users_source, script_frames
@@ -39,9 +39,12 @@ class ScriptSteps(Recorder):
         self.rewards: dict[str, float] = {}  # What the script has called a reward since its last step.
         self.sets_rewards = False
         self.has_written = False  # To a table, since its last step.
-        self._worlds: dict[int, World] = {}
+        self._worlds: dict[int, RecordedWorld] = {}
         self._states: dict[int, Any] = {}  # Of each environment, since one may be kept for testing.
-        self._own_world, self._inline_world = World(one_ending=True), World(one_ending=True, has_step=False)
+        self._own_world, self._inline_world = (
+            RecordedWorld(one_ending=True),
+            RecordedWorld(one_ending=True, has_step=False),
+        )
         self._loops: dict[tuple[str, int], int | None] = {}
         self._loop: tuple[int | None, int] | None = None  # The one around the last step, and its count of entries.
         self._calls = 0  # Those that are under way, and may be steps.
@@ -79,7 +82,9 @@ class ScriptSteps(Recorder):
 
     def _begin(self, env: Any, observation: Any) -> None:
         if id(env) not in self._worlds:
-            self._worlds[id(env)] = World(env, ACTION_NAMES.get(type(env.unwrapped).__name__, ()), _has_limit(env))
+            self._worlds[id(env)] = RecordedWorld(
+                env, ACTION_NAMES.get(type(env.unwrapped).__name__, ()), _has_limit(env)
+            )
         self._states[id(env)] = observation
         places = [Place(frame.f_code.co_filename, frame.f_lineno) for frame in script_frames()]
         self.begin_episode(self._worlds[id(env)], plain(observation), tuple(places), places[0] if places else None)
@@ -153,7 +158,9 @@ class ScriptSteps(Recorder):
             self._reward_names[name] = name in named or not named
         return self._reward_names[name]
 
-    def _add_own(self, world: World, action: Any, reward: Any, state: Any, terminated: Any, truncated: Any) -> None:
+    def _add_own(
+        self, world: RecordedWorld, action: Any, reward: Any, state: Any, terminated: Any, truncated: Any
+    ) -> None:
         loop = self._loop_now()
         if loop != self._loop or self.episode is None or self.episode.world is not world:
             site = None if loop[0] is None else self.sites[loop[0]]

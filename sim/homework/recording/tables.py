@@ -30,7 +30,7 @@ def plain(value: Any) -> Any:
     return value if isinstance(value, Hashable) else None
 
 
-class Table:
+class RecordedTable:
     """`keys` lead from `root` to any one of its entries, as `Q[s][a]` has two and `Q[s, a]` has one."""
 
     def __init__(self, names: Sequence[str], root: Any = None, keys: Sequence[Any] = (0, 0), actions: int = 0) -> None:
@@ -127,7 +127,7 @@ class Table:
         return [tuple(next(parts) for _ in range(size)) if size else next(parts) for size in self._sizes]
 
 
-def table_in(names: Sequence[str], item: Any, actions: int) -> Table | None:
+def table_in(names: Sequence[str], item: Any, actions: int) -> RecordedTable | None:
     """The table that a variable holds, going by its first entry, if it has a value for each of so many actions."""
     keys, value = list[Any](), item
     while isinstance(value, dict | list | np.ndarray) and getattr(value, "shape", [1]) and len(value) and len(keys) < 9:
@@ -135,7 +135,7 @@ def table_in(names: Sequence[str], item: Any, actions: int) -> Table | None:
         value = value[keys[-1]]
     if not (keys and isinstance(value, Real)):
         return None
-    table = Table(names, item, keys, actions)
+    table = RecordedTable(names, item, keys, actions)
     row = table.row(table.split(keys)[0]) if table.has_rows else None
     sparse = isinstance(item, dict) and not isinstance(next(iter(item.values())), list | np.ndarray)
     return table if row and (len(row) == actions or (sparse and len(row) < actions)) else None

@@ -7,7 +7,7 @@ from sim.homework.judging.entries import entries_by_table
 from sim.homework.judging.one_step import judge_one_step
 from sim.homework.judging.wording import Mistake
 from sim.homework.recording.agent_recorder import AgentRecorder
-from sim.homework.recording.records import World
+from sim.homework.recording.records import RecordedWorld
 from sim.run.run import Run
 from sim.user_code.agent_thread import beside_the_window, on_agent_thread
 from sim.user_code.interface import Transition
@@ -51,7 +51,7 @@ class FirstMistake:
         # Updates by two rules cannot be judged together, nor those from before and after a step back.
         if self._recorder is None or (run.algorithm, run.steps) != self._expected:
             names = run.world.actions(run.settings) if run.algorithm.by_action else ("any",)
-            self._recorder, self._judged = AgentRecorder(World(action_names=names), handler.agent), 0
+            self._recorder, self._judged = AgentRecorder(RecordedWorld(action_names=names), handler.agent), 0
             self._recorder.steps = run.steps
             self._rows: dict[Any, Row] = {}  # Each state's values, as last seen.
             self._recent: list[Any] = []

@@ -15,8 +15,8 @@ from sim.homework.judging.one_step import judge_one_step
 from sim.homework.judging.update import Update
 from sim.homework.judging.wording import Mistake
 from sim.homework.recording.declared import Declared
-from sim.homework.recording.records import Episode
-from sim.homework.recording.tables import Table
+from sim.homework.recording.records import RecordedEpisode
+from sim.homework.recording.tables import RecordedTable
 
 EARLY = 600  # A mistake is looked for in this many first updates.
 LATEST = 3  # If the rule stops explaining later updates, it is fitted again to at least this many episodes.
@@ -33,12 +33,13 @@ StartJob = Callable[[Callable[[], Diagnosis]], Future[Diagnosis]]
 class RuleFit:
     """Until there are updates enough, variables with the usual names stand in. What the updates show beats them."""
 
-    def __init__(self, table: Table | None, alpha: float, gamma: float, start: StartJob) -> None:
+    def __init__(self, table: RecordedTable | None, alpha: float, gamma: float, start: StartJob) -> None:
         self.table, self.rule, self.alpha, self.gamma = table, Q_LEARNING.rule, alpha, gamma
         self.known: set[str] = set()  # Which of α and γ are more than a guess.
         self.fitted = False
         self._start = start
-        self._episodes: dict[Episode, None] = {}  # Those in which a value changed: the early ones, and then the latest.
+        # Those in which a value changed: the early ones, and then the latest.
+        self._episodes: dict[RecordedEpisode, None] = {}
         self._latest: deque[Update] = deque(maxlen=STEADY)
         self._count = self._judged = 0
         self._job: tuple[Future[Diagnosis], bool] | None = None  # With whether it judges the early updates.

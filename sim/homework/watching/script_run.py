@@ -13,8 +13,10 @@ from agents.values.model import Array
 from sim.errors import InputError
 from sim.homework.judging.formulas import Q_LEARNING
 from sim.homework.judging.update import Update
-from sim.homework.recording.records import Step, Write
-from sim.homework.recording.tables import Row, Table
+from sim.homework.recording.records import RecordedStep as Step
+from sim.homework.recording.records import Write
+from sim.homework.recording.tables import RecordedTable as Table
+from sim.homework.recording.tables import Row
 from sim.homework.watching.rule_fit import RuleFit, StartJob
 from sim.homework.watching.script_thread import ScriptThread, Seen
 from sim.homework.watching.script_world import ScriptPosition, world_of

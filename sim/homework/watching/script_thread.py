@@ -12,9 +12,12 @@ import numpy as np
 
 from sim.errors import InputError
 from sim.homework.recording.declared import Declared, declared_by, is_named_as_values, is_named_otherwise
-from sim.homework.recording.records import WORLD, Episode, Step
+from sim.homework.recording.records import WORLD
+from sim.homework.recording.records import RecordedEpisode as Episode
+from sim.homework.recording.records import RecordedStep as Step
 from sim.homework.recording.script_recorder import ScriptRecorder
-from sim.homework.recording.tables import Row, Table, table_in
+from sim.homework.recording.tables import RecordedTable as Table
+from sim.homework.recording.tables import Row, table_in
 from sim.homework.recording.variables import names_of, variables_of
 from sim.homework.running.running import Script, StopScript
 from sim.homework.running.source import script_frames

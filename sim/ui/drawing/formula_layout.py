@@ -30,27 +30,27 @@ class Bar(NamedTuple):
     height: float
 
 
-class Box(NamedTuple):
+class GlyphBox(NamedTuple):
     width: float = 0
     height: float = 0
     depth: float = 0
     marks: tuple[Glyph | Bar, ...] = ()
 
-    def joined(self, other: "Box", x: float, y: float = 0) -> "Box":
+    def joined(self, other: "GlyphBox", x: float, y: float = 0) -> "GlyphBox":
         moved = tuple(mark._replace(x=mark.x + x, y=mark.y + y) for mark in other.marks)
         height, depth = max(self.height, other.height + y), max(self.depth, other.depth - y)
-        return Box(max(self.width, x + other.width), height, depth, self.marks + moved)
+        return GlyphBox(max(self.width, x + other.width), height, depth, self.marks + moved)
 
-    def centred(self, other: "Box", y: float = 0) -> "Box":
+    def centred(self, other: "GlyphBox", y: float = 0) -> "GlyphBox":
         return self.joined(other, (self.width - other.width) / 2, y)
 
 
-def placed(row: Row, size: float, inline: bool) -> list[tuple[float, Box]]:
+def placed(row: Row, size: float, inline: bool) -> list[tuple[float, GlyphBox]]:
     """Each atom's box, and where it starts. `inline` keeps a formula low enough for a line of text."""
     boxes, x, before = [], 0.0, None
     for atom in row:
         if (kind := atom.kind) == "space":
-            boxes.append((x, Box()))
+            boxes.append((x, GlyphBox()))
             x += atom.size * size
             continue
         if kind == "binary" and before not in ("ordinary", "closing"):
@@ -72,18 +72,18 @@ def _space(before: str | None, after: str, in_script: bool) -> float:
     return THIN if after == "operator" or (before == "operator" and after != "opening") else 0
 
 
-def _row(row: Row, size: float, inline: bool) -> Box:
-    whole = Box()
+def _row(row: Row, size: float, inline: bool) -> GlyphBox:
+    whole = GlyphBox()
     for x, box in placed(row, size, inline):
         whole = whole.joined(box, x)
     return whole
 
 
-def _with_scripts(atom: Atom, size: float, inline: bool) -> Box:
+def _with_scripts(atom: Atom, size: float, inline: bool) -> GlyphBox:
     box, small = _body(atom, size, inline), max(size * SCRIPT, SMALLEST)
     sub, sup = _row(atom.sub, small, True), _row(atom.sup, small, True)
     if atom.limits and not inline:
-        stack = Box(max(box.width, sub.width, sup.width)).centred(box)
+        stack = GlyphBox(max(box.width, sub.width, sup.width)).centred(box)
         stack = stack.centred(sub, -box.depth - GAP * size - sub.height) if atom.sub else stack
         box = stack.centred(sup, box.height + GAP * size + sup.depth) if atom.sup else stack
         return box.joined(_text("′" * atom.primes, size), box.width)
@@ -97,7 +97,7 @@ def _with_scripts(atom: Atom, size: float, inline: bool) -> Box:
     return box._replace(width=box.width + 0.04 * size) if atom.sub or atom.sup else box
 
 
-def _body(atom: Atom, size: float, inline: bool) -> Box:
+def _body(atom: Atom, size: float, inline: bool) -> GlyphBox:
     match atom.body:
         case Group(inside):
             return _row(inside, size, inline)
@@ -119,14 +119,14 @@ def _body(atom: Atom, size: float, inline: bool) -> Box:
     return _text(atom.body, size) if atom.size == 1 else _on_axis(atom.body, size, atom.size**0.4, atom.size)
 
 
-def _fraction(above: Box, below: Box, size: float) -> Box:
+def _fraction(above: GlyphBox, below: GlyphBox, size: float) -> GlyphBox:
     bar = _bar(max(above.width, below.width) + 0.1 * size, size)
-    box = Box(bar.width + 0.2 * size).centred(bar, (AXIS - RULE / 2) * size)
+    box = GlyphBox(bar.width + 0.2 * size).centred(bar, (AXIS - RULE / 2) * size)
     box = box.centred(above, (AXIS + GAP) * size + above.depth)
     return box.centred(below, (AXIS - GAP) * size - below.height)
 
 
-def _accented(mark: str, box: Box, size: float) -> Box:
+def _accented(mark: str, box: GlyphBox, size: float) -> GlyphBox:
     if mark == "\u0304":
         return box.joined(_bar(max(box.width - 0.16 * size, 0), size), 0.14 * size, box.height + 0.09 * size)
     ink, _ = _measured(mark)
@@ -134,34 +134,34 @@ def _accented(mark: str, box: Box, size: float) -> Box:
     return box.joined(_text(mark, size)._replace(width=0), x, box.height + (0.06 - (ink.y - ink.h) / EM) * size)
 
 
-def _root(box: Box, size: float) -> Box:
+def _root(box: GlyphBox, size: float) -> GlyphBox:
     top, sign = max(box.height, 0.5 * size) + GAP * size, _measured("√")[0]
     across, upwards = 0.65 * size, (top + box.depth + 0.1 * size) * EM / sign.h
-    whole = Box(0, top, box.depth + 0.1 * size, (Glyph("√", 0, top - sign.y / EM * upwards, across, upwards),))
+    whole = GlyphBox(0, top, box.depth + 0.1 * size, (Glyph("√", 0, top - sign.y / EM * upwards, across, upwards),))
     edge = sign.right / EM * across - 0.02 * size
     return whole.joined(_bar(box.width + 0.1 * size, size), edge, top - RULE * size).joined(box, edge + 0.04 * size)
 
 
-def _bar(width: float, size: float) -> Box:
-    return Box(width, RULE * size, 0, (Bar(0, 0, width, RULE * size),))
+def _bar(width: float, size: float) -> GlyphBox:
+    return GlyphBox(width, RULE * size, 0, (Bar(0, 0, width, RULE * size),))
 
 
-def _on_axis(symbol: str, size: float, across: float, upwards: float) -> Box:
+def _on_axis(symbol: str, size: float, across: float, upwards: float) -> GlyphBox:
     if not symbol:
-        return Box()
+        return GlyphBox()
     ink, advance = _measured(symbol)
     across, upwards, axis = across * size, upwards * size, AXIS * size
     half = ink.h / EM * upwards / 2
     glyph = Glyph(symbol, 0, axis + half - ink.y / EM * upwards, across, upwards)
-    return Box(advance * across, axis + half, half - axis, (glyph,))
+    return GlyphBox(advance * across, axis + half, half - axis, (glyph,))
 
 
-def _text(text: str, size: float) -> Box:
-    box = Box()
+def _text(text: str, size: float) -> GlyphBox:
+    box = GlyphBox()
     for symbol in text:
         ink, advance = _measured(symbol)
         glyph = Glyph(symbol, 0, 0, size, size)
-        box = box.joined(Box(advance * size, ink.y / EM * size, (ink.h - ink.y) / EM * size, (glyph,)), box.width)
+        box = box.joined(GlyphBox(advance * size, ink.y / EM * size, (ink.h - ink.y) / EM * size, (glyph,)), box.width)
     return box
 
 

@@ -10,7 +10,7 @@ from pygame import Surface
 
 from sim.tex.parsing import parse
 from sim.ui.drawing.faces import glyph_font
-from sim.ui.drawing.formula_layout import Bar, Box, placed
+from sim.ui.drawing.formula_layout import Bar, GlyphBox, placed
 from sim.ui.drawing.theme import Colour
 
 LEAST_DRAWN = 72  # Smaller type is drawn enlarged and then shrunk, so that symbols can sit between pixels.
@@ -33,13 +33,13 @@ def typeset(parts: tuple[tuple[str, Colour], ...], pixels: int, inline: bool = F
     atoms = iter(placed(tuple(itertools.chain(*rows)), 1, inline))
     boxes, spans, end = [], [], 0.0
     for row in rows:
-        own, box = list(itertools.islice(atoms, len(row))), Box()
+        own, box = list(itertools.islice(atoms, len(row))), GlyphBox()
         for x, atom in own:
             box = box.joined(atom, x)
         start, end = (own[0][0], box.width) if own else (end, end)
         boxes.append(box)
         spans.append((MARGIN + math.floor(start * pixels), MARGIN + math.ceil(end * pixels)))
-    whole = functools.reduce(lambda left, right: left.joined(right, 0), boxes, Box())
+    whole = functools.reduce(lambda left, right: left.joined(right, 0), boxes, GlyphBox())
     width, baseline, depth = (MARGIN + math.ceil(pixels * ems) for ems in (whole.width, whole.height, whole.depth))
     sprite = Surface((width + MARGIN, baseline + depth), pygame.SRCALPHA)
     for box, (_, colour) in zip(boxes, parts, strict=True):
@@ -47,7 +47,7 @@ def typeset(parts: tuple[tuple[str, Colour], ...], pixels: int, inline: bool = F
     return Typeset(sprite, baseline, tuple(spans))
 
 
-def _drawn(box: Box, colour: Colour, pixels: int, size: tuple[int, int], baseline: int) -> Surface:
+def _drawn(box: GlyphBox, colour: Colour, pixels: int, size: tuple[int, int], baseline: int) -> Surface:
     zoom = math.ceil(LEAST_DRAWN / pixels)
     layer, em = Surface((size[0] * zoom, size[1] * zoom), pygame.SRCALPHA), pixels * zoom
     for mark in box.marks:

@@ -4,7 +4,7 @@ import numpy as np
 
 from agents.values.model import Array
 from sim.worlds.graph.graph import GraphWorld
-from sim.worlds.graph.tabulate import Transition, tabulate
+from sim.worlds.graph.tabulate import TransitionRow, tabulate
 
 UPPER, LOWER = tuple("123456"), "7"
 STATES = (*UPPER, LOWER)
@@ -25,8 +25,8 @@ class Baird(GraphWorld):
     """Dashed leads to any upper state, and solid to the lower one. Nothing is ever paid, so every true value is 0."""
 
     def __init__(self) -> None:
-        dashed = [Transition(state, "dashed", to, 1 / len(UPPER), 0) for state in STATES for to in UPPER]
-        solid = [Transition(state, "solid", LOWER, 1, 0) for state in STATES]
+        dashed = [TransitionRow(state, "dashed", to, 1 / len(UPPER), 0) for state in STATES for to in UPPER]
+        solid = [TransitionRow(state, "solid", LOWER, 1, 0) for state in STATES]
         super().__init__("baird", "Baird's counterexample", HEADER, *tabulate(dashed + solid, STATES))
 
     def two_policies(self) -> tuple[Array, Array]:

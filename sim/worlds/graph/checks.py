@@ -2,21 +2,21 @@
 
 import math
 
-from sim.worlds.graph.tabulate import Transition
-from sim.worlds.maze.files.lines import Line
+from sim.worlds.graph.tabulate import TransitionRow
+from sim.worlds.maze.files.lines import FileLine
 
 MAX_STATES = 10_000
 MAX_ACTIONS = 64
 MAX_OUTCOMES = 2_000_000  # States × actions × the most rows of one state and action.
 ROUNDING = 1e-5  # By which chances may miss 1, so that three of 0.333333 will do.
 
-Rows = dict[Line, Transition]
+Rows = dict[FileLine, TransitionRow]
 
 
 def check_rows(rows: Rows) -> None:
     states: set[str] = set()
     actions: set[str] = set()
-    by_pair: dict[tuple[str, str], list[Line]] = {}
+    by_pair: dict[tuple[str, str], list[FileLine]] = {}
     has_rows = {row.state for row in rows.values()}
     branches = 0
     for line, row in rows.items():

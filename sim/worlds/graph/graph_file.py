@@ -16,7 +16,7 @@ from sim.worlds.graph.rows import EXAMPLE, NEEDED, Heading, as_heading, cells_of
 from sim.worlds.graph.spelling import check_spelling
 from sim.worlds.graph.tabulate import acting_states, tabulate
 from sim.worlds.maze.files.header import MAZE_KEYS, TITLE, header_entry, may_be_setting, read_entry, unpadded
-from sim.worlds.maze.files.lines import PADDING, Line, plain_lines, with_plain_ends
+from sim.worlds.maze.files.lines import PADDING, FileLine, plain_lines, with_plain_ends
 
 MAX_HEADER = 100  # Lines above the heading.
 _START = re.compile(r'[\s,;]*+"?starts?"?(?:[\s,;]*+[=:]|[\s,;]|$)[\s,;]*+(.*)', re.IGNORECASE)
@@ -37,7 +37,7 @@ def parse_graph(text: str, name: str = "graph", proofread: bool = True) -> Graph
         return _parse(text, name, proofread)
 
 
-def _lines(text: str) -> Iterator[Line]:
+def _lines(text: str) -> Iterator[FileLine]:
     return plain_lines(with_plain_ends(text))
 
 
@@ -71,18 +71,18 @@ def _parse(text: str, name: str, proofread: bool) -> GraphWorld:
     return GraphWorld(name, title, header, *tabulate(list(rows.values()), starts), text)
 
 
-def _is_row(line: Line, heading: Heading) -> bool:
+def _is_row(line: FileLine, heading: Heading) -> bool:
     with suppress(InputError):
         return not _START.match(line.text) and not header_entry(line) and bool(read_row(line, heading))
     return False
 
 
-def _is_setting_among_rows(line: Line, heading: Heading) -> bool:
+def _is_setting_among_rows(line: FileLine, heading: Heading) -> bool:
     short = sum(map(bool, cells_of(line, heading.separator))) < len(NEEDED)
     return short and bool(re.match(r"[^,;\t]+[=:]", unpadded(line)) and (_START.match(line.text) or header_entry(line)))
 
 
-def _read_header(lines: list[Line], rows: Rows) -> tuple[dict[str, Any], list[str]]:
+def _read_header(lines: list[FileLine], rows: Rows) -> tuple[dict[str, Any], list[str]]:
     """The title and settings, and the states to start in."""
     header: dict[str, Any] = {}
     words = []
@@ -112,7 +112,7 @@ def _read_header(lines: list[Line], rows: Rows) -> tuple[dict[str, Any], list[st
     return header, header.pop("start", acting_states(rows.values())[:1] or [next(iter(rows.values())).state])
 
 
-def _read_starts(line: Line, rows: Rows) -> list[str]:
+def _read_starts(line: FileLine, rows: Rows) -> list[str]:
     """`line` holds only the names."""
     live = dict.fromkeys(row.state for row in rows.values())
     text = line.text.strip('"') if line.text.count('"') == 1 else line.text  # The whole line was in quotes.

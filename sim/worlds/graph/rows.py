@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from sim.errors import InputError
 from sim.settings import MAX_REWARD
-from sim.worlds.graph.tabulate import Transition
-from sim.worlds.maze.files.lines import Line, is_number, plain_number, split_fields
+from sim.worlds.graph.tabulate import TransitionRow
+from sim.worlds.maze.files.lines import FileLine, is_number, plain_number, split_fields
 
-COLUMNS = Transition._fields
+COLUMNS = TransitionRow._fields
 NEEDED = ("state", "action", "next", "chance", "reward")
 EXAMPLE = f'the heading "{", ".join(NEEDED)}" and then rows such as "home, walk, work, 1, -2"'
 MAX_NAME = 60
@@ -30,7 +30,7 @@ _ANSWERS = dict.fromkeys(("true", "yes", "1", "1.0"), True) | dict.fromkeys(("fa
 
 
 class Heading(NamedTuple):
-    line: Line
+    line: FileLine
     separator: str
     columns: list[str]  # Empty where a column is not read: it holds remarks, or has no name, as row numbers have none.
 
@@ -49,7 +49,7 @@ class Heading(NamedTuple):
             raise self.line.error(f"the {missing[0]} column is missing; {expected}")
 
 
-def cells_of(line: Line, separator: str) -> list[str]:
+def cells_of(line: FileLine, separator: str) -> list[str]:
     if separator == " ":
         line = line._replace(text=" ".join(line.text.split()))
     cells = [field.strip() for field in split_fields(line, separator)]
@@ -58,7 +58,7 @@ def cells_of(line: Line, separator: str) -> list[str]:
     return cells
 
 
-def as_heading(line: Line) -> Heading | None:
+def as_heading(line: FileLine) -> Heading | None:
     """The heading that this line is meant as, even a faulty one. A maze titled "State, action, reward" has none."""
     line = line._replace(text=line.text[:1000])
     bare = line._replace(text=re.sub(r"\([^()]*\)", "", line.text))  # The book writes p(s′ | s, a).
@@ -72,7 +72,7 @@ def as_heading(line: Line) -> Heading | None:
     return Heading(line, separator, columns) if enough or (len(known) >= 4 and "next" in known) else None
 
 
-def read_row(line: Line, heading: Heading) -> Transition:
+def read_row(line: FileLine, heading: Heading) -> TransitionRow:
     cells = cells_of(line, heading.separator)
     with line.blamed():
         if len(cells) > len(heading.columns):
@@ -84,7 +84,7 @@ def read_row(line: Line, heading: Heading) -> Transition:
         if missing := [name for name in NEEDED if not row.get(name)]:
             raise InputError(f"this row has no {missing[0]}; each needs {', '.join(NEEDED)}")
         state, action, next_state = (_name(row[column]) for column in ("state", "action", "next"))
-        return Transition(
+        return TransitionRow(
             state,
             action,
             next_state,
@@ -95,7 +95,7 @@ def read_row(line: Line, heading: Heading) -> Transition:
         )
 
 
-def check_thousands(lines: Iterable[Line], heading: Heading) -> None:
+def check_thousands(lines: Iterable[FileLine], heading: Heading) -> None:
     """Where rows may leave out the cell after the reward, the comma of 1,000 would fill that cell."""
     after = heading.columns.index("reward") + 1
     if heading.separator != "," or after == len(heading.columns):
@@ -130,7 +130,7 @@ def _name(text: str) -> str:
     return name
 
 
-def _number(column: str, text: str, line: Line, low: float, high: float) -> float:
+def _number(column: str, text: str, line: FileLine, low: float, high: float) -> float:
     """Reads 0.25, 1/4 and 25% alike."""
     bare = text.removeprefix("'")  # A spreadsheet marks text so, lest it take 1/4 for a date.
     parts = [part.strip() for part in (f"{bare[:-1]}/100" if bare.endswith("%") else bare).split("/")]

@@ -9,7 +9,7 @@ import numpy as np
 from sim.worlds.transitions import OUTCOME, TransitionTable
 
 
-class Transition(NamedTuple):
+class TransitionRow(NamedTuple):
     state: str
     action: str
     next: str
@@ -25,13 +25,13 @@ class NamedTable(NamedTuple):
     table: TransitionTable
 
 
-def acting_states(transitions: Iterable[Transition]) -> list[str]:
+def acting_states(transitions: Iterable[TransitionRow]) -> list[str]:
     """The states in which something can happen. Any other has no transitions, or only loops for nothing."""
     eventful = (each for each in transitions if each.chance and (each.next != each.state or each.reward or each.noise))
     return list(dict.fromkeys(each.state for each in eventful))
 
 
-def tabulate(transitions: Sequence[Transition], starts: Sequence[str]) -> NamedTable:
+def tabulate(transitions: Sequence[TransitionRow], starts: Sequence[str]) -> NamedTable:
     """The chances of each state and action must sum to about 1. Those of a repeated outcome are added up."""
     # Saved runs hold values by these numbers, so a state keeps its place even if it turns out to be terminal.
     states = _numbered([each.state for each in transitions] + [each.next for each in transitions])
@@ -73,7 +73,7 @@ def tabulate(transitions: Sequence[Transition], starts: Sequence[str]) -> NamedT
     return NamedTable(tuple(states), tuple(actions), table)
 
 
-def _entered_only_when_done(transitions: Sequence[Transition]) -> set[str]:
+def _entered_only_when_done(transitions: Sequence[TransitionRow]) -> set[str]:
     """No episode goes on from these states, whatever rows they have. CliffWalking's goal is one."""
     moves = [each for each in transitions if each.chance and each.next != each.state]
     return {each.next for each in moves if each.done} - {each.next for each in moves if not each.done}

@@ -17,15 +17,15 @@ UNFOLLOWED = (
 Result = TypeVar("Result")
 
 
-Script = tuple[int, ...]
+Picks = tuple[int, ...]
 
 
 class ScriptedGenerator:
     """Stands in for `np_random`. It follows a script of picks, then takes any options and notes the others."""
 
-    def __init__(self, script: Script, rng: np.random.Generator) -> None:
+    def __init__(self, script: Picks, rng: np.random.Generator) -> None:
         self.chance = 1.0
-        self.forks: list[tuple[Script, list[int]]] = []  # The picks so far, and the options that were not taken then.
+        self.forks: list[tuple[Picks, list[int]]] = []  # The picks so far, and the options that were not taken then.
         self._script, self._picks, self._rng, self._draws = script, script[:0], rng, 0
 
     def pick(self, chances: Any) -> int:
@@ -84,7 +84,7 @@ class Uniform:
 
 def every_way(call: Callable[[ScriptedGenerator], Result], rng: np.random.Generator) -> Iterator[tuple[float, Result]]:
     """Each result that `call` can have, with its chance. They come in a shuffled order, so the first few are varied."""
-    script: Script = ()
+    script: Picks = ()
     forks = []
     while True:
         generator = ScriptedGenerator(script, rng)

@@ -1,27 +1,29 @@
 """Making, stepping and drawing Gymnasium's environments, with a check on all that they return."""
 
 import contextlib
+import difflib
 import importlib
+import inspect
 import math
 import os
 import sys
 import warnings
 from collections.abc import Iterator
-from numbers import Number
+from numbers import Number, Real
 from pathlib import Path
 from typing import Any
 
 import gymnasium
 import numpy as np
+from gymnasium.envs.registration import EnvSpec, load_env_creator
 from gymnasium.wrappers import TimeLimit
 
 from agents.values.model import Array
 from sim.errors import InputError
 from sim.settings import Choices
-from sim.worlds.gym.arguments import check_arguments
 from sim.worlds.gym.errors import OLD_INTERFACE, BadResult, failure
 from sim.worlds.gym.global_generators import GlobalGenerators
-from sim.worlds.gym.names import parse_name
+from sim.worlds.gym.names import RESERVED, parse_name
 
 Env = gymnasium.Env[Any, Any]
 PREFIX = "gym:"
@@ -29,7 +31,7 @@ PREFIX = "gym:"
 os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")  # Environments import pygame to draw.
 
 
-class ObjectSpec(gymnasium.envs.registration.EnvSpec):
+class ObjectSpec(EnvSpec):
     """Stands for the registry's entry in a copy of a user's object, whose only time limits are its wrappers'."""
 
 
@@ -57,7 +59,7 @@ def make_env(id: str, render_mode: str | None = None) -> Env:
                 _import(module)
         spec = gymnasium.registry.get(name)
         if spec and arguments:
-            check_arguments(spec, arguments)
+            _check_arguments(spec, arguments)
         limit = None if spec and spec.additional_wrappers else -1
         # One that is registered to draw for a human would open a window of its own.
         drawing: dict[str, Any] = {"render_mode": render_mode}
@@ -65,6 +67,24 @@ def make_env(id: str, render_mode: str | None = None) -> Env:
             drawing = {}
         with GlobalGenerators():  # A world that is laid out at random is then the same each time.
             return gymnasium.make(name, max_episode_steps=limit, disable_env_checker=True, **drawing, **arguments)
+
+
+def _check_arguments(spec: EnvSpec, arguments: dict[str, Any]) -> None:
+    """Refuses an unknown argument, and a word in place of a number, since a misspelt `False` would count as true."""
+    maker: Any = load_env_creator(spec.entry_point) if isinstance(spec.entry_point, str) else spec.entry_point
+    parameters = inspect.signature(maker).parameters.values()
+    named = [each for each in parameters if each.kind in (each.POSITIONAL_OR_KEYWORD, each.KEYWORD_ONLY)]
+    defaults = {each.name: each.default for each in named if each.name not in RESERVED}
+    takes_any = any(each.kind == each.VAR_KEYWORD for each in parameters)
+    for name, value in arguments.items():
+        if name not in defaults and not takes_any:
+            close = difflib.get_close_matches(name, defaults, n=1)
+            hint = f"did you mean {close[0]}?" if close else f"it takes {', '.join(defaults) or 'none'}"
+            raise InputError(f"{spec.id} has no argument called {name[:40]}; {hint}")
+        default = defaults.get(name)
+        if isinstance(default, Real) and isinstance(value, str):
+            kind = "True or False" if isinstance(default, bool) else "a number"
+            raise InputError(f"{spec.id}'s {name} must be {kind}, not {value[:40]!r}")
 
 
 def _import(module: str) -> None:
@@ -78,7 +98,7 @@ def can_draw(env: Env) -> bool:
     return "rgb_array" in env.metadata.get("render_modes", ())
 
 
-def registered(env: Env) -> gymnasium.envs.registration.EnvSpec:
+def registered(env: Env) -> EnvSpec:
     """The environment's entry in the registry, which has its time limit and its mark for solved."""
     spec = env.unwrapped.spec
     assert spec is not None

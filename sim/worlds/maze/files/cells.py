@@ -9,7 +9,7 @@ from agents.values.model import Array
 from sim.errors import InputError
 from sim.worlds.maze.files.headings import without_headings
 from sim.worlds.maze.files.legend import BUILT_IN, WORDS, Legend, look_up, meaning, reward_word
-from sim.worlds.maze.files.lines import SPACE, TOO_BIG, Line, is_number, split_cells, split_fields
+from sim.worlds.maze.files.lines import SPACE, TOO_BIG, FileLine, is_number, split_cells, split_fields
 from sim.worlds.maze.maze import MAX_SIDE
 
 Rows = list[list[str]]
@@ -21,14 +21,14 @@ _HOW_TO_EXPLAIN = (
 )
 
 
-class Grid(NamedTuple):
+class CellGrid(NamedTuple):
     cells: Array
     rewards: Array
     symbols: dict[str, str]
     rows: Rows  # Each cell as it was written.
 
 
-def read_grid(lines: list[Line], legend: Legend, needs_start: bool = True) -> Grid:
+def read_grid(lines: list[FileLine], legend: Legend, needs_start: bool = True) -> CellGrid:
     if len(lines) > MAX_SIDE + 1:  # One may be a heading.
         raise InputError(f"{len(lines)} rows are too many: {TOO_BIG}")
     by_position = not legend.keys().isdisjoint(" ,;")
@@ -41,7 +41,7 @@ def read_grid(lines: list[Line], legend: Legend, needs_start: bool = True) -> Gr
     return _grid(lines, rows, legend, needs_start)
 
 
-def _separated_rows(lines: list[Line], legend: Legend) -> Rows:
+def _separated_rows(lines: list[FileLine], legend: Legend) -> Rows:
     rows = [split_cells(line) for line in lines]
     margin = min(next((column for column, cell in enumerate(row) if cell), 0) for row in rows)
     rows = [row[margin:] for row in rows]
@@ -55,12 +55,12 @@ def _separated_rows(lines: list[Line], legend: Legend) -> Rows:
     return [list(row[0]) if compact or together else row for row, together in zip(rows, joined, strict=True)]
 
 
-def _rows_by_position(lines: list[Line], legend: Legend) -> Rows:
+def _rows_by_position(lines: list[FileLine], legend: Legend) -> Rows:
     """Each character is a cell, or each field of a sheet, and blank ones count. MiniGrid's cells take two."""
     size = 2 if {len(symbol) for symbol in legend if symbol != SPACE} == {2} else 1
     separator = next((mark for mark in ";\t," if mark not in legend and all(mark in line.text for line in lines)), "")
 
-    def cells(line: Line) -> list[str]:
+    def cells(line: FileLine) -> list[str]:
         if line.cells:
             return list(line.cells)
         if separator:
@@ -80,7 +80,7 @@ def _rows_by_position(lines: list[Line], legend: Legend) -> Rows:
     return [(row + [SPACE] * width)[:width] for row in rows]
 
 
-def _has_gaps(lines: list[Line], rows: Rows, legend: Legend) -> bool:
+def _has_gaps(lines: list[FileLine], rows: Rows, legend: Legend) -> bool:
     """Whether wide gaps part the symbols of a grid that has no open cell, as in "S   G"."""
     counts = Counter(cell for row in rows for cell in row)
 
@@ -95,7 +95,7 @@ def _has_gaps(lines: list[Line], rows: Rows, legend: Legend) -> bool:
     )
 
 
-def _grid(lines: list[Line], rows: Rows, legend: Legend, needs_start: bool) -> Grid:
+def _grid(lines: list[FileLine], rows: Rows, legend: Legend, needs_start: bool) -> CellGrid:
     width = Counter(map(len, rows)).most_common(1)[0][0]
     symbols: dict[str, str] = {}
     for line, row in zip(lines, rows, strict=True):
@@ -114,10 +114,10 @@ def _grid(lines: list[Line], rows: Rows, legend: Legend, needs_start: bool) -> G
         )
     meanings = {text: meaning(word) for text, word in symbols.items()}
     cells = np.array([[meanings[text][0] for text in row] for row in rows], np.uint8)
-    return Grid(cells, np.array([[meanings[text][1] for text in row] for row in rows]), symbols, rows)
+    return CellGrid(cells, np.array([[meanings[text][1] for text in row] for row in rows]), symbols, rows)
 
 
-def _word(text: str, line: Line, column: int, legend: Legend) -> str:
+def _word(text: str, line: FileLine, column: int, legend: Legend) -> str:
     """What a cell means, in a legend's words."""
     if word := look_up(text, legend):
         return word

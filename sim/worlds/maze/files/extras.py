@@ -19,7 +19,7 @@ from sim.worlds.maze.files.legend import (
     reward_word,
     word_for,
 )
-from sim.worlds.maze.files.lines import NUMBER, Line
+from sim.worlds.maze.files.lines import NUMBER, FileLine
 from sim.worlds.maze.maze import LETTERS, Maze, Place, Teleport, TimedChange
 
 # For each key: the form of its value, and an example. Commas and semicolons may part the words, as in a sheet.
@@ -38,14 +38,14 @@ _MISTYPED = re.compile(rf"change\D*+\d.*\b(?:{'|'.join(WORDS)})$|teleport\W++\w{
 class Extras:
     """Takes those lines out of a file, and later adds what they say to the maze that the rest of it makes."""
 
-    def __init__(self, lines: list[Line]) -> None:
-        self.rest: list[Line] = []
-        self._found: dict[str, list[tuple[Line, re.Match[str]]]] = {key: [] for key in _FORMS}
+    def __init__(self, lines: list[FileLine]) -> None:
+        self.rest: list[FileLine] = []
+        self._found: dict[str, list[tuple[FileLine, re.Match[str]]]] = {key: [] for key in _FORMS}
         for line in lines:
             if not self._take(line):
                 self.rest.append(line)
 
-    def _take(self, line: Line) -> bool:
+    def _take(self, line: FileLine) -> bool:
         if line.cells or not (entry := _LINE.fullmatch(unpadded(line))):
             return False
         key = next(key for key in _FORMS if key[:4] == entry[1][:4].lower())
@@ -63,7 +63,7 @@ class Extras:
     def starts_anywhere(self) -> bool:
         return bool(self._found["start"])
 
-    def _changes(self) -> Iterator[tuple[Line, int, Legend]]:
+    def _changes(self) -> Iterator[tuple[FileLine, int, Legend]]:
         for line, value in sorted(self._found["change"], key=lambda found: int(found[1][1])):
             with line.blamed():
                 entries = parse_legend(value[2])

@@ -10,7 +10,7 @@ from typing import Any
 from sim.errors import InputError
 from sim.settings import ALIASES, CUSTOM, FIELDS, check_choices, is_agent_file, setting_name
 from sim.worlds.maze.files.legend import parse_legend
-from sim.worlds.maze.files.lines import PADDING, Line, is_number, plain_number, split_fields
+from sim.worlds.maze.files.lines import PADDING, FileLine, is_number, plain_number, split_fields
 
 TITLE, LEGEND = "title", "legend"
 MAZE_KEYS = (LEGEND, "wind", "teleport", "bump reward", "change")  # A table of transitions has none of these.
@@ -31,7 +31,7 @@ _SWITCHES = ("yes", "no", "true", "false", "on", "off")
 _QUANTITY = re.compile(r"(?<![\w.,])(?:[-−]\d|0?[.,]\d++(?![.,]\d))|\d ?%$")  # Unlike the 3 of "Week 3".
 
 
-def unpadded(line: Line) -> str:
+def unpadded(line: FileLine) -> str:
     """A line's text without the empty cells and the quotes that a spreadsheet puts around it."""
     text = line.text.strip(PADDING).strip()
     if quoted := re.match(r'"(?:[^"]|"")*+"([,;\t]|$)', text):
@@ -39,7 +39,7 @@ def unpadded(line: Line) -> str:
     return text
 
 
-def legend_entries(line: Line) -> dict[str, str] | None:
+def legend_entries(line: FileLine) -> dict[str, str] | None:
     """The entries on a line that gives a legend."""
     found = _LEGEND.fullmatch(unpadded(line))
     if not found:
@@ -48,7 +48,7 @@ def legend_entries(line: Line) -> dict[str, str] | None:
         return parse_legend(re.sub(r'^"(\S+ .+)"$', r"\1", found[1]))
 
 
-def header_entry(line: Line) -> tuple[str, str] | None:
+def header_entry(line: FileLine) -> tuple[str, str] | None:
     """The key and value on a line that is meant as a setting, even a misspelt one."""
     text = unpadded(line)
     if marked := _MARKED.fullmatch(text):
@@ -65,7 +65,7 @@ def header_entry(line: Line) -> tuple[str, str] | None:
     return None
 
 
-def may_be_setting(line: Line) -> bool:
+def may_be_setting(line: FileLine) -> bool:
     """Whether words that are no header entry may still be meant as one, as "Discount factor, 0.5" is."""
     text = unpadded(line)[:200]
     words = re.findall(r"[\w-]+", text)
@@ -90,7 +90,7 @@ def _is_valid(key: str, value: str) -> bool:
     return False
 
 
-def read_entry(line: Line, key: str, text: str) -> tuple[str, Any]:
+def read_entry(line: FileLine, key: str, text: str) -> tuple[str, Any]:
     """A key's proper name and its checked value."""
     key = key.lower()
     if key == TITLE:

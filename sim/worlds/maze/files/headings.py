@@ -4,7 +4,7 @@ import re
 from itertools import pairwise
 
 from sim.worlds.maze.files.legend import Legend, look_up
-from sim.worlds.maze.files.lines import Line, is_number
+from sim.worlds.maze.files.lines import FileLine, is_number
 
 _ADVICE = "delete them, or if they are exits, sign them as in +1"
 
@@ -23,7 +23,9 @@ def _column_letters(index: int) -> str:
     return (_column_letters(index // 26 - 1) if index >= 26 else "") + chr(ord("A") + index % 26)
 
 
-def without_headings(lines: list[Line], rows: list[list[str]], legend: Legend) -> tuple[list[Line], list[list[str]]]:
+def without_headings(
+    lines: list[FileLine], rows: list[list[str]], legend: Legend
+) -> tuple[list[FileLine], list[list[str]]]:
     """Headings that cannot be cells are left out. Those that could be exits are refused."""
 
     def labels(cells: list[str]) -> bool:

@@ -33,7 +33,7 @@ _LIST_START = re.compile(
 )
 
 
-class Line(NamedTuple):
+class FileLine(NamedTuple):
     number: int
     text: str
     cells: tuple[str, ...] = ()  # Of a row that was a Python list.
@@ -60,11 +60,11 @@ def plain_number(text: str, context: str) -> str:
     return text.translate(_PLAIN_SIGNS)
 
 
-def filled_lines(text: str) -> list[Line]:
+def filled_lines(text: str) -> list[FileLine]:
     """The lines that hold more than separators. A Python list gives a line for each of its rows."""
     text = with_plain_ends(text)
     pasted = _LIST_START.search(text)
-    lines: list[Line] = []
+    lines: list[FileLine] = []
     for line in _pasted_lines(text, pasted) if pasted else plain_lines(text):
         lines.append(line)
         if len(lines) > MAX_LINES:
@@ -76,12 +76,12 @@ def with_plain_ends(text: str) -> str:
     return io.StringIO(text.removeprefix("\ufeff"), newline=None).read()
 
 
-def with_blank_rows(rows: list[Line], text: str) -> list[Line]:
+def with_blank_rows(rows: list[FileLine], text: str) -> list[FileLine]:
     """Where blanks are cells, so is a line of them: between two rows, or next to one and as wide."""
     text = with_plain_ends(text)
     if _LIST_START.search(text):
         return rows
-    every = [Line(number, line) for number, line in enumerate(["", *text.split("\n"), ""])]
+    every = [FileLine(number, line) for number, line in enumerate(["", *text.split("\n"), ""])]
     found = {line.number for line in rows}
     for above, below in pairwise(rows):
         for line in every[above.number + 1 : below.number]:
@@ -97,19 +97,19 @@ def with_blank_rows(rows: list[Line], text: str) -> list[Line]:
     return [every[number] for number in sorted(found)]
 
 
-def _width(line: Line) -> int:
+def _width(line: FileLine) -> int:
     return max(map(line.text.count, ",;\t")) + 1 if re.search("[,;\t]", line.text) else len(line.text)
 
 
-def plain_lines(text: str) -> Iterator[Line]:
+def plain_lines(text: str) -> Iterator[FileLine]:
     number, position = 1, 0
     for match in _FILLED.finditer(text):
         number += text.count("\n", position, match.start())
         position = match.start()
-        yield Line(number, match[0])
+        yield FileLine(number, match[0])
 
 
-def _pasted_lines(text: str, start: re.Match[str]) -> Iterator[Line]:
+def _pasted_lines(text: str, start: re.Match[str]) -> Iterator[FileLine]:
     yield from plain_lines(text[: start.start()])
     above, source = text.count("\n", 0, start.start()), text[start.end() :]
     if source.count(",") > (MAX_SIDE + 1) ** 2:
@@ -126,9 +126,9 @@ def _pasted_lines(text: str, start: re.Match[str]) -> Iterator[Line]:
         for node in rows.elts:
             row = list(map(_pasted_cell, node.elts)) if isinstance(node, ast.List) else ast.literal_eval(node)
             cells = () if isinstance(row, str) else tuple(str(cell).strip() or SPACE for cell in row)
-            yield Line(above + node.lineno, row if isinstance(row, str) else " ".join(cells), cells)
+            yield FileLine(above + node.lineno, row if isinstance(row, str) else " ".join(cells), cells)
     except (SyntaxError, ValueError, TypeError, RecursionError, MemoryError) as error:
-        line = Line(above + (getattr(error, "lineno", None) or 1), source)
+        line = FileLine(above + (getattr(error, "lineno", None) or 1), source)
         raise line.error('this is not a Python list of rows, such as ["SF", "HG"]') from None
 
 
@@ -136,7 +136,7 @@ def _pasted_cell(node: ast.expr) -> object:
     return node.id if isinstance(node, ast.Name) else ast.literal_eval(node)
 
 
-def split_cells(line: Line) -> list[str]:
+def split_cells(line: FileLine) -> list[str]:
     """A row's cells, with "" for an empty one. A row without separators stays in one piece."""
     if line.cells:
         return list(line.cells)
@@ -144,7 +144,7 @@ def split_cells(line: Line) -> list[str]:
     if bracketed := re.fullmatch(r" *+\[++([^][ ,]*+[ ,][^][]*+)\]++", text):  # As NumPy prints a row.
         text = bracketed[1]
     separator = next((mark for mark in ";\t," if mark in text.lstrip()), "\t" if text.startswith("\t") else ",")
-    fields = split_fields(Line(line.number, text), separator)
+    fields = split_fields(FileLine(line.number, text), separator)
     if separator == "\t" or len(fields) == 1:
         fields = [cell for field in fields for cell in field.split() or [""]]
     elif any(len(field.split(None, 1)) > 1 for field in fields) and not re.search(r";|,\D|\D,", text):
@@ -156,7 +156,7 @@ def split_cells(line: Line) -> list[str]:
     return cells
 
 
-def split_fields(line: Line, separator: str) -> list[str]:
+def split_fields(line: FileLine, separator: str) -> list[str]:
     try:
         return next(csv.reader([line.text], delimiter=separator, skipinitialspace=True), [])
     except csv.Error:

@@ -10,7 +10,7 @@ from sim.worlds.maze.files.cells import read_grid
 from sim.worlds.maze.files.extras import Extras, format_extras
 from sim.worlds.maze.files.header import TITLE, format_entry, header_entry, legend_entries, read_entry, unpadded
 from sim.worlds.maze.files.legend import Legend, add_entries, look_up, parse_legend, symbol
-from sim.worlds.maze.files.lines import SPACE, Line, filled_lines, with_blank_rows
+from sim.worlds.maze.files.lines import SPACE, FileLine, filled_lines, with_blank_rows
 from sim.worlds.maze.files.titles import count_titles
 from sim.worlds.maze.maze import Maze
 
@@ -53,7 +53,7 @@ def _parse(text: str, name: str, given: Legend) -> Maze:
     return extras.added_to(maze.checked(), grid.rows, legend)
 
 
-def _take_legend(lines: list[Line]) -> tuple[Legend, list[Line]]:
+def _take_legend(lines: list[FileLine]) -> tuple[Legend, list[FileLine]]:
     """The legend, which may take several lines, and the lines that are left."""
     legend: dict[str, str] = {}
     rest = []
@@ -66,7 +66,7 @@ def _take_legend(lines: list[Line]) -> tuple[Legend, list[Line]]:
     return legend, rest
 
 
-def _take_header(lines: list[Line], legend: Legend) -> tuple[dict[str, Any], list[Line]]:
+def _take_header(lines: list[FileLine], legend: Legend) -> tuple[dict[str, Any], list[FileLine]]:
     """The title and settings, and the lines that are left."""
     header: dict[str, Any] = {}
     rest = []

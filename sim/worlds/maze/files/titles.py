@@ -6,7 +6,7 @@ import unicodedata
 from sim.worlds.maze.files.header import may_be_setting
 from sim.worlds.maze.files.headings import are_labels
 from sim.worlds.maze.files.legend import Legend, look_up
-from sim.worlds.maze.files.lines import Line, is_number, split_cells
+from sim.worlds.maze.files.lines import FileLine, is_number, split_cells
 from sim.worlds.maze.maze import MAX_SIDE
 
 _DATE = re.compile(r"\W*\d+([-/.])\d+\1\d+\W*")
@@ -14,7 +14,7 @@ _UNDERLINE = re.compile(r"([-=~*])\1{2,}[\s,;]*")
 _WORD = re.compile(r"[^\W\d_][^\W_]|[^\W\d_\0-\u2e7f]")  # In Chinese, one character is a word.
 
 
-def count_titles(lines: list[Line], legend: Legend) -> int:
+def count_titles(lines: list[FileLine], legend: Legend) -> int:
     """How many of the first lines are only words about the maze."""
     last = lines[-1]
     for index, line in enumerate(lines[:-1]):
@@ -31,19 +31,19 @@ def count_titles(lines: list[Line], legend: Legend) -> int:
         if _may_be_row(line, last, legend):
             return index
     # With no row above it, a last line in words is what is wrong, or else every line is a row of strange symbols.
-    return len(lines) - 1 if _may_be_row(last, Line(0, ""), legend) else 0
+    return len(lines) - 1 if _may_be_row(last, FileLine(0, ""), legend) else 0
 
 
-def _cells(line: Line) -> list[str]:
+def _cells(line: FileLine) -> list[str]:
     cells = [cell for cell in split_cells(line) if cell]
     return list(cells[0]) if len(cells) == 1 and not is_number(cells[0]) else cells
 
 
-def _is_all_symbols(line: Line, legend: Legend) -> bool:
+def _is_all_symbols(line: FileLine, legend: Legend) -> bool:
     return all(look_up(cell, legend) or is_number(cell) for cell in _cells(line)) and not _DATE.fullmatch(line.text)
 
 
-def _may_be_row(line: Line, last: Line, legend: Legend) -> bool:
+def _may_be_row(line: FileLine, last: FileLine, legend: Legend) -> bool:
     """Whether a line is a row, even a mistyped one, or the columns' headings."""
     cells, below = _cells(line), _cells(last)
     if not _WORD.search(line.text):
