@@ -20,7 +20,9 @@ TUNING = ("alpha", "epsilon", "initial_q", "step_limit", "planning", "kappa")
 
 
 def header_for(world: str, header: Choices, choices: Choices) -> Choices:
-    """Any other control algorithm takes its own defaults. A user's file holds for every algorithm."""
+    """The header, without the book's tuning if another control algorithm is chosen, since that has defaults of its own.
+    The header of a user's file holds for every algorithm.
+    """
     if world not in FROM_THE_BOOK:
         return header
     algorithm = describe({**header, **choices})

@@ -25,7 +25,7 @@ class Bundled(NamedTuple):
     shows: str  # What it is for, in one line.
 
 
-# In teaching order.
+# The worlds are listed in the order in which a course would teach them.
 WORLDS = {
     "classic": Bundled("mazes/classic.txt", "Mazes", "Value spreads back from the goal, and moves can slip"),
     "bridge": Bundled("mazes/bridge.txt", "Mazes", "The long way round beats a risky bridge"),

@@ -28,7 +28,9 @@ class Order(NamedTuple):
 
 
 def order_in(world: World, trained_in: World, settings: Settings) -> Order:
-    """The two worlds are finite and of one size. What has no name of its own goes by its number."""
+    """Matches the states and actions of two finite worlds of one size, by name where they have names and otherwise by
+    number.
+    """
     assert world.shape is not None
     ours, theirs = trained_in.actions(settings), world.actions(settings)
     states, actions = _numerals(math.prod(world.shape)), _numerals(len(ours))

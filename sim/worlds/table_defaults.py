@@ -12,7 +12,9 @@ from sim.worlds.transitions import TransitionTable
 
 
 class TableDefaults:
-    """It keeps a summary of each move, since settings are resolved often and a table may be large."""
+    """Defaults that suit a table's rewards. Each move is summarised once, since settings are resolved often and a table
+    may be large.
+    """
 
     def __init__(self, table: TransitionTable) -> None:
         legal = np.ones(table.outcomes.shape[:2], bool) if table.legal is None else table.legal
@@ -32,7 +34,8 @@ class TableDefaults:
         repeated = self._reward / np.maximum(1 - gamma * self._goes_on, 1 - gamma or 1 / self._table.live.sum())
         best = min(repeated.max(initial=0.0), MAX_REWARD)
         if gamma == 1 and best > 0 and self._has_free_loop:
-            best = 0.0  # Such a loop would never lose its optimism, and the agent would stay in it.
+            # The values in a loop that pays nothing would never lose their optimism, and the agent would stay in it.
+            best = 0.0
         value_range = float(np.abs(repeated).max(initial=0.0)) or 1.0
         return {"initial_q": float(f"{best:.3g}"), **scaled_to(value_range, gamma)}
 

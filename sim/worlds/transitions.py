@@ -42,7 +42,8 @@ class TableSimulator(NamedTuple):
     outcomes: Array
     starts: Array
     position: Array  # One number: the present state.
-    # Unless they are uneven, all live states and actions share these chances, and a branch can be picked sooner.
+    # Unless `uneven` is set, all live states and actions share these chances, so a branch can be picked without reading
+    # the table.
     chances: tuple[float, ...]
     uneven: bool
 

@@ -13,9 +13,9 @@ from sim.homework.judging.update import Update
 from sim.homework.judging.wording import Mistake, number
 from sim.homework.running.source import Sources
 
-ENOUGH = 150  # Choices.
-CLEAR = 0.35  # A gap between ε and the share of random moves that chance would not give.
-MOSTLY = 0.7  # A share of random moves that calls for a reason.
+ENOUGH = 150  # Fewer choices than this say too little about how a learner explores.
+CLEAR = 0.35  # Chance alone would not put the share of random moves this far from ε.
+MOSTLY = 0.7  # A learner that still moves at random this often, late in its run, needs a reason.
 BY_CHANCES = r"softmax|boltzmann|temperature|\btau\b|\bucb|choice\(.*\bp=|choices\("
 BY_MASKS = r"action_mask|legal|valid|allowed|available|possible"
 RANDOM_TEST = r"(rand|uniform).*[<>]|[<>].*(rand|uniform)"
@@ -27,7 +27,7 @@ ARGMIN = r"argmin|\bmin\(.*key=|index\(min\(|== *(np\.a?)?min\(|==.*\.min\("
 class Choice(NamedTuple):
     update: Update
     best: list[int]
-    epsilons: Mapping[str, float]  # The script's own, as last read.
+    epsilons: Mapping[str, float]  # These are the script's variables for ε, as they were last read.
 
     @property
     def room(self) -> float:
@@ -40,18 +40,19 @@ class Choice(NamedTuple):
 
 
 def judge_behaviour(method: Method, sources: Sources) -> Diagnosis:
-    if method.diagnosis.rule is None and method.diagnosis.doubt != TOO_FEW:  # Its rows may not be what they seem.
+    # A table that fits no rule may not hold action values, so its greedy actions are unknown.
+    if method.diagnosis.rule is None and method.diagnosis.doubt != TOO_FEW:
         return Diagnosis()
     every = list(_choices(method.choices))
     choices = [choice for choice in every if choice.room]
-    plainly = not places_of(sources, BY_CHANCES)  # Softmax and its kin follow no ε.
+    plainly = not places_of(sources, BY_CHANCES)  # Softmax, UCB and the like explore without an ε.
     if (
         len(choices) >= ENOUGH
         and plainly
         and (wrong := _reversed(choices, sources) or _grows(choices, every[0].epsilons, sources))
     ):
         return Diagnosis(wrong)
-    if method.diagnosis.rule == MONTE_CARLO:  # It may follow a given policy, or explore by its starts.
+    if method.diagnosis.rule == MONTE_CARLO:  # Monte Carlo may follow a given policy, or use exploring starts.
         return Diagnosis()
     if wrong := _takes_the_worst(choices, sources) or _reads_another_row(choices, sources):
         return Diagnosis(wrong)
@@ -136,7 +137,7 @@ def _takes_the_worst(choices: Sequence[Choice], sources: Sources) -> Mistake | N
 
 
 def _reads_another_row(choices: Sequence[Choice], sources: Sources) -> Mistake | None:
-    """Looks at the moves for which the present state's row and an earlier state's disagree."""
+    """Finds a learner that acts on an earlier state's row. Only moves for which the two rows disagree can show it."""
     rivals: dict[str, list[tuple[Choice, list[int]]]] = {"the episode's first state": [], "the state before": []}
     first: Update | None = None
     previous: Update | None = None
@@ -162,7 +163,9 @@ def _reads_another_row(choices: Sequence[Choice], sources: Sources) -> Mistake |
 
 
 def _leaves_one_out(choices: Sequence[Choice], sources: Sources) -> Mistake | None:
-    """Where all actions tie, any move but the first action's is a random one too."""
+    """Finds an action that exploring never takes. Where all actions tie, argmax gives the first, so any other action
+    counts as exploring.
+    """
     count = len(choices[0].update.values) if choices else 0
     if any(len(choice.update.values) != count for choice in choices):
         return None

@@ -24,7 +24,7 @@ from sim.homework.recording.declared import Declared
 
 NOTHING_DECLARED = Declared()
 WINDOW = 300  # This many updates are fitted from the start of a run, and as many again are spread over the rest.
-LEAST_UNNAMED_GAMMA = 0.1  # A smaller one is believed only if the script has a variable for it.
+LEAST_UNNAMED_GAMMA = 0.1  # A smaller γ is believed only if the script has a variable for it.
 TOO_FEW = "It made too few updates to judge."
 SOME_ACTIONS = "It may look ahead to only some of the actions, and that cannot be checked."
 PAST_THE_END = "It looks ahead past the end: when the episode terminates, the target is the reward alone."
@@ -35,9 +35,9 @@ class Diagnosis(NamedTuple):
     """The updates are right if there is neither a mistake nor a doubt."""
 
     mistake: Mistake | None = None
-    doubt: str | None = None  # Why it cannot be told.
+    doubt: str | None = None  # This says why the updates cannot be judged.
     rule: str | None = None
-    alpha: float | None = None  # At first.
+    alpha: float | None = None  # If α decays, this is its first value.
     gamma: float | None = None
     alpha_decays: bool = False
     notes: tuple[str, ...] = ()
@@ -107,18 +107,19 @@ def diagnose(
     for method in (fit_as_given, fit_over_time, fit_over_visits):
         for formula in _formulas(rule, ongoing[0]):
             if fit := method(formula, ongoing, [*given, *declared.gammas]):
-                if formula.lookahead is formulas.EXPECTED_BY_OWN_EPSILON:  # With ε = 0, it is Q-learning.
+                # With ε = 0, Expected SARSA is Q-learning, so that is tried too.
+                if formula.lookahead is formulas.EXPECTED_BY_OWN_EPSILON:
                     greedy = formula._replace(lookahead=formulas.Q_LEARNING)
                     fit = method(greedy, ongoing, [fit.gamma(ongoing[0])]) or fit
                 found = _judge(fit, updates, rule, declared, ends_are_zero)
-                # An α for each entry can explain much by chance, so it convicts only if it starts at 1, as 1/n does.
+                # An α for each entry can fit a wrong formula by chance, so it must start at 1, as 1/n does.
                 if not (method is fit_over_visits and any(part.fault for part in formula) and found.alpha != 1):
                     return found
     return _judge_by_weights(updates, ongoing, rule, declared)
 
 
 def _right_lookaheads(rule: str | None, sample: Update) -> list[WrittenLookahead]:
-    """The rule that was asked for comes first, since all agree for a learner that never explores."""
+    """The rule that was asked for comes first, since all rules agree for a learner that never explores."""
     if len(sample.values) == 1:
         return [formulas.PREDICTION]
     right = [formulas.Q_LEARNING, formulas.SARSA, formulas.EXPECTED, formulas.EXPECTED_BY_OWN_EPSILON]
@@ -146,7 +147,7 @@ def _judge(fit: Fit, updates: list[Update], rule: str | None, declared: Declared
     found = Diagnosis(None, None, lookahead.rule, used.alpha, used.gamma, used.alpha_decays)
     alphas, gammas = _meant(changed[0].alpha, declared.alphas), _meant(changed[0].gamma, declared.gammas)
     if fault := _first_fault(fit, rule, used, alphas, gammas):
-        # A wrong form shows at an ending too, where there is nothing to look ahead to.
+        # A wrong sign or a missing − Q(s, a) shows at an ending too, where there is no next value.
         shown = [update for update in updates if not update.ended or (update.terminated and form.fault)]
         wrong = _first_wrong(fault.meant, shown, fault.name, fault.sentence)
         return found._replace(mistake=wrong) if wrong else Diagnosis(doubt="Its updates fit more than one formula.")
@@ -206,7 +207,9 @@ def _doubt_about_rates(used: _Rates, alphas: list[float], gammas: list[float]) -
 
 
 def _looks_below_the_next_action(fit: Fit, update: Update) -> bool:
-    """A maximum over the legal actions is never less than the value of the legal one that is then taken."""
+    """Whether the update looked ahead to less than the next action's value. A maximum over the legal actions never
+    does, so this tells a redrawn action from such a maximum.
+    """
     if update.next_action is None:
         return False
     taken = update.next_values[update.next_action]
@@ -226,7 +229,7 @@ def _meant_instead(used: float, meant: list[float]) -> float | None:
 def _judge_ends(fit: Fit, updates: list[Update], found: Diagnosis, ends_are_zero: bool) -> Diagnosis:
     masked = fit.using(lookahead=NO_LOOKAHEAD)
     terminated = [update for update in updates if update.terminated]
-    # To drop a step that was cut off loses a little experience, and biases nothing.
+    # A learner may skip a truncated step: that loses a little experience, and biases nothing.
     truncated = [update for update in updates if update.truncated and not update.terminated and update.change]
     doubt = "At the end of an episode it does something of its own, such as changing the reward."
     unsure = (update for update in updates if update.abandoned and update.change)
@@ -253,7 +256,9 @@ def _judge_ends(fit: Fit, updates: list[Update], found: Diagnosis, ends_are_zero
 
 
 def _are_set_outright(endings: Sequence[Update]) -> bool:
-    """To the reward, or to 0 where every step costs. That is sound if no such move ever has another outcome."""
+    """Whether each ending sets the value to the reward, or to 0 in a world where every step costs. That is sound only
+    if those moves have no other outcome.
+    """
     return all(update.after == update.reward for update in endings) or all(
         update.after == 0 > update.reward == endings[0].reward for update in endings
     )
@@ -296,7 +301,9 @@ def _likely_settings(weights: Weights, sample: Update, declared: Declared) -> tu
 
 
 def _judge_by_weights(updates: list[Update], ongoing: list[Update], rule: str | None, declared: Declared) -> Diagnosis:
-    """No known formula fits. It is still wrong if it rounds, or is exactly some other sum of the same three terms."""
+    """Judges updates that fit no known formula. They are still wrong if the table rounds them, or if they are exactly
+    some other sum of the reward, the next value and Q(s, a).
+    """
     whole = all(float(value).is_integer() for update in updates for value in (update.after, *update.next_values))
     for lookahead in _right_lookaheads(rule, ongoing[0]):
         formula = WrittenFormula(TD_ERROR, lookahead)
@@ -308,7 +315,8 @@ def _judge_by_weights(updates: list[Update], ongoing: list[Update], rule: str | 
             fault, sentence = "integer-table", "The table holds whole numbers, so updates are rounded away."
         elif weights.exact:
             right_but_for_reward = 0 <= weights.next_value <= -weights.value * 1.0001 <= 1.001
-            # A misplaced bracket leaves the reward whole, discounts it, or discounts Q(s, a). Others may be meant.
+            # A misplaced bracket leaves the reward whole, discounts it, or discounts Q(s, a). Any other weight on the
+            # reward may be a scaling that the student meant.
             slipped = any(math.isclose(weights.reward, each, abs_tol=1e-6) for each in (0, 1, weights.next_value))
             slipped |= round(weights.reward, 6) in declared.alphas and round(-weights.value, 6) not in declared.alphas
             slipped &= not (round(weights.constant, 6) and math.isclose(weights.reward, -weights.value, rel_tol=1e-4))

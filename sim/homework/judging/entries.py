@@ -12,8 +12,8 @@ from sim.homework.recording.tables import RecordedTable, Row
 
 class Entries(NamedTuple):
     table: RecordedTable
-    episodes: list[RecordedEpisode]  # Those in which it learned.
-    writes: dict[RecordedStep, list[Write]]  # Of the steps that have any.
+    episodes: list[RecordedEpisode]  # Only the episodes in which the table learned are kept.
+    writes: dict[RecordedStep, list[Write]]  # A step that wrote nothing has no key.
     default: float
 
     def steps(self) -> Iterator[tuple[RecordedEpisode, RecordedStep, list[Write]]]:
@@ -23,7 +23,9 @@ class Entries(NamedTuple):
         return write.row.get(write.column, self.default)
 
     def filled(self, row: Row, columns: Iterable[Hashable] | None = None) -> Row:
-        """With every column, or only with these. An action that a state lacks is often marked −∞ or NaN."""
+        """The row with the default in each missing column, or only the given columns. A value of −∞ or NaN marks an
+        action that the state lacks, and is left out.
+        """
         whole = dict.fromkeys(self.table.columns, self.default) | row if len(row) < len(self.table.columns) else row
         kept = whole if columns is None else {column: whole[column] for column in whole if column in columns}
         return kept if math.isfinite(sum(kept.values())) else {a: q for a, q in kept.items() if math.isfinite(q)}

@@ -17,9 +17,9 @@ import numpy as np
 from sim.homework.judging.formulas import EXPECTED_BY_OWN_EPSILON, Span, WrittenFormula
 from sim.homework.judging.update import Update
 
-FEW = 5  # Episodes or moves.
-ENOUGH = 12  # Updates that changed something. Fewer could fit a formula by chance.
-NEIGHBOURS = 150  # Updates from which γ is estimated.
+FEW = 5  # Fewer episodes or moves than this could show a pattern by chance.
+ENOUGH = 12  # Fewer updates that change a value could fit a formula by chance.
+NEIGHBOURS = 150  # γ is estimated from this many updates.
 SMALLEST_ALPHA = 1e-6
 GAMMA_GRID = [hundredths / 100 for hundredths in range(100, 0, -1)]
 
@@ -39,20 +39,21 @@ class Fit(NamedTuple):
 
 
 def fit_as_given(formula: WrittenFormula, updates: Sequence[Update], gammas: Sequence[float]) -> Fit | None:
-    """With the α and γ that the learner was handed."""
+    """Fits the α and γ that the learner was handed."""
     if updates[0].alpha is None:
         return None
     return _confirmed(Fit(formula, lambda u: (u.alpha or 0.0,) * 2, lambda u: u.gamma or 0.0), updates)
 
 
 def fit_over_time(formula: WrittenFormula, updates: Sequence[Update], gammas: Sequence[float]) -> Fit | None:
-    """With an α that is constant, or decays by steps or episodes. `gammas` are likely values."""
+    """Fits an α that is constant, or decays by steps or episodes. The values in `gammas` are tried first."""
     return _fit(formula, updates, gammas, lambda _: None)
 
 
 def fit_over_visits(formula: WrittenFormula, updates: Sequence[Update], gammas: Sequence[float]) -> Fit | None:
-    """With an α for each state and action, such as 1/n."""
-    grid = [] if any(part.fault for part in formula) else GAMMA_GRID  # A long search is worth it to clear a script.
+    """Fits an α for each state and action, such as 1/n."""
+    # The search through every γ is slow, so it is made only for a right formula, which would clear the script.
+    grid = [] if any(part.fault for part in formula) else GAMMA_GRID
     return _fit(formula, updates, [*gammas, *grid], lambda update: (update.state, update.action))
 
 
@@ -83,8 +84,8 @@ def _gammas_from_neighbours(formula: WrittenFormula, known: Known) -> Iterator[f
     telling = [(update, value) for update, value in known if value or update.change][:NEIGHBOURS]
     terms = [(u.change, formula.error(u, 0, value), formula.error(u, 1, value)) for u, value in telling]
     for (change, error_0, error_1), (next_change, next_error_0, next_error_1) in pairwise(terms):
-        at_0 = change * next_error_0 - next_change * error_0  # With γ = 0,
-        at_1 = change * next_error_1 - next_change * error_1  # and with γ = 1.
+        at_0 = change * next_error_0 - next_change * error_0  # This difference is linear in γ, and is 0 at the true γ.
+        at_1 = change * next_error_1 - next_change * error_1  # So its values at γ = 0 and at γ = 1 give that γ.
         if at_0 != at_1:
             solutions.append(at_0 / (at_0 - at_1))
     if solutions:
@@ -126,7 +127,9 @@ def _confirmed(fit: Fit, updates: Sequence[Update]) -> Fit | None:
 
 
 def _epsilon_falls(fit: Fit, updates: Sequence[Update]) -> bool:
-    """Lying between the mean and the maximum is not enough to be an ε-greedy expectation."""
+    """Whether the ε that the updates imply never rises. Any value between the mean and the maximum fits some ε, so one
+    update alone proves nothing.
+    """
     ceiling = 1.0
     for update in updates:
         ((mean, best),) = fit.formula.lookahead.spans(update)
@@ -157,9 +160,11 @@ def linear_weights(formula: WrittenFormula, updates: Sequence[Update]) -> Weight
     if sum(bool(update.change) for update, _ in known) < ENOUGH:
         return None
     terms = np.array([(update.reward, value, update.before, 1.0) for update, value in known])
-    terms[:, 3] *= np.ptp(terms[:, 0]) > 0  # Where every reward is the same, it cannot be told from a constant.
+    # If all rewards are equal, the reward's term cannot be told from the constant, so the constant is dropped.
+    terms[:, 3] *= np.ptp(terms[:, 0]) > 0
     changes, slack = np.array([(update.change, update.rounding) for update, _ in known]).T
-    scale = np.maximum(slack, 1e-6)  # Or a few values that have diverged would drown the rest.
+    # Each update is scaled by its own size, or a few values that have diverged would decide the whole fit.
+    scale = np.maximum(slack, 1e-6)
     weights = np.linalg.lstsq(terms / scale[:, None], changes / scale, rcond=None)[0]
     if np.linalg.matrix_rank(terms[:, 1:3]) < 2:
         return None

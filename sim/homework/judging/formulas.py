@@ -10,7 +10,7 @@ Span = tuple[float, float]  # The least and the most that a number can be.
 
 
 class WrittenLookahead(NamedTuple):
-    """How the next state is valued. `spans` gives several, or a wide one, where a step leaves that open."""
+    """How a learner values the next state. `spans` gives several ranges, or a wide one, if a step leaves it open."""
 
     spans: Callable[[Update], list[Span]]
     rule: str  # The rule that it is, or that was most likely meant.
@@ -50,7 +50,8 @@ SARSA = WrittenLookahead(_taken, "sarsa")
 EXPECTED = WrittenLookahead(_expected, "expected-sarsa")
 EXPECTED_BY_OWN_EPSILON = WrittenLookahead(lambda u: _expected(u._replace(epsilon=None)), EXPECTED.rule)
 PLAIN_MEAN = WrittenLookahead(lambda u: one_of([fmean(u.next_values)]), EXPECTED.rule)
-PREDICTION = Q_LEARNING._replace(rule="prediction")  # It has one value for each state.
+# TD(0) keeps one value for each state, so the maximum is that value.
+PREDICTION = Q_LEARNING._replace(rule="prediction")
 RULES = {each.rule: each for each in (Q_LEARNING, SARSA, EXPECTED, PREDICTION)}
 TITLES = dict(zip(RULES, ("Q-learning", "SARSA", "Expected SARSA", "TD(0)"), strict=True))
 
@@ -60,7 +61,7 @@ def _mistaken(values: Callable[[Update], Sequence[float]], fault: str, sentence:
 
 
 WORST = _mistaken(lambda u: [min(u.next_values)], "unknown", "It looks ahead to the worst action.")
-# The narrowest come first: a redrawn action could be any, so it would explain several of the others too.
+# A redrawn action could be any action and so fits the other mistakes too. The most specific ones come first.
 WRONG_LOOKAHEADS = (
     _mistaken(lambda u: [max(u.values)], "wrong-state", "It looks ahead from the state it left, not the next one."),
     _mistaken(
@@ -97,7 +98,7 @@ WRONG_LOOKAHEADS = (
         "It looks ahead with one action and then takes another. SARSA takes the action that it looked ahead with.",
     )._replace(rule=SARSA.rule),
 )
-NO_LOOKAHEAD = WrittenLookahead(lambda _: one_of([0.0]), Q_LEARNING.rule)  # As at an ending.
+NO_LOOKAHEAD = WrittenLookahead(lambda _: one_of([0.0]), Q_LEARNING.rule)  # At an ending, the next state is worth 0.
 
 TD_ERROR = Form(lambda target, value: target - value)
 WRONG_FORMS = (

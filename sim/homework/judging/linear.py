@@ -17,7 +17,7 @@ from sim.homework.judging.update import Update
 from sim.homework.judging.wording import Mistake
 from sim.homework.recording.records import ArrayWrite, RecordedEpisode, RecordedStep
 
-LARGEST = 1e9  # Weights that have run away no longer show a step's change.
+LARGEST = 1e9  # In weights that have diverged beyond this, a step's change is lost to rounding.
 OBSERVATION = "<the observation>"
 UNKNOWN = "It changes an array of weights, {}, in a way that cannot be checked, as with traces, tiles or a network."
 
@@ -26,7 +26,7 @@ class WeightsMove(NamedTuple):
     episode: RecordedEpisode
     step: RecordedStep
     write: ArrayWrite
-    weights: Array  # Before the step, with a row for each action.
+    weights: Array  # These are the weights before the step, with a row for each action.
     change: Array
 
 
@@ -94,7 +94,7 @@ def _moves_every_column(changed: list[WeightsMove]) -> Mistake | None:
 
 
 def _updates(moves: list[WeightsMove], source: str, one: str) -> Iterator[Update]:
-    """None, unless only the taken action's weights and bias move, and both by the same step."""
+    """There are none unless each step moves only the taken action's weights and bias, both by the same α δ."""
     updates = []
     for move, following in zip(moves, [*moves[1:], None], strict=True):
         episode, step, write, weights, change = move

@@ -45,5 +45,5 @@ def _names(node: ast.AST) -> set[str]:
 
 
 def _indices(node: ast.AST) -> set[str]:
-    """States and actions only say which entry is read."""
+    """The names used as indices. They only say which entry is read, so the lines that set them are not blamed."""
     return {name for each in ast.walk(node) if isinstance(each, ast.Subscript) for name in _names(each.slice)}

@@ -17,13 +17,16 @@ ALL_TITLES = TITLES | {MONTE_CARLO: "Monte Carlo", PLANNING: "Dynamic programmin
 
 
 class Method(NamedTuple):
-    name: str  # Of its table or weights.
-    place: Place | None  # Of its first update.
+    name: str  # The script calls its table or weights by this name.
+    place: Place | None  # The first update was made on this line.
     diagnosis: Diagnosis
-    choices: Sequence[Update] = ()  # Its steps in order, with the values that it chose each action from.
-    table: RecordedTable | None = None  # If that has a row of action values for each of the world's own states.
+    # These are the steps in order, each with the values that its action was chosen from.
+    choices: Sequence[Update] = ()
+    # The table is given only if it has a row of action values for each of the world's own states.
+    table: RecordedTable | None = None
     is_linear: bool = False
-    worth: tuple[float, float] | None = None  # From the start: of its last greedy policy, and of the best.
+    # These are the start values of the last greedy policy and of the best policy.
+    worth: tuple[float, float] | None = None
 
     @property
     def world(self) -> RecordedWorld | None:

@@ -17,7 +17,7 @@ from sim.homework.recording.records import RecordedEpisode, RecordedStep, Write
 MOST_WRITES = 1500
 USUAL_GAMMAS = (1.0, 0.99, 0.95, 0.9)
 
-Returns = Callable[[Sequence[float], float], list[float]]  # From an episode's rewards and γ.
+Returns = Callable[[Sequence[float], float], list[float]]  # It is given an episode's rewards and γ.
 
 
 def returns(rewards: Sequence[float], gamma: float) -> list[float]:
@@ -36,7 +36,7 @@ WRONG_RETURNS: dict[str, Returns] = {
         gamma**t * each for t, each in enumerate(returns(rewards, gamma))
     ],
 }
-# Which of an entry's visits its writes are for, in order.
+# Each of these takes the times at which an entry was visited, and gives those that its writes are for, in order.
 VISITS: dict[str, Callable[[list[int]], list[int]]] = {
     "first": lambda visits: visits[:1],
     "every": lambda visits: visits[::-1],
@@ -70,7 +70,9 @@ def judge_monte_carlo(entries: Entries) -> Method:
 
 
 def _shows_returns(credits: list[Credit]) -> bool:
-    """An episode's last step has only its own reward to learn from, which says nothing of how rewards are added."""
+    """Whether enough writes are for steps before the last. The last step's return is its own reward, which says nothing
+    of how rewards are added.
+    """
     return sum(credit.visits[0] < len(credit.episode.steps) - 1 for credit in credits) >= ENOUGH
 
 
@@ -100,7 +102,9 @@ def _diagnose(entries: Entries, credits: list[Credit]) -> Diagnosis:
 
 
 def _step_size(updates: list[Update]) -> float | None:
-    """0 if each value is a running mean, and None if the updates do not move towards these returns at all."""
+    """The constant or first α. It is 0 if each value is a running mean, and None if the updates do not move towards
+    these returns at all.
+    """
     moving = [update for update in updates if abs(update.reward - update.before) > 1000 * update.rounding]
     if len(moving) < ENOUGH or any(abs(u.change) > abs(u.reward - u.before) + u.rounding for u in updates):
         return None
@@ -117,7 +121,7 @@ def _step_size(updates: list[Update]) -> float | None:
 
 
 def _updates(entries: Entries, credits: list[Credit], visits: str, credited: Returns, gamma: float) -> list[Update]:
-    """Each has its return as its reward. There are none unless every write has its visit."""
+    """Updates whose reward is the return. There are none unless each write can be paired with a visit."""
     updates, by_episode = [], dict[RecordedEpisode, list[float]]()
     for episode, times, writes in credits:
         if len(chosen := VISITS[visits](times)) != len(writes):
@@ -131,7 +135,7 @@ def _updates(entries: Entries, credits: list[Credit], visits: str, credited: Ret
 
 
 def _by_key(entries: Entries, by_action: bool) -> list[Credit]:
-    """None, unless each entry that is written is one that the episode visited."""
+    """Matches writes to visits by their keys. It gives nothing if an episode writes an entry that it never met."""
     table, credits = entries.table, list[Credit]()
 
     def key_of(step: RecordedStep) -> Hashable:
@@ -159,7 +163,9 @@ def _by_key(entries: Entries, by_action: bool) -> list[Credit]:
 
 
 def _by_order(entries: Entries) -> list[Credit]:
-    """Where the states have other names, one write for each step is enough, if the actions show the order."""
+    """Matches writes to steps by their order, for a table whose keys are not the world's states. That needs one write
+    for each step, and actions that show whether the writes run forwards or backwards.
+    """
     episodes = [(each, entries.writes[each.steps[-1]]) for each in _telling(entries)][:MOST_WRITES]
     if not entries.table.has_rows or any(len(writes) != len(each.steps) for each, writes in episodes):
         return []

@@ -46,7 +46,7 @@ def judge_one_step(entries: Entries, rule: str | None, probed: bool = False) -> 
         method = Method(name, place, found, updates if interpretation.by_action else (), table)
         if found.is_right:
             return method
-        # A interpretation that is only a guess may clear a script, but never accuse it.
+        # An interpretation that is only a guess may clear a script, but never count against it.
         if not interpretation.played_only and (not methods or interpretation.by_action == bool(methods[0].choices)):
             methods.append(method)
     return max(methods, key=lambda each: (bool(each.diagnosis.rule and each.diagnosis.doubt), each.diagnosis.is_wrong))
@@ -80,7 +80,9 @@ def _rounded(moves: list[TableMove], updates: list[Update]) -> Diagnosis | None:
 
 
 def _judge_last_steps(entries: Entries, moves: list[TableMove], found: Diagnosis, own_reward: str | None) -> Diagnosis:
-    """The updates that it makes are right. It may still leave out those at an ending, or trust one outcome."""
+    """Judges a learner whose updates are all right. It may still skip the update at an ending, set a value outright
+    where the move has other outcomes, or learn from the wrong reward.
+    """
     endings = [(step, writes) for _, step, writes in entries.steps() if step.terminated]
     skipped = [step for step, writes in endings if not writes]
     usual = {step.reward for _, step, _ in entries.steps() if not step.terminated}

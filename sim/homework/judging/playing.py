@@ -12,9 +12,10 @@ from sim.homework.recording.records import RecordedEpisode, Start
 from sim.homework.recording.tables import Row
 from sim.homework.running.source import Sources
 
-GREEDY, MOSTLY = 0.95, 0.6  # Shares of a test's moves that take the best action.
+GREEDY, MOSTLY = 0.95, 0.6  # These are shares of a test's moves that take the best action.
 FIXED_ACTION = r"step\(\d\)|^a(ction)? = \d$"
-TIE = 1e-3  # Of a value's size. A policy from values that had not quite settled is still greedy.
+# Values within this fraction of the best count as ties, since a policy may come from values that had not quite settled.
+TIE = 1e-3
 
 Rows = Callable[[RecordedEpisode], Sequence[Row]]  # What one method's values were at each step of a test.
 
@@ -25,7 +26,7 @@ class MoveCounts(NamedTuple):
     moves: int
     best: int
     worst: int
-    stale: int  # Best for the episode's first state.
+    stale: int  # These moves took the best action of the episode's first state.
 
 
 def empty_episodes(starts: Iterable[Start]) -> Mistake | None:
@@ -49,7 +50,8 @@ def judge_tests(episodes: Sequence[RecordedEpisode], readers: Sequence[Rows], so
             words = f"In its test, all {moves:,} moves took the action with the lowest value."
             place = only_place_of(sources, ARGMIN)
             return Diagnosis(Mistake(None, "argmin", f"{words} A greedy move takes the highest.", place))
-        if len(odd) < len(tests) or places_of(sources, FIXED_ACTION):  # Then this one is most likely a baseline.
+        # Beside a greedy test, or with a fixed action in the source, this test is most likely a baseline.
+        if len(odd) < len(tests) or places_of(sources, FIXED_ACTION):
             continue
         if moves := next((tally.moves for tally in tallies if tally.stale == tally.moves >= tally.best + FEW), 0):
             words = f"In its test, all {moves:,} moves took the best action of the episode's first state."

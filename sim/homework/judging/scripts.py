@@ -27,11 +27,11 @@ from sim.homework.running.running import Script
 from sim.homework.running.source import names_in, packages_in
 
 NETWORKS = {"torch", "tensorflow", "keras", "jax", "sklearn", "stable_baselines3", "stable_baselines", "chainer"}
-# Signs of a table that is solved for, read from a file, or changed without an assignment.
+# These names suggest a table that is solved for, read from a file, or changed without an assignment.
 MADE_ELSEWHERE = {"P", "load", "loadtxt", "read_csv", "at", "setdefault", "put", "__setitem__"}
-# The line of such a mistake is the one that matches, among those that feed the update.
+# For these faults, the line to blame is the one that matches the pattern, among the lines that feed the update.
 BLAMED = dict.fromkeys(("wrong-state", "argmax-as-value", "max-from-zero"), "max") | {"wrong-return": "gamma|discount"}
-SWEEPS = 10  # An array that is written over so many times, with no step between, is being planned.
+SWEEPS = 10  # An array that is written over this many times, with no step between, is taken for dynamic programming.
 
 
 def judge_script(
@@ -44,7 +44,7 @@ def judge_script(
     planned = _planned(recorder, script, idle, names) if finished else []
     if places_of(sources, BY_MASKS):
         methods = [_excusing_masks(method) for method in methods]
-    forgetting = [*_forgetting(methods)]  # Before the tables that learned too little are left out.
+    forgetting = [*_forgetting(methods)]  # This comes before `weigh`, which drops the tables that learned too little.
     methods = weigh([*methods, *(method for method, _ in planned)], rule)
     if finished:
         methods[:MOST_SUMMARIES] = [method._replace(worth=exact.worth(method)) for method in methods[:MOST_SUMMARIES]]
@@ -91,7 +91,8 @@ def _planned(
     is_own = recorder.sets_rewards or not worlds
     variables = list(within(vars(script.module)))
     if worlds and not any(is_named_as_values(writer.name) for writer in recorder.writers.values()):
-        gammas = set(declared_by(variables).gammas)  # Its values were worked out a whole array at a time.
+        # No line wrote a single value, so the script worked on whole arrays, and those are judged.
+        gammas = set(declared_by(variables).gammas)
         named = ((name, item) for name, item in variables if is_named_as_values(name) and hasattr(item, "__len__"))
         idle = [
             *idle,
@@ -114,7 +115,7 @@ def _learning_in_tests(methods: Sequence[Method]) -> Iterator[Diagnosis]:
 
 
 def _forgetting(methods: Sequence[Method]) -> Iterator[Diagnosis]:
-    """Episode after episode may find the values as the one before found them, whatever that one changed."""
+    """Finds a table that is made inside the loop, so that every episode starts from the same values."""
     found: dict[int, dict[Hashable, float]] = defaultdict(dict)
     for update in (update for method in methods for update in method.choices if update.change):
         if update.episode and update.episode.begins:
@@ -126,7 +127,7 @@ def _forgetting(methods: Sequence[Method]) -> Iterator[Diagnosis]:
 
 
 def _only_plays(episode: RecordedEpisode) -> bool:
-    """A tally of rewards may be kept all the same, and planning may follow the last step."""
+    """Whether the episode learns nothing. A tally of rewards does not count, nor does planning at its end."""
     writes = [write for step in episode.steps[:-1] for write in step.writes]
     learns = any(write.table.has_rows or is_named_as_values(write.table.name) for write in writes)
     return not (learns or any(step.array_writes for step in episode.steps[:-1]))

@@ -38,7 +38,9 @@ def table_moves(entries: Entries) -> Iterator[TableMove]:
 
 
 def _the_update(step: RecordedStep, writes: list[Write]) -> Write | None:
-    """Clearing a terminal row is one right way not to look past the end."""
+    """The one write that is the step's update. Zeros written at an ending are not, since clearing a terminal row is a
+    right way not to look past the end.
+    """
     if step.terminated and len(writes) > 1:
         writes = [write for write in writes if write.after] or writes[-1:]
     return writes[0] if len(writes) == 1 else None
@@ -51,7 +53,8 @@ def is_function(pairs: Iterator[tuple[Any, Any]]) -> bool:
 
 
 def interpretations(entries: Entries, moves: list[TableMove], by_action: bool) -> Iterator[Interpretation]:
-    is_own = moves[0].episode.world.env is None  # Then the action may have been taken for another of the arguments.
+    # In a script's own world, the recorder may have taken the wrong argument of `step` for the action.
+    is_own = moves[0].episode.world.env is None
     rewards = [*dict.fromkeys(name for move in moves for name in move.write.rewards)][::-1][:3]
     if by_action or (is_own and entries.table.has_rows):
         yield from (Interpretation(True, reward, only) for only in (False, True) for reward in (*rewards, None))
@@ -120,8 +123,8 @@ def updates_of(
 
 
 def _endings(moves: list[TableMove], holder: str | None, played: dict[State, Any]) -> Callable[[TableMove], str | None]:
-    """A world of the script's own may call a time limit an ending, or say nothing. A state that episodes end in, and
-    that no move is ever made from, is terminal.
+    """Gives a function that says how a move ended its episode, if it did. A script's own world may call a time limit an
+    ending, or say nothing. There, a state is terminal if episodes end in it and no move is made from it.
     """
     landings = Counter(m.write.ahead.get(holder or "", [None])[0] for m in moves if m.step is m.episode.steps[-1])
 

@@ -8,18 +8,18 @@ from sim.homework.recording.records import Place, RecordedEpisode
 
 class Update(NamedTuple):
     step: int
-    state: Any  # Shown as it is in messages, so it may be a name.
+    state: Any  # Messages show the state as it is, so it may be a name.
     action: int
     reward: float
     values: Sequence[float]  # Q(s, ·) before the update.
     next_values: Sequence[float]  # Q(s′, ·) before the update.
-    after: float  # Q(s, a) after it.
+    after: float  # Q(s, a) after the update.
     terminated: bool
     truncated: bool
     alpha: float | None = None  # These three are what the learner was given, if anything.
     gamma: float | None = None
     epsilon: float | None = None
-    next_action: int | None = None  # The one that was then taken.
+    next_action: int | None = None  # This is the action that was really taken next.
     action_name: str | None = None
     probed: bool = False  # Whether the checker had put test values in the table.
     abandoned: bool = False  # The episode ended here, and it is not known whether a right learner would look ahead.

@@ -25,11 +25,11 @@ LIKE_WEIGHTS = re.compile(r"^w\d?$|^w_|_w$|weight|theta|θ|param", re.IGNORECASE
 
 class Judgement(NamedTuple):
     found: Diagnosis  # Its rule, α and γ are those of the first wrong method, or else of the first.
-    summary: str = ""  # What is right in it, and what its policies are worth.
+    summary: str = ""  # This says which updates are right, and what their policies are worth.
 
 
 def methods_in(recorder: Recorder, rule: str | None, name: str | None = None, probed: bool = False) -> list[Method]:
-    """Whatever is named as a table of values is judged. So is any other, in episodes that those leave unexplained."""
+    """Judges each table that is named as values, and any other that learns in episodes in which those do not."""
     tables = [each for each in entries_by_table(recorder.episodes).values() if _may_learn(each, name)]
     tables = tables[:: len(tables) // MOST_TABLES + 1]
     methods, explained, unknown = list[Method](), set[RecordedEpisode](), list[tuple[Entries, Method]]()
@@ -38,7 +38,7 @@ def methods_in(recorder: Recorder, rule: str | None, name: str | None = None, pr
         named = bool(name) or _is_named_as_values(entries.table)
         if named or not explained.issuperset(entries.episodes):
             method = judge_monte_carlo(entries) if learns_at_the_end(entries) else judge_one_step(entries, rule, probed)
-            # A tally of rewards fits a rule too, but one that never looks ahead.
+            # A tally of rewards fits a rule too, but with γ = 0, so a table with another name needs a γ above 0.
             if named or method.diagnosis.gamma or (is_alone and method.diagnosis.gamma is None):
                 methods.append(method)
                 explained.update(entries.episodes)
@@ -49,7 +49,7 @@ def methods_in(recorder: Recorder, rule: str | None, name: str | None = None, pr
         if is_weights or is_named_as_values(array):
             methods.append(judge_linear(array, episodes, rule))
             explained.update(episodes)
-    for entries, method in unknown:  # It may be no table of values at all, so nothing is held against it.
+    for entries, method in unknown:  # Such a table may not hold values at all, so it gives a doubt and never a mistake.
         if not explained.issuperset(entries.episodes):
             found = method.diagnosis
             doubt = f"{method.name} may be its table, but fits no rule. If it is, name it with --table."
@@ -62,7 +62,7 @@ def _is_named_as_values(table: RecordedTable) -> bool:
 
 
 def _may_learn(entries: Entries, name: str | None) -> bool:
-    """Not a count, a log with an entry for each episode, or a list that was filled in one go."""
+    """Whether the table may hold values, and is not a count, a log of episodes, or a list that was filled in one go."""
     if name:
         return entries.table.is_called(name)
     writes = [write for each in entries.writes.values() for write in each]
@@ -90,7 +90,9 @@ def _arrays(episodes: Iterable[RecordedEpisode]) -> dict[str, list[RecordedEpiso
 
 
 def weigh(methods: Sequence[Method], rule: str | None) -> list[Method]:
-    """A script that has the rule that was asked for may compare it with others. A repeat may be too short to judge."""
+    """Drops the repeats of a right method that were too short to judge. Another rule is a mistake only if the script
+    lacks the rule that was asked for, since it may be comparing the two.
+    """
     right = {method.place for method in methods if method.diagnosis.is_right}
     methods = [each for each in methods if each.diagnosis.doubt != TOO_FEW or each.place not in right]
     if not any(method.diagnosis.rule == rule for method in methods):
@@ -112,7 +114,7 @@ def _for_rule(method: Method, rule: str) -> Method:
 
 
 def together(methods: Sequence[Method], others: Sequence[Diagnosis] = ()) -> Judgement:
-    """Any mistake makes it wrong, and otherwise any doubt leaves it unmarked."""
+    """Any mistake makes the submission wrong, and otherwise any doubt leaves it unmarked."""
     parts = [*(method.diagnosis for method in methods), *others]
     first = next((each for each in parts if each.mistake and each.rule), None) or next(iter(parts), Diagnosis())
     found = first._replace(

@@ -31,7 +31,7 @@ def step_words(update: Update) -> str:
 
 
 def bare_update(step: RecordedStep, world: RecordedWorld) -> Update:
-    """Only enough to say which step it was."""
+    """An update that holds only enough for a message to name the step."""
     name = world.action_names[int(step.action)] if step.action in range(len(world.action_names)) else str(step.action)
     return Update(step.number, step.state, 0, step.reward, [0.0], [0.0], 0.0, False, False, action_name=name)
 

@@ -36,7 +36,9 @@ WORKED_OUT = ("target", "td_error")
 
 
 def defines_agent(tree: ast.Module) -> bool:
-    """A script's class may have methods of the same names, but its `learn` takes more arguments, or plays by itself."""
+    """Whether the file defines an agent class. A script's class may have methods of the same names, but its `learn`
+    takes more arguments, or plays by itself.
+    """
     methods = [item for node in ast.walk(tree) if isinstance(node, ast.ClassDef) for item in node.body]
     found = {
         item.name
@@ -56,9 +58,10 @@ def _methods_called(code: ast.AST) -> set[str]:
 def check_agent(path: Path, sources: Sources, rule: str | None) -> Judgement:
     """A failure of the agent's own is an `AgentError`."""
     cls, names = load_agent(path), names_in(*sources.values())
-    # Where no rule is asked for, it is enough to run under any one.
+    # If no rule is asked for, the agent need only run under one of these.
     rules = [SARSA.rule, Q_LEARNING.rule] if "next_action" in names else [Q_LEARNING.rule, SARSA.rule]
-    if not _has_values(UserAgent(cls, _task(len(ACTIONS))), 0):  # Or a crash that takes two actions would go unseen.
+    # TD(0) has one action, so trying it on an agent with action values would hide a crash that needs two.
+    if not _has_values(UserAgent(cls, _task(len(ACTIONS))), 0):
         rules.append(PREDICTION.rule)
     errors = []
     for played in [rule] if rule else rules:
@@ -72,7 +75,7 @@ def check_agent(path: Path, sources: Sources, rule: str | None) -> Judgement:
 
 
 def _runs_without_numbered_states(cls: type) -> bool:
-    state = (0.0,) * 4  # As in cart-pole.
+    state = (0.0,) * 4  # The state has four variables, as cart-pole's has.
     agent = UserAgent(cls, Task(2, None, (-1.0,) * 4, (1.0,) * 4, 0.0, np.random.default_rng(0)))
     return _has_values(agent, state) and not _has_values(UserAgent(cls, _task(len(ACTIONS))), 0)
 
@@ -175,7 +178,9 @@ class Trial:
 
 
 def _constants(sources: Sources) -> list[tuple[str, Any]]:
-    """The numbers that are given names inside its methods, where no one can look while they do not run."""
+    """The named numbers inside the agent's methods. They are read from the source, since a local variable exists only
+    while its method runs.
+    """
     assignments = [node for tree in sources.values() for node in ast.walk(tree) if isinstance(node, ast.Assign)]
     pairs = [
         pair

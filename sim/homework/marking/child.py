@@ -31,7 +31,7 @@ def check_in(scratch: Path, file: Path, rule: str | None, table: str | None, sec
     copied = scratch / "submission"
     try:
         copy = copy_with_neighbours(file.absolute(), copied)
-        sys.path.append(str(file.absolute().parent))  # For modules beyond the limits of the copy.
+        sys.path.append(str(file.absolute().parent))  # The script may import a module that the copy had no room for.
         os.chdir(copied)
         result = check_file(copy, rule, table, seconds)
     except BaseException as error:  # The submission's own errors are results, so this one is not held against it.
@@ -40,7 +40,7 @@ def check_in(scratch: Path, file: Path, rule: str | None, table: str | None, sec
     if os.getpid() == process:  # A submission that forks comes back here twice.
         answer = json.dumps(result._asdict(), default=float)
         (scratch / ANSWER).write_text(answer.replace(_in_json(copied), _in_json(file.parent)), encoding="utf-8")
-    os._exit(0)  # Without waiting for the submission's threads.
+    os._exit(0)  # This does not wait for the submission's threads.
 
 
 def kill_with_descendants(process: int) -> None:
@@ -59,15 +59,16 @@ def _detach(scratch: Path) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is the parent's to handle.
     signal.signal(signal.SIGTERM, signal.SIG_DFL)  # The fork server ignores it, but a script's own pool needs it.
     if sys.platform != "win32":
-        os.setsid()  # All that it starts is then in one group, which can be killed as one.
+        os.setsid()  # Every process that the submission starts is then in one group, which can be killed as one.
     nothing = os.open(os.devnull, os.O_RDWR)
     for stream in range(3):
         os.dup2(nothing, stream)
-    # In a Windows console, Python's own streams do not go through those three.
+    # In a Windows console, Python's own streams do not go through file descriptors 0 to 2.
     sys.stdin, sys.stdout, sys.stderr = (Path(os.devnull).open(mode, encoding="utf-8") for mode in "rww")  # noqa: SIM115
     sys.dont_write_bytecode = True
     tempfile.tempdir = os.environ["TMPDIR"] = str(scratch)
-    multiprocessing.set_start_method(None, force=True)  # As a script finds it when it is run alone.
+    # A script that sets the start method itself expects it to be unset.
+    multiprocessing.set_start_method(None, force=True)
     threading.Thread(target=_end_with_parent, args=(scratch,), daemon=True).start()
 
 

@@ -72,7 +72,7 @@ def _syntax_excuse(error: SyntaxError) -> str | None:
 
 
 def _was_removed(error: BaseException) -> bool:
-    """Whether a library, or an object of one, lacks a name. It may be a slip of the pen, or have been there once."""
+    """Whether a library, or one of its objects, lacks a name: by a typo, or because another version had it."""
     if not isinstance(error, AttributeError):
         return False
     if isinstance(error.obj, ModuleType):

@@ -18,12 +18,12 @@ from sim.homework.recording.tables import RecordedTable, State
 from sim.homework.running.running import StopScript
 from sim.homework.running.source import Sources
 
-STEPS = 700  # For each table.
+STEPS = 700  # Each table is probed for this many steps.
 TABLES_AT_ONE_LINE = 4
 MOST_ROWS = 200
-TIMING_OUT = 0.05  # The chance, at each step.
-LEVEL = 0.3  # The share of rows whose values are all the same. Those show α and γ, whatever the rule.
-STORED_POLICY = r"^[\w.]+\[.*\] = .*argmax"  # Such a policy has not seen the test values.
+TIMING_OUT = 0.05  # This is the chance that a step is made to hit the time limit.
+LEVEL = 0.3  # This share of the rows gets one value for all actions. Such a row shows α and γ, whatever the rule.
+STORED_POLICY = r"^[\w.]+\[.*\] = .*argmax"  # A policy stored like this was chosen before the test values were put in.
 NEVER_TIMED_OUT = "It would treat a time limit as an ending, but none of its episodes reached the limit."
 NEVER_NEGATIVE = "Its maximum starts at 0. That would be wrong in another world, but here no value is negative."
 
@@ -33,7 +33,7 @@ class Probe(ScriptRecorder):
 
     def __init__(self, wanted: Counter[Place | None]) -> None:
         super().__init__()
-        self.probed: dict[RecordedTable, dict[State, None]] = {}  # The rows of each that have been met.
+        self.probed: dict[RecordedTable, dict[State, None]] = {}  # These are the states that each probed table has met.
         self._wanted, self._written, self._random = wanted.copy(), Counter[RecordedTable](), random.Random(0)
 
     def add_write(self, write: Write) -> None:
@@ -52,7 +52,9 @@ class Probe(ScriptRecorder):
     def begin_episode(
         self, world: RecordedWorld, state: Any, origin: Hashable = None, place: Place | None = None
     ) -> None:
-        """Within an episode, the script may hold on to a value that it has read."""
+        """Puts test values in the tables. That is done only between episodes, since within one the script may hold on
+        to a value that it has read.
+        """
         super().begin_episode(world, state, origin, place)
         for table in self._unfinished() if world.env is not None else ():
             for row in list(self.probed[table])[-MOST_ROWS:]:
@@ -73,7 +75,9 @@ class Probe(ScriptRecorder):
 
 
 def worth_probing(methods: Sequence[Method]) -> Counter[Place | None]:
-    """One table for each line, and more where their own play was too short. None, if a mistake is already plain."""
+    """How many tables to probe at each line: one, or more where the script's own play left doubts. Nothing is probed if
+    a mistake is already plain.
+    """
     if any(method.diagnosis.mistake and method.diagnosis.gamma != 0 for method in methods):
         return Counter()
     tables = [method for method in methods if method.world and method.world.env is not None and not method.is_linear]
@@ -105,7 +109,8 @@ def _revised(method: Method, probed: Diagnosis, sources: Sources) -> Diagnosis:
         return own
     if own.doubt == TOO_FEW or (own.gamma == 0 and fault and probed.gamma):
         return probed
-    if own.doubt and not own.rule and probed.rule == EXPECTED.rule:  # Only level rows tell its ε from its α.
+    # Only rows of equal values can tell Expected SARSA's ε from its α.
+    if own.doubt and not own.rule and probed.rule == EXPECTED.rule:
         return probed
     if own.is_right and (fault == "time-limit" or probed.doubt == NEVER_TIMED_OUT):
         return own._replace(mistake=probed.mistake, doubt=probed.doubt)

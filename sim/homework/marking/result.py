@@ -11,10 +11,10 @@ class Result(NamedTuple):
     verdict: str  # One of MARKS.
     message: str
     fault: str | None = None  # None unless the verdict is wrong.
-    line: int | None = None  # Of the mistake or the crash. The message names its file, or its cell.
+    line: int | None = None  # This is the line of the mistake or the crash. The message names its file, or its cell.
     notes: Sequence[str] = ()
     rule: str | None = None  # The rule, α and γ that the updates follow, where that could be worked out.
-    alpha: float | None = None  # The first one seen, if it decays.
+    alpha: float | None = None  # If α decays, this is its first value.
     gamma: float | None = None
 
     @property

@@ -105,14 +105,14 @@ def check_all(
 
 @contextmanager
 def _process_context(many: bool) -> Iterator[Any]:
-    """A fork server imports the libraries once for all. Without one, each submission's process does so."""
+    """A fork server imports the libraries only once. Without one, each submission's process imports them."""
     path = os.pathsep.join(filter(None, sys.path))
     with patch.dict(os.environ, ENVIRONMENT, PYTHONPATH=path):  # A new process gets variables only by inheriting them.
         yield multiprocessing.get_context("forkserver" if _start_fork_server(many) else "spawn")
 
 
 def _start_fork_server(many: bool) -> bool:
-    """Whether it could. Windows has no fork, and on macOS it is not safe."""
+    """Whether the server started. Windows has no fork, and on macOS forking is not safe."""
     if sys.platform in ("win32", "darwin"):
         return False
     from multiprocessing import forkserver
@@ -132,7 +132,8 @@ class _Check(ExitStack):
     def __init__(self, context: Any, file: Path, rule: str | None, table: str | None, seconds: float) -> None:
         super().__init__()
         self._file, self._seconds = file, seconds
-        # The dot keeps it from being copied as a neighbour of a script that lies in the temporary folder.
+        # Hidden folders are not copied, so the dot keeps this folder from being copied with a script that lies in the
+        # temporary folder.
         folder = tempfile.TemporaryDirectory(prefix=".tdlab-check-", ignore_cleanup_errors=True)
         self._scratch = Path(self.enter_context(folder)).resolve()
         self.process = context.Process(target=child.check_in, args=(self._scratch, file, rule, table, seconds))
@@ -152,7 +153,9 @@ class _Check(ExitStack):
         return Result(**answer)._replace(file=str(self._file))
 
     def _why_no_answer(self, status: int | None) -> str:
-        """None of these costs a mark, since a library, or a machine that is short of memory, can end Python too."""
+        """Explains a process that left no result. That never costs the mark, since a library, or a machine that is
+        short of memory, can end Python too.
+        """
         if status is None:
             return f"It had not finished after {self._seconds:g} s. --seconds gives it longer."
         if status < 0:
@@ -161,6 +164,6 @@ class _Check(ExitStack):
 
     def _kill(self) -> None:
         child.kill_with_descendants(self.process.pid)
-        self.process.kill()  # It may be too new to have a group of its own.
+        self.process.kill()  # The process may be too new to have a group of its own.
         self.process.join()
         self.process.close()

@@ -18,7 +18,7 @@ def copy_with_neighbours(file: Path, scratch: Path) -> Path:
     room = MAX_BYTES
     for path in itertools.islice(_neighbours(file), MAX_NEIGHBOURS):
         copy = scratch / path.relative_to(file.parent)
-        with suppress(OSError):  # One that cannot be read matters only if the script asks for it.
+        with suppress(OSError):  # A file that cannot be read matters only if the script asks for it.
             if path.is_dir():
                 copy.mkdir()
             elif path.is_file() and (size := path.stat().st_size) <= room:

@@ -34,7 +34,7 @@ LEAST_PROBING = 3.0  # Seconds.
 class Played(NamedTuple):
     finished: bool
     error: AgentError | None = None
-    line: int | None = None  # Where it was when its time ran out.
+    line: int | None = None  # The script was on this line when its time ran out.
 
 
 def check_file(path: Path, rule: str | None, table: str | None, seconds: float = 60.0) -> Result:
@@ -85,17 +85,18 @@ class _JudgedAsItGoes(ScriptRecorder):
         if self.steps % 1024 == 0 and time.monotonic() - self._began > self._next_look:
             self._next_look *= 5
             found = (method.diagnosis.mistake for method in methods_in(self, None, self._table_name))
-            if any(mistake and mistake.fault != "redrawn-action" for mistake in found):  # That needs its source too.
+            # A redrawn action does not stop the script, whose source may show a maximum over the legal actions.
+            if any(mistake and mistake.fault != "redrawn-action" for mistake in found):
                 raise StopScript
 
 
 def _play(script: Script, recorder: ScriptRecorder, seconds: float) -> Played:
-    """Runs it to its end, or until the time is up."""
+    """Runs the script to its end, or until the time is up."""
     thread, over, lines = threading.get_ident(), threading.Event(), list[int]()
 
     def stop_when_late() -> None:
         late = not over.wait(seconds)
-        while late:  # A bare `except` may swallow the first.
+        while late:  # A bare `except` in the script may swallow StopScript, so it is raised until the script ends.
             with suppress(LookupError):
                 lines.append(script_frames(sys._current_frames()[thread])[0].f_lineno)
             if script.is_running:

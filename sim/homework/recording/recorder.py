@@ -10,9 +10,10 @@ from sim.homework.recording.tables import RecordedTable
 PART = 1000  # The most steps in one recorded part of an episode.
 ALLOWANCE = 2000  # The steps that are recorded in full, from each new place in a script and for each new table.
 LATER_ALLOWANCE, MANY_TABLES = 300, 20  # A script that repeats an experiment many times gets less for each.
-SAMPLE = 20  # After those, this many times the square root of the steps taken.
-MOST_WRITES = 20_000  # After one step.
-ROWS_READ, TABLES_READ = 100, 4  # In an episode that learns nothing.
+SAMPLE = 20  # Beyond its allowance, a run records this many times the square root of the steps taken.
+MOST_WRITES = 20_000  # No more writes than this are recorded after one step.
+# An episode that learns nothing has this many rows noted, from each of this many tables.
+ROWS_READ, TABLES_READ = 100, 4
 
 
 class Recorder:
@@ -23,8 +24,8 @@ class Recorder:
         self.tables: list[RecordedTable] = []
         self.starts: dict[Hashable, Start] = {}
         self.steps = self.time_outs = 0
-        self.step: RecordedStep | None = None  # The latest, if it is being recorded.
-        self.episode: RecordedEpisode | None = None  # The one under way, recorded or not.
+        self.step: RecordedStep | None = None  # This is the latest step, if it is being recorded.
+        self.episode: RecordedEpisode | None = None  # This is the episode under way, whether it is recorded or not.
         self.state: Any = None
         self._start = Start(None)
         self.is_recording, self._length, self._begun = False, 0, 0
@@ -75,7 +76,9 @@ class Recorder:
 
     def add_table(self, table: RecordedTable) -> None:
         self.tables.append(table)
-        if table.has_rows or not self._start.played > 1:  # A list made for each episode is no new experiment.
+        # A new table starts a new experiment, which is recorded in full. A plain list that is made for each episode
+        # does not.
+        if table.has_rows or not self._start.played > 1:
             more = ALLOWANCE if len(self.tables) < MANY_TABLES else LATER_ALLOWANCE
             self._start.allowance = max(self._start.allowance, self._start.recorded + more)
 

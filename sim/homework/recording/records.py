@@ -8,7 +8,7 @@ from agents.values.model import Array
 from sim.homework.recording.declared import Declared
 from sim.homework.recording.tables import RecordedTable, Row, State
 
-WORLD = "<the world's next state>"  # Its name among the variables that may hold S′.
+WORLD = "<the world's next state>"  # The world's own next state goes by this name among the variables that may hold S′.
 
 
 class Place(NamedTuple):
@@ -28,10 +28,11 @@ class Write:
     table: RecordedTable
     state: State
     column: Hashable
-    row: Row  # As it was before. It lacks the column if the entry is new.
+    row: Row  # This is the row before the write. It lacks the column if the entry is new.
     after: float
     place: Place | None = None
-    ahead: dict[str, tuple[State, Row]] = field(default_factory=dict)  # By each variable that may hold S′.
+    # Each variable that may hold S′ has the state that it names, and that state's row.
+    ahead: dict[str, tuple[State, Row]] = field(default_factory=dict)
     rewards: dict[str, float] = field(default_factory=dict)  # The script's own variables that hold a reward.
     rounded_from: float | None = None  # What was assigned, if a table of whole numbers could not hold it.
 
@@ -57,7 +58,7 @@ class Given(NamedTuple):
 
 @dataclass(slots=True, eq=False)
 class RecordedStep:
-    """The states are the world's, and are None where it does not tell them."""
+    """One step. Its states are the world's own, and are None where the world does not tell them."""
 
     number: int
     state: Any
@@ -75,11 +76,11 @@ class RecordedStep:
 class RecordedWorld:
     """What is known of where the steps are taken."""
 
-    env: Any = None  # If it is a Gymnasium environment.
+    env: Any = None  # This is None unless the world is a Gymnasium environment.
     action_names: tuple[str, ...] = ()
     has_time_limit: bool = False
     one_ending: bool = False  # The learner is told only that an episode is over, and not whether time ran out.
-    has_step: bool = True  # Otherwise a step is known only by the update that follows it.
+    has_step: bool = True  # In a world with no `step` function, a step is known only by the update that follows it.
 
     @property
     def knows_endings(self) -> bool:
@@ -99,7 +100,7 @@ class RecordedEpisode:
     begins: bool = True  # Whether this part is the first,
     ends: bool = True  # and whether it is the last.
     declared: Declared | None = None  # The script's variables, which are read only now and then.
-    # If it learned nothing: the row of each step's state.
+    # An episode that learned nothing keeps each table's row for the state of each step.
     rows: dict[RecordedTable, list[Row]] = field(default_factory=dict)
 
 
@@ -109,8 +110,8 @@ class Start:
 
     place: Place | None
     episodes: int = 0
-    last_played: int = 0  # The last of them that took a step.
+    last_played: int = 0  # This is the number of the last episode that took a step.
     played: int = 0
     steps: int = 0
     recorded: int = 0
-    allowance: int = 0  # Steps to record before only a sample is taken.
+    allowance: int = 0  # This many steps are recorded in full, and after them only a sample.

@@ -19,10 +19,10 @@ from sim.homework.running.instrumenting import Site
 from sim.homework.running.source import script_frames
 
 CONTAINERS = (np.ndarray, dict, list)
-SCRATCH = 8  # A line that writes to so many containers, each in one step alone, is working something out.
-READ_EVERY = 100  # Steps between two readings of the script's variables.
-LARGEST_COPY = 5000  # Numbers in an array.
-MOST_COPIED = 1_000_000  # Numbers, from one array in all.
+SCRATCH = 8  # A line that writes to more containers than this, each in one step alone, holds working and not a table.
+READ_EVERY = 100  # The script's variables are read at most once in this many steps.
+LARGEST_COPY = 5000  # An array with more numbers than this is not copied.
+MOST_COPIED = 1_000_000  # Copying an array stops once this many numbers have been copied from it.
 
 
 @dataclass(eq=False)
@@ -35,8 +35,8 @@ class WritingLine:
     root: Any = None  # The latest container.
     writes: int = 0
     step: int = -1  # When that container was first written to.
-    gammas: set[float] = field(default_factory=set)  # Those that the script has declared while this line ran.
-    short_lived: int = 0  # How many in a row were each written to in one step alone.
+    gammas: set[float] = field(default_factory=set)  # The script had these values of γ while this line ran.
+    short_lived: int = 0  # This counts the containers in a row that were each written to in one step alone.
     owner: Any = None  # The table whose rows these containers are, if the line reaches them by another name.
     keys: dict[int, Any] = field(default_factory=dict)  # Each row's key in the owner, by the row's id.
 
@@ -45,11 +45,12 @@ class ScriptRecorder(ScriptSteps):
     def __init__(self) -> None:
         super().__init__()
         self.writers: dict[int, WritingLine] = {}
-        self.first_variables: Variables = []  # As they were at the first step.
+        self.first_variables: Variables = []  # These are the script's variables at its first step.
         self._tables: dict[int, RecordedTable] = {}  # By the id of a container, which the table keeps alive.
-        # After a step, where S′ may have been.
+        # For each table: a step's number, and the state that each variable which may hold S′ then named.
         self._ahead: dict[RecordedTable, tuple[int, dict[str, State | None]]] = {}
-        self._arrays: dict[str, tuple[int, Array]] = {}  # The latest copy of each, with the step of its write.
+        # Each array has its latest copy, with the step at which it was written.
+        self._arrays: dict[str, tuple[int, Array]] = {}
         self._copied = Counter[str]()
         self._read_at = -READ_EVERY
 
@@ -72,7 +73,9 @@ class ScriptRecorder(ScriptSteps):
         writer.writes += 1
         if writer.may_learn:
             self.before_learning()
-        if writer.writes.bit_count() == 1:  # Seldom, and even where it takes no step.
+        # Reading the variables is slow, so it is done at writes 1, 2, 4, 8 and so on. This also reaches planning, which
+        # takes no step.
+        if writer.writes.bit_count() == 1:
             writer.gammas |= set(declared_by(variables_of(script_frames())).gammas)
         if root is not writer.root:
             writer.short_lived = (writer.short_lived + 1) * (self.steps <= writer.step + 1)
@@ -210,7 +213,7 @@ class _Reporting:
 
 
 def _may_learn(site: Site, root: Any) -> bool:
-    """It is enough to be named as values, or to be an array of fractions with no other name."""
+    """Whether the line's target is named as values, or is a float array that is not named as something else."""
     is_float_table = isinstance(root, np.ndarray) and root.ndim > 1 and root.dtype.kind == "f"
     return is_named_as_values(site.text) or (is_float_table and not is_named_otherwise(site.text))
 
@@ -221,7 +224,7 @@ def assign(container: Any, key: Any, value: Any) -> None:
 
 
 def _is_view(root: Any) -> bool:
-    """Whether it is one row of a larger array."""
+    """Whether the container is one row of a larger array."""
     base = getattr(root, "base", None)
     if not isinstance(base, np.ndarray) or base.ndim < 2:
         return False
@@ -229,7 +232,7 @@ def _is_view(root: Any) -> bool:
 
 
 def _has_slice(key: Any) -> bool:
-    """Whether it names more than one entry."""
+    """Whether the key names more than one entry."""
     parts = key if isinstance(key, tuple) else (key,)
     return any(isinstance(part, slice | list) or part is ... or getattr(part, "size", 1) != 1 for part in parts)
 
@@ -247,7 +250,7 @@ def _one_entry(container: Any, key: Any, column: Any) -> Row | None:
 
 
 def _small_copy(array: Any) -> Array | None:
-    """The weights may also be a list or a dict of arrays, one for each action."""
+    """A copy of the weights, unless they are large. They may be a list or dict with an array for each action."""
     rows = list(array.values()) if isinstance(array, dict) else array
     try:
         return np.array(rows, float) if len(rows) * np.size(rows[0]) <= LARGEST_COPY else None

@@ -38,16 +38,18 @@ class ScriptSteps(Recorder):
         self.in_environment = False
         self.rewards: dict[str, float] = {}  # What the script has called a reward since its last step.
         self.sets_rewards = False
-        self.has_written = False  # To a table, since its last step.
+        self.has_written = False  # This says whether the script has written to a container since its last step.
         self._worlds: dict[int, RecordedWorld] = {}
-        self._states: dict[int, Any] = {}  # Of each environment, since one may be kept for testing.
+        # Each environment's state is kept, since a script may have a second one for testing.
+        self._states: dict[int, Any] = {}
         self._own_world, self._inline_world = (
             RecordedWorld(one_ending=True),
             RecordedWorld(one_ending=True, has_step=False),
         )
         self._loops: dict[tuple[str, int], int | None] = {}
-        self._loop: tuple[int | None, int] | None = None  # The one around the last step, and its count of entries.
-        self._calls = 0  # Those that are under way, and may be steps.
+        # This is the loop around the last step, and how often it had been entered.
+        self._loop: tuple[int | None, int] | None = None
+        self._calls = 0  # This counts the calls under way that may be steps.
         self._has_steps = False
         self._inline_reward: Any = None
         self._layouts: dict[Site, tuple[list[int], list[int]]] = {}
@@ -101,7 +103,7 @@ class ScriptSteps(Recorder):
     # A world of its own
 
     def call(self, number: int, function: Callable[..., Any], /, *arguments: Any, **keywords: Any) -> Any:
-        """A call that gives a reward among its results. It is a step, unless it takes steps itself."""
+        """Makes a call with a reward among its results. That counts as a step, unless it takes steps itself."""
         steps, site = self.steps, self.sites[number]
         self._calls += 1
         try:
@@ -118,7 +120,8 @@ class ScriptSteps(Recorder):
             action = dict[Any, Any]([*enumerate(arguments), *keywords.items()]).get(site.action)
             self._has_steps = True
             self._add_own(self._own_world, action, reward, *self._outcome(site, results))
-        elif self.steps == steps + 1 and self.step and not self.has_written:  # It only passes a step on.
+        # The function only passed on the results of a step that it took.
+        elif self.steps == steps + 1 and self.step and not self.has_written:
             if self._worlds:
                 self.rewards = {site.results[at]: float(reward)} if reward != self.step.reward else {}
             else:
@@ -137,7 +140,7 @@ class ScriptSteps(Recorder):
         return state, bool(flags) and results[flags[0]], len(flags) > 1 and results[flags[1]]
 
     def rewarded(self, number: int, reward: Any) -> None:
-        """It has set a variable that is named as a reward."""
+        """Notes that the script has set a variable that is named as a reward."""
         if self.in_environment or not isinstance(reward, NUMBERS):
             return
         name, self.sets_rewards = self.sites[number].text, True
@@ -152,7 +155,7 @@ class ScriptSteps(Recorder):
             self._add_own(self._inline_world, None, self._inline_reward, None, False, False)
 
     def _is_the_reward(self, name: str) -> bool:
-        """A bare `r` is, only where nothing has the longer name."""
+        """Whether this variable is the reward. A bare `r` counts only if no variable has a longer name for a reward."""
         if name not in self._reward_names:
             named = [site.text for site in self.sites if REWARD.match(site.text.rpartition(".")[2])]
             self._reward_names[name] = name in named or not named
@@ -183,7 +186,7 @@ class ScriptSteps(Recorder):
         return None, 0
 
     def end(self) -> None:
-        """Call it when the script has ended. A loop may have been entered again, and taken no step."""
+        """Closes the recording at the script's end. A loop that was entered but took no step is an episode too."""
         self.finish()
         for origin, start in self.starts.items():
             if isinstance(origin, int):

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 State = tuple[Any, ...]  # The parts of a key that are not the action.
-Row = dict[Hashable, float]  # By action, as the script names them.
+Row = dict[Hashable, float]  # The keys are the actions, as the script names them.
 
 MOST_VARIABLES = 64
 MOST_COLUMNS = 1000
@@ -35,7 +35,7 @@ class RecordedTable:
 
     def __init__(self, names: Sequence[str], root: Any = None, keys: Sequence[Any] = (0, 0), actions: int = 0) -> None:
         self.names, self.root = names, root
-        self.columns: dict[Hashable, None] = {}  # All that have been seen, in order.
+        self.columns: dict[Hashable, None] = {}  # These are all the columns that have been seen, in order.
         # A tuple is several parts of a key in Q[s, a], but one state or one action in Q[s][a].
         self._whole = isinstance(root, dict) and len(keys) > 1
         self._sizes, shape = self._sizes_of(keys), nested_shape(root)
@@ -110,7 +110,7 @@ class RecordedTable:
         container[key] = value
 
     def has_one_row_many_times(self) -> bool:
-        """As `[[0] * 4] * 16` has."""
+        """Whether every row is the same list, as in `[[0] * 4] * 16`."""
         rows = list(self.root.values()) if isinstance(self.root, dict) else self.root
         is_nested = isinstance(rows, list) and len(rows) > 2 and isinstance(rows[0], list | dict | np.ndarray)
         return is_nested and all(row is rows[0] for row in rows)

@@ -13,7 +13,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-HOOKS = "__tdlab__"  # The name under which the script finds them, among the built-in names.
+HOOKS = "__tdlab__"  # The script finds the hooks under this name, among the built-in names.
 REWARD = re.compile(
     r"^(?!total|tot_|ep|sum|cum|acc|avg|mean|all|best|max|min|discounted)\w*(rew|reward|rwd|recompen[sc][ae])_?\w?$"
     r"|^(reward|rew)_(t|next|val\w*|step)$",
@@ -21,7 +21,7 @@ REWARD = re.compile(
 )
 SHORT_REWARD = re.compile(r"^r(_?[t12]|_next|_)?$", re.IGNORECASE)
 ACTION = re.compile(r"^(a|act|mov|dir)\w?$|action|accion|acao|azione|direction|move", re.IGNORECASE)
-NOT_BESIDE_A_REWARD = {"c", "col", "g"}  # Then `r` is a row, or red.
+NOT_BESIDE_A_REWARD = {"c", "col", "g"}  # Beside one of these names, `r` means a row or red, and not a reward.
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +38,7 @@ class Site:
 
 
 def instrumented(tree: ast.Module, file: str, sites: list[Site]) -> ast.Module:
-    """A copy of the tree. Its calls give a site by its place in `sites`, which gains them."""
+    """A copy of the tree with calls that report. Each call names its site by an index into `sites`, which grows."""
     return ast.fix_missing_locations(_Instrumenter(file, sites).visit(copy.deepcopy(tree)))
 
 

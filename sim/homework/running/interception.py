@@ -17,7 +17,7 @@ BLANK_PICTURE = (64, 64, 3)
 
 
 class Observer(Protocol):
-    """Is called on the script's thread, so the script waits for as long as a method takes."""
+    """Its methods are called on the script's thread, so the script waits for as long as they take."""
 
     in_environment: bool  # Set while an environment's own code runs.
 
@@ -85,7 +85,8 @@ class _Calls:
 
         @functools.wraps(method)
         def call(*arguments: Any, **keywords: Any) -> Any:
-            inside = observer.in_environment  # A wrapper's call of the environment within it is not the script's.
+            # When a wrapper calls the environment inside it, that is not another step of the script's.
+            inside = observer.in_environment
             if (inside and name != "render") or threading.get_ident() != self._thread:
                 return method(*arguments, **keywords)
             observer.in_environment = True

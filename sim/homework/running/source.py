@@ -40,7 +40,8 @@ def read_sources(path: Path) -> Sources:
         raise UnreadableError(f"cannot read {path}: {error.strerror or error}") from None
     except UnicodeDecodeError:
         raise UnreadableError(f"{path}: this is not UTF-8 text; save it as UTF-8") from None
-    for name, text in texts.items():  # A cell has no file to be read from. With None for a date, Python never looks.
+    # A cell has no file, so tracebacks get its text from linecache. With no date, linecache never looks on disk.
+    for name, text in texts.items():
         linecache.cache[name] = len(text), None, text.splitlines(keepends=True), name
     return {name: ast.parse(text, name) for name, text in texts.items()}
 
@@ -51,7 +52,8 @@ def _cells(path: Path) -> dict[str, str]:
     from IPython.core.inputtransformer2 import TransformerManager, leading_empty_lines
 
     transformer = TransformerManager()
-    transformer.cleanup_transforms.remove(leading_empty_lines)  # It would change the numbers of the lines.
+    # Removing empty lines would change the numbers of the lines.
+    transformer.cleanup_transforms.remove(leading_empty_lines)
     try:
         cells = nbformat.convert(nbformat.reader.reads(path.read_text(encoding="utf-8-sig")), 4).cells
         code = {number: cell.source for number, cell in enumerate(cells, 1) if cell.cell_type == "code"}

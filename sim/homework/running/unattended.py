@@ -24,7 +24,7 @@ class Unattended(ExitStack):
     """Only the thread that enters it is affected, since the window goes on using pygame and sleeping."""
 
     def __init__(self, steps: Callable[[], int]) -> None:
-        """`steps` tells how many the script has taken."""
+        """`steps` tells how many steps the script has taken."""
         super().__init__()
         self._steps = steps
         self._polls = self._polled_at = 0  # How often it has asked for events since a step, and which step that was.
@@ -34,7 +34,7 @@ class Unattended(ExitStack):
     def __enter__(self) -> "Unattended":
         warnings.filterwarnings("ignore", message=".*non-interactive, and thus cannot be shown")
         os.environ["MPLBACKEND"] = "agg"
-        if matplotlib := sys.modules.get("matplotlib"):  # It reads the variable only as it is imported.
+        if matplotlib := sys.modules.get("matplotlib"):  # Matplotlib reads MPLBACKEND only as it is imported.
             matplotlib.use("agg")
         self._replace(time, sleep=_nothing)
         self._replace(builtins, input=self._press_enter)
@@ -45,7 +45,7 @@ class Unattended(ExitStack):
         return self
 
     def without_a_display(self) -> None:
-        """For a script that uses pygame. It draws on a surface that is never shown, and nobody presses a key."""
+        """Lets a script use pygame: it draws on a surface that is never shown, and nobody presses a key."""
         if self._has_pygame:
             return
         self._has_pygame, pygame = True, importlib.import_module("pygame")

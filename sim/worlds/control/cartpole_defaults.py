@@ -27,7 +27,8 @@ _BY_MODEL: dict[str, dict[str, Any]] = {
     "neural": {"alpha": 0.01, "initial_q": 100, "replay": True, "batch": 16, "replay_size": 2000},
 }
 
-_REPLAY_ALPHA = {"binned": 0.2, "fourier": 0.2, "quadratic": 0.2, "tiles": 0.5}  # Each step is learned several times.
+# Replay learns from each step several times, so it has an α of its own.
+_REPLAY_ALPHA = {"binned": 0.2, "fourier": 0.2, "quadratic": 0.2, "tiles": 0.5}
 _GIVEN_POLICY = {"alpha_half_life": 100, "initial_q": 0}  # Nothing is explored, so optimism has no use.
 _GIVEN_POLICY_ALPHA = 0.2
 
@@ -35,7 +36,7 @@ _SPEED_RANGES = {"binned": (0.8, 1.0), "tiles": (3.0, 1.0), "quadratic": (3.0, 1
 
 
 def cartpole_defaults(choices: Choices) -> Choices:
-    """What shapes a new agent must not depend on a setting that can change while it learns."""
+    """The settings that build an agent must not depend on a setting that can change while it learns."""
     model = _model_name(choices.get("agent", "linear"), choices.get("features", "fourier"))
     defaults = _SHARED | _BY_MODEL.get(model, {})
     if model in _REPLAY_ALPHA and choices.get("replay"):

@@ -12,7 +12,8 @@ _SHARED: dict[str, Any] = {
     "features": "tiles",
     "gamma": 1.0,
     "epsilon": 0.0,
-    "step_limit": 100_000,  # Only so that a car that never arrives is stopped. A learner needs a few thousand at most.
+    # The limit only stops a car that never arrives. A learner needs a few thousand steps at most.
+    "step_limit": 100_000,
     "tilings": 8,
     "tiles": 8,
     "bins": (16,),

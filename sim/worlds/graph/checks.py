@@ -8,7 +8,7 @@ from sim.worlds.maze.files.lines import FileLine
 MAX_STATES = 10_000
 MAX_ACTIONS = 64
 MAX_OUTCOMES = 2_000_000  # States × actions × the most rows of one state and action.
-ROUNDING = 1e-5  # By which chances may miss 1, so that three of 0.333333 will do.
+ROUNDING = 1e-5  # Chances may miss a total of 1 by this much, so that three of 0.333333 will do.
 
 Rows = dict[FileLine, TransitionRow]
 

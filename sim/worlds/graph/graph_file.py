@@ -42,7 +42,7 @@ def _lines(text: str) -> Iterator[FileLine]:
 
 
 def _find_heading(text: str) -> Heading | None:
-    """The first whole one, or else the first that lacks a column."""
+    """The first heading that has every column, or else the first that lacks one."""
     headings = filter(None, map(as_heading, islice(_lines(text), MAX_HEADER)))
     return max(headings, key=lambda heading: heading.is_whole, default=None)
 

@@ -132,7 +132,8 @@ def _name(text: str) -> str:
 
 def _number(column: str, text: str, line: FileLine, low: float, high: float) -> float:
     """Reads 0.25, 1/4 and 25% alike."""
-    bare = text.removeprefix("'")  # A spreadsheet marks text so, lest it take 1/4 for a date.
+    # A spreadsheet marks text with an apostrophe, so that it does not take 1/4 for a date.
+    bare = text.removeprefix("'")
     parts = [part.strip() for part in (f"{bare[:-1]}/100" if bare.endswith("%") else bare).split("/")]
     if len(parts) > 2 or not all(map(is_number, parts)):
         raise InputError(f"the {column} {text[:MAX_NAME]!r} is not a number, such as 0.25 or 1/4")

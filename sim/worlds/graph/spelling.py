@@ -7,7 +7,8 @@ from collections.abc import Iterable, Iterator
 
 from sim.worlds.graph.checks import Rows
 
-SHORTEST_WORD = 3  # Shorter words are labels, as in "room A", and so are those of fewer different letters, as HHT is.
+# A word with fewer different letters than this is a label, as in "room A" or "HHT", and is never taken for a typo.
+SHORTEST_WORD = 3
 
 
 def check_spelling(rows: Rows, starts: list[str]) -> None:

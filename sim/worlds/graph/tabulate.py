@@ -74,7 +74,7 @@ def tabulate(transitions: Sequence[TransitionRow], starts: Sequence[str]) -> Nam
 
 
 def _entered_only_when_done(transitions: Sequence[TransitionRow]) -> set[str]:
-    """No episode goes on from these states, whatever rows they have. CliffWalking's goal is one."""
+    """The states that only endings enter, such as CliffWalking's goal. They are terminal, whatever their rows."""
     moves = [each for each in transitions if each.chance and each.next != each.state]
     return {each.next for each in moves if each.done} - {each.next for each in moves if not each.done}
 

@@ -9,7 +9,8 @@ from gymnasium.wrappers import OrderEnforcing, PassiveEnvChecker, RecordEpisodeS
 from sim.worlds.gym.env import Env, wrappers
 
 SAMPLERS = (FrozenLakeEnv, CliffWalkingEnv, TaxiEnv)
-ONLOOKERS = (OrderEnforcing, PassiveEnvChecker, RecordEpisodeStatistics, TimeLimit)  # The loop keeps time limits.
+# TimeLimit is among these because the learning loop applies the time limit itself.
+ONLOOKERS = (OrderEnforcing, PassiveEnvChecker, RecordEpisodeStatistics, TimeLimit)
 FREE_TO_OVERRIDE = ("__init__", "render", "close")
 
 
@@ -18,7 +19,7 @@ def wrappers_change_nothing(env: Env) -> bool:
 
 
 def samples_its_table(env: Env) -> bool:
-    fickle = getattr(env.unwrapped, "fickle_passenger", False)  # A rule of Taxi's that its table leaves out.
+    fickle = getattr(env.unwrapped, "fickle_passenger", False)  # Taxi's table leaves this rule out.
     return wrappers_change_nothing(env) and _as_shipped(env.unwrapped, SAMPLERS) and not fickle
 
 

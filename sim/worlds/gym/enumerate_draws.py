@@ -8,7 +8,8 @@ import numpy as np
 from agents.values.model import Array
 from sim.worlds.gym.listing import NoTable
 
-MOST_DRAWS = 20  # In one call. Drawing until something turns up has no last way to fall.
+# A call may draw this often. A loop that draws until something turns up would have endless ways to fall.
+MOST_DRAWS = 20
 UNFOLLOWED = (
     "it uses random numbers in a way that cannot be checked against its P; "
     "let its step pick an entry of P with self.np_random.choice"

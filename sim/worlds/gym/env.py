@@ -37,7 +37,7 @@ class ObjectSpec(EnvSpec):
 
 @contextlib.contextmanager
 def blamed(lead: str) -> Iterator[None]:
-    """Environments are other people's code: they warn, and raise what they like."""
+    """Hides an environment's warnings, and turns whatever it raises into a message that starts with `lead`."""
     try:
         with warnings.catch_warnings(action="ignore"):
             yield
@@ -61,7 +61,7 @@ def make_env(id: str, render_mode: str | None = None) -> Env:
         if spec and arguments:
             _check_arguments(spec, arguments)
         limit = None if spec and spec.additional_wrappers else -1
-        # One that is registered to draw for a human would open a window of its own.
+        # An environment that is registered to draw for a human would open a window of its own.
         drawing: dict[str, Any] = {"render_mode": render_mode}
         if not (render_mode or (spec and "render_mode" in spec.kwargs)):
             drawing = {}
@@ -106,7 +106,9 @@ def registered(env: Env) -> EnvSpec:
 
 
 def solved_return(env: Env, has_arguments: bool) -> float | None:
-    """The registered mark is for the registered arguments. Others may make it trivial, or out of reach."""
+    """The return that counts as solved. Arguments may make the registered one trivial or out of reach, so with any
+    there is none.
+    """
     return None if has_arguments else registered(env).reward_threshold
 
 

@@ -12,7 +12,7 @@ from sim.worlds.gym.env import Env, registered, reset, step, time_limit
 from sim.worlds.gym.spaces import bounds, observation_writer
 
 UNBOUNDED = 1e6  # Environments write "no bound" as infinity, or as the largest float.
-SCOUTING_STEPS = 200  # Few, since some simulators take a tenth of a second over each.
+SCOUTING_STEPS = 200  # The steps are few, since some simulators take a tenth of a second over each.
 MARGIN = 1.5  # A learner goes further than a random policy does.
 
 

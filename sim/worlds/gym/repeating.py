@@ -13,7 +13,7 @@ from gymnasium.utils.env_checker import data_equivalence
 from sim.worlds.gym.env import Env, reset, step, wrappers
 from sim.worlds.gym.global_generators import GlobalGenerators
 
-TRIAL_STEPS = 20  # Few, since some simulators take a tenth of a second over each.
+TRIAL_STEPS = 20  # The steps are few, since some simulators take a tenth of a second over each.
 
 
 class Seeded(gymnasium.Wrapper[Any, Any, Any, Any]):
@@ -59,7 +59,7 @@ def repeats_itself(env: Env, actions: list[Any]) -> bool:
 
 
 def _own_modules(env: Env) -> list[Any]:
-    """Those that define the environment and its wrappers, apart from Gymnasium's and Python's."""
+    """The modules that define the environment and its wrappers, apart from Gymnasium's and Python's."""
     names = {kind.__module__ for layer in (*wrappers(env), env.unwrapped) for kind in type(layer).__mro__}
     others = {"gymnasium", *sys.stdlib_module_names}
     return [sys.modules.get(name) for name in names if name.partition(".")[0] not in others]

@@ -49,7 +49,8 @@ def _copied(env: Env) -> Env:
     parts = (value for layer in (*wrappers(env), env.unwrapped) for value in vars(layer).values())
     left_out: dict[int, Any] = {id(part): None for part in parts if _is_pygames(part)}
     twin = copy.deepcopy(env, left_out)
-    twin.unwrapped.spec, twin.unwrapped.render_mode = env.unwrapped.spec, None  # Some copy by being made afresh.
+    # Some environments copy themselves by being made afresh, which loses the spec and restores the render mode.
+    twin.unwrapped.spec, twin.unwrapped.render_mode = env.unwrapped.spec, None
     return twin
 
 

@@ -46,7 +46,7 @@ class SteppedWorld(World):
         self._source, self._action_space, self._known = source, env.action_space, known(spec)
         self._longest = min(built_in_limit(env) or MAX_EPISODE, MAX_EPISODE)
         self._limit, self._draws = min(time_limit(env) or MAX_EPISODE, MAX_EPISODE), can_draw(env)
-        # Gymnasium's cart-pole has the physics of our own, so it borrows what suits that.
+        # Gymnasium's cart-pole has the same physics as ours, so it takes our variables, defaults and controller.
         self._twin = CartPole() if classic_name(spec) == "CartPole" else None
         actions = action_values(self.title, env.action_space, SCOUTING_BINS)
         self._variables = self._describe(seeded(env), actions)

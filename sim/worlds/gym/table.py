@@ -71,7 +71,7 @@ class TableWorld(World):
         refuse_maze_settings(self.title, choices)
         refuse_longer_episodes(self.title, choices, self._longest)
         defaults = finite_defaults(self._known, tuple(self._axes.values()), self._limit, choices)
-        if self._known.settings:  # They were tuned for this environment.
+        if self._known.settings:  # These settings were tuned for this environment, so the rewards do not rescale them.
             return defaults
         return {**defaults, **self._from_rewards.for_control(choices, defaults["gamma"])}
 
@@ -99,7 +99,8 @@ def table_world(source: Source, env: Env) -> World | None:
             table = read_table(env)
     except NoTable:
         return None
-    if source.has_arguments and _listed(source.make()) != _listed(env):  # As with FrozenLake's map_name=None.
+    # FrozenLake with map_name=None, for one, draws a new map each time.
+    if source.has_arguments and _listed(source.make()) != _listed(env):
         raise InputError(f"{source.name[:84]} is different each time it is made, so no run in it could be repeated")
     return _as_maze(source, env, table) or TableWorld(source, env, with_free_loops_ended(table))
 
@@ -126,7 +127,7 @@ def _as_maze(source: Source, env: Env, table: TransitionTable) -> GymMaze | None
     ending, onward = outcomes[outcomes["terminated"]], outcomes[~outcomes["terminated"]]
     rewards = np.zeros(cells.shape)
     rewards.flat[ending["next_state"]] = ending["reward"]
-    chances = outcomes["chance"][0, 0]  # When there are three, the chosen move is the middle one.
+    chances = outcomes["chance"][0, 0]  # Where a move has three outcomes, the middle one is the chosen move.
     header = {
         "gamma": gamma,
         "slip": float(1 - chances[len(chances) // 2]),

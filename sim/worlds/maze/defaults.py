@@ -6,7 +6,7 @@ from agents.catalog import describe
 from agents.defaults import scaled_to
 from sim.settings import DEFAULT_GAMMA, MAX_REWARD, Choices
 
-TINY = 16  # Cells. So few are all explored by chance alone.
+TINY = 16  # A maze of no more cells than this is explored by chance alone.
 
 _ONE_STEP = {"alpha": 0.2, "alpha_half_life": 20, "epsilon": 0.1}
 _TINY_ONE_STEP = {"alpha": 0.5, "alpha_half_life": 5, "epsilon": 0.3}
@@ -23,13 +23,14 @@ _BY_MODEL: dict[str, dict[str, Any]] = {
 
 
 def maze_defaults(shape: tuple[int, ...], best_exit: float, best_teleport: float, choices: Choices) -> Choices:
-    """What shapes a new agent must not depend on a setting that can change while it learns."""
+    """The settings that build an agent must not depend on a setting that can change while it learns."""
     rows, columns = shape
     side = max(shape)
     model = choices.get("features", "fourier") if choices.get("agent") == "linear" else choices.get("agent", "tabular")
     policy = choices.get("policy", "random") if describe(choices).predicts else None
     gamma = choices.get("gamma", DEFAULT_GAMMA)
-    steps = min(rows + columns, 1 / (1 - gamma)) if gamma < 1 else rows + columns  # That count, on a long walk.
+    # This is how many rewards count towards a value: those of a walk across the maze, or fewer if γ is small.
+    steps = min(rows + columns, 1 / (1 - gamma)) if gamma < 1 else rows + columns
     best = max(best_exit, best_teleport * steps if policy is None else 0.0, 0.0)
     value_range = max(best, abs(best_exit), abs(choices.get("living_reward", 0.0)) * steps) or 1.0
     defaults: dict[str, Any] = {

@@ -29,7 +29,7 @@ class CellGrid(NamedTuple):
 
 
 def read_grid(lines: list[FileLine], legend: Legend, needs_start: bool = True) -> CellGrid:
-    if len(lines) > MAX_SIDE + 1:  # One may be a heading.
+    if len(lines) > MAX_SIDE + 1:  # One line may be the columns' headings.
         raise InputError(f"{len(lines)} rows are too many: {TOO_BIG}")
     by_position = not legend.keys().isdisjoint(" ,;")
     rows = _rows_by_position(lines, legend) if by_position else _separated_rows(lines, legend)
@@ -73,7 +73,8 @@ def _rows_by_position(lines: list[FileLine], legend: Legend) -> Rows:
     rows = [cells(line) for line in lines]
     if SPACE not in legend or separator or lines[0].cells:
         return rows
-    # Editors add and remove spaces at the ends of lines. They count if all lines agree and no wall is in between.
+    # Editors add and remove spaces at the ends of lines. Those are cells only if all lines are equally long, and the
+    # last column of symbols is not all wall.
     width = max((column for row in rows for column, cell in enumerate(row, 1) if cell != SPACE), default=0)
     if len(set(map(len, rows))) == 1 and any(look_up(row[width - 1], legend) != "wall" for row in rows):
         return rows

@@ -31,7 +31,7 @@ _FORMS = {
     "start": ("anywhere", "anywhere"),
 }
 _LINE = re.compile(r"(wind|teleport|bump(?:[ _-]?reward)?|change|start)\b([\s,;]*+[=:]|[\s,;])[\s,;]*+(.*)", re.I)
-# A change or a teleport that is mistyped, and is hardly a title.
+# This matches a mistyped change or teleport, which must not be taken for a title.
 _MISTYPED = re.compile(rf"change\D*+\d.*\b(?:{'|'.join(WORDS)})$|teleport\W++\w{{1,2}} *(?:->|→)", re.I)
 
 
@@ -51,7 +51,8 @@ class Extras:
         key = next(key for key in _FORMS if key[:4] == entry[1][:4].lower())
         form, example = _FORMS[key]
         if not (value := re.fullmatch(form, entry[3].strip('"'), re.I)):
-            if "=" in entry[2] or _MISTYPED.match(entry[0]):  # Or it may be a title: "Wind: a first look".
+            # Any other such line may be a title, as "Wind: a first look" is.
+            if "=" in entry[2] or _MISTYPED.match(entry[0]):
                 raise line.error(f"{key} cannot be {entry[3][:40]!r}; write it as in: {key} = {example}")
             return False
         if self._found[key] and key not in ("teleport", "change"):

@@ -28,7 +28,8 @@ _SETTING_WORDS = re.compile(
     re.IGNORECASE,
 )
 _SWITCHES = ("yes", "no", "true", "false", "on", "off")
-_QUANTITY = re.compile(r"(?<![\w.,])(?:[-−]\d|0?[.,]\d++(?![.,]\d))|\d ?%$")  # Unlike the 3 of "Week 3".
+# This matches −1, 0.5 or 20%, but not the 3 of "Week 3".
+_QUANTITY = re.compile(r"(?<![\w.,])(?:[-−]\d|0?[.,]\d++(?![.,]\d))|\d ?%$")
 
 
 def unpadded(line: FileLine) -> str:
@@ -97,7 +98,7 @@ def read_entry(line: FileLine, key: str, text: str) -> tuple[str, Any]:
         return TITLE, _read_title(text)
     text = text.strip("\"'").lower()
     with line.blamed():
-        if is_number(text) and key not in ("bins", "hidden"):  # There a comma parts two sizes.
+        if is_number(text) and key not in ("bins", "hidden"):  # In bins and hidden, a comma parts two sizes.
             text = plain_number(text, line.text)
         if close := difflib.get_close_matches(key, MAZE_KEYS, cutoff=0.8):
             raise InputError(f"unknown setting {key!r}; did you mean {close[0]}?")

@@ -41,7 +41,7 @@ def without_headings(
         return lines[1:], [row[1:] for row in rows[1:]]
     if len(top) == width and labels(top) and not is_number(top[0]):
         return without_headings(lines[1:], rows[1:], legend)
-    # Where each character is a cell, a 1 beside a 2 is too little to go by.
+    # Where each character is a cell, "12" may well be two exits, so it takes three in order to be headings.
     least = 2 if len(lines[0].text.strip()) > width else 3
     if len(top) >= least and (labels(top) or (len(top) > 2 and labels(top[1:]) and labels(side))):
         raise lines[0].error(f"{_shown(top)} look like column headings; {_ADVICE}")

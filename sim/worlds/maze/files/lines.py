@@ -24,7 +24,7 @@ _NUMBER = re.compile(NUMBER)
 _THOUSANDS = re.compile(r"[-+−–]?[1-9][0-9]{0,2}([.,])[0-9]{3}")
 _PLAIN_SIGNS = str.maketrans("−–,", "--.")
 
-# Not a line of separators alone, a Markdown fence, or the line in which Excel names its separator.
+# This matches any line but one of separators alone, a Markdown fence, or the line in which Excel names its separator.
 _FILLED = re.compile(r'^(?!(?:""|[,;]|[^\S\n])*+$|```\w*+ *+$|"?sep=.?"?[,;\t]*+$).+', re.MULTILINE)
 _LIST_START = re.compile(
     r"""^[ \t]*+(?:(?!title\b|legend\b)["']?[\w.]++["']? *+[=:] *+)?"""
@@ -36,7 +36,7 @@ _LIST_START = re.compile(
 class FileLine(NamedTuple):
     number: int
     text: str
-    cells: tuple[str, ...] = ()  # Of a row that was a Python list.
+    cells: tuple[str, ...] = ()  # Only a row that was a Python list has its cells already.
 
     def error(self, cause: str) -> InputError:
         return InputError(f"line {self.number}: {cause}")
@@ -77,7 +77,9 @@ def with_plain_ends(text: str) -> str:
 
 
 def with_blank_rows(rows: list[FileLine], text: str) -> list[FileLine]:
-    """Where blanks are cells, so is a line of them: between two rows, or next to one and as wide."""
+    """The rows, with the lines of blanks that are rows too: those between two rows, and those just above or below the
+    grid that are as wide as it.
+    """
     text = with_plain_ends(text)
     if _LIST_START.search(text):
         return rows
@@ -117,7 +119,7 @@ def _pasted_lines(text: str, start: re.Match[str]) -> Iterator[FileLine]:
     try:
         with warnings.catch_warnings(action="ignore"):
             rows = ast.parse(source.rstrip(PADDING + "\n"), mode="eval").body
-        if isinstance(rows, ast.Tuple) and len(rows.elts) == 1:  # Copied with the comma after it.
+        if isinstance(rows, ast.Tuple) and len(rows.elts) == 1:  # The list was copied with the comma after it.
             rows = rows.elts[0]
         if isinstance(rows, ast.Call) and rows.args:  # np.array([...])
             rows = rows.args[0]
@@ -141,7 +143,7 @@ def split_cells(line: FileLine) -> list[str]:
     if line.cells:
         return list(line.cells)
     text = line.text.rstrip(PADDING)
-    if bracketed := re.fullmatch(r" *+\[++([^][ ,]*+[ ,][^][]*+)\]++", text):  # As NumPy prints a row.
+    if bracketed := re.fullmatch(r" *+\[++([^][ ,]*+[ ,][^][]*+)\]++", text):  # NumPy prints a row in brackets.
         text = bracketed[1]
     separator = next((mark for mark in ";\t," if mark in text.lstrip()), "\t" if text.startswith("\t") else ",")
     fields = split_fields(FileLine(line.number, text), separator)
@@ -149,7 +151,7 @@ def split_cells(line: FileLine) -> list[str]:
         fields = [cell for field in fields for cell in field.split() or [""]]
     elif any(len(field.split(None, 1)) > 1 for field in fields) and not re.search(r";|,\D|\D,", text):
         fields = text.split()  # Spaces part the cells, and the commas are decimal ones.
-    # A spreadsheet marks text with an apostrophe, and Python's rows come in them.
+    # A spreadsheet marks text with an apostrophe, and rows copied from Python have one at each end.
     cells = [field.strip().strip("'") for field in fields]
     while cells and not cells[-1]:
         cells.pop()

@@ -16,7 +16,7 @@ from sim.worlds.maze.maze import Maze
 
 MAX_BYTES = 2_000_000
 MAX_PADDING = 8  # Columns line up unless a reward is longer than this, which would bloat a large file.
-_LEGEND_KEY = re.compile(r"^\s*legend\s*=")  # A refusal's whole line may be pasted after --legend.
+_LEGEND_KEY = re.compile(r"^\s*legend\s*=")  # A file's whole legend line may be pasted after --legend.
 
 
 def read_maze(path: Path | str, legend: str | None = None) -> Maze:

@@ -30,7 +30,8 @@ def count_titles(lines: list[FileLine], legend: Legend) -> int:
             )
         if _may_be_row(line, last, legend):
             return index
-    # With no row above it, a last line in words is what is wrong, or else every line is a row of strange symbols.
+    # No earlier line is a row. If the last line is one, the rest are titles. If not, all are read as rows, so that the
+    # first unknown symbol is named.
     return len(lines) - 1 if _may_be_row(last, FileLine(0, ""), legend) else 0
 
 
