@@ -115,6 +115,7 @@ def test_chinese_wraps_without_spaces_and_keeps_its_full_stop():
         ("costs $5 or $10", "costs $5 or $10"),
         ("from ${reward}-${reward}", "from $2-$2"),
         (r"so $\delta = R_{t+1} + \gamma V(S')$ {{x}}", "so δ = Rₜ₊₁ + γV(S′) {x}"),
+        (r"$\sum_i \frac{\partial \mathbf{w}^\top}{\|x\|^2} \le \nabla$", "∑ᵢ (∂wᵀ)/(‖x‖²) ≤ ∇"),
         (r"$\frac{reward}{n+1} = \text{reward}$", "2/(n + 1) = reward"),
     ],
 )
