@@ -28,9 +28,7 @@ class Order(NamedTuple):
 
 
 def order_in(world: World, trained_in: World, settings: Settings) -> Order:
-    """Matches the states and actions of two finite worlds of one size, by name where they have names and otherwise by
-    number.
-    """
+    """Matches the states and actions of two finite worlds of one size: by name if they have one, or by number."""
     assert world.shape is not None
     ours, theirs = trained_in.actions(settings), world.actions(settings)
     states, actions = _numerals(math.prod(world.shape)), _numerals(len(ours))

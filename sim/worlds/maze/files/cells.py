@@ -16,8 +16,8 @@ Rows = list[list[str]]
 
 _IF_SPACES = "if they are open cells, add this line above the grid: legend = space open"
 _HOW_TO_EXPLAIN = (
-    "If that is no typo, say what your symbols mean in a line above the grid, as in: "
-    f"legend = % wall, P start, 0 open, space open. A meaning is {', '.join(WORDS)} or an exit's reward"
+    "If that is no typo, put a line like this above the grid: "
+    f"legend = % wall, P start, E goal, 0 open, space open. A meaning is {', '.join(WORDS)} or an exit's reward"
 )
 
 

@@ -54,9 +54,9 @@ def header_entry(line: FileLine) -> tuple[str, str] | None:
     text = unpadded(line)
     if marked := _MARKED.fullmatch(text):
         key, value = marked[1].strip(PADDING), marked[3].strip(PADDING)
-        # A colon is common in titles too: "Week 3: cliffs".
         if key.lower() == LEGEND and not value:
             return None
+        # A colon is common in titles too: "Week 3: cliffs".
         if re.search(r"[^\W\d]{2}|[α-ω]", key) and (marked[2] == "=" or is_number(value) or _resembles_key(key)):
             return key, value
     if unmarked := _UNMARKED.fullmatch(text):
