@@ -129,7 +129,7 @@ class Run(RunReadings):
         if not (self.steps or self.step_curves.points):
             self.step_curves = self.step_curves.with_present(self)
         # Every episode takes a step, so the run is sure to get this far, unless it diverges or a user's code fails.
-        spacing = lasting_spacing(self, self.steps + min(steps, episodes))
+        spacing = lasting_spacing(self, self.steps + int(min(steps, episodes)))
         if not self.handlers and spacing > lasting_spacing(self, next_point(self)):
             start = self.snapshot()
             self._advance_to(last_step, last_episode, action, spacing)
