@@ -328,6 +328,7 @@ FIELDS = {field.alias or name: field for name, field in Settings.model_fields.it
 DEFINITIONS: dict[str, Definition] = {name: field.json_schema_extra["definition"] for name, field in FIELDS.items()}  # type: ignore
 STRUCTURAL = frozenset(name for name, each in DEFINITIONS.items() if each.new_agent)
 OFF = {name: each.off for name, each in DEFINITIONS.items() if each.off is not None}
+_SPELLINGS = {name.replace("_", ""): name for name in FIELDS} | ALIASES
 
 
 def options_of(setting: str) -> list[str]:
@@ -338,12 +339,11 @@ def options_of(setting: str) -> list[str]:
 def setting_name(typed: str) -> str:
     """The setting meant by "Living reward", "living-reward", "livingReward" or an alias."""
     squeezed = re.sub(r"[\s_-]", "", typed).lower()
-    names = {name.replace("_", ""): name for name in FIELDS} | ALIASES
-    if squeezed not in names:
-        close = difflib.get_close_matches(squeezed, names, n=1)
-        hint = f"; did you mean {names[close[0]]}?" if close else ""
+    if squeezed not in _SPELLINGS:
+        close = difflib.get_close_matches(squeezed, _SPELLINGS, n=1)
+        hint = f"; did you mean {_SPELLINGS[close[0]]}?" if close else ""
         raise InputError(f"unknown setting {typed[:40]!r}{hint}")
-    return names[squeezed]
+    return _SPELLINGS[squeezed]
 
 
 def flag_name(setting: str) -> str:

@@ -4,7 +4,7 @@ from contextlib import nullcontext
 
 import matplotlib.pyplot as plt
 import pytest
-from uncompiled import uncompiled
+from uncompiled import uncharted, uncompiled
 
 from benchmarks import survey, textbook
 from sim import api
@@ -32,10 +32,11 @@ SHORT = {
     "12.6": (5, TRACES),
     "12.8": (5, TRACES),
 }
-UNCOMPILED = {"example-6.2", "6.5", "9.1", "10.1", "11.2"}
+UNCOMPILED = {"6.5", "9.1", "10.1", "11.2"}
 
 
 @pytest.mark.parametrize("name", SCRIPTS)
+@uncharted()
 def test_a_figure_has_the_books_numbers_and_labelled_axes(name, monkeypatch):
     script, (runs, changes) = load_script(name), SHORT[name]
     for constant, value in changes.items():
@@ -67,7 +68,6 @@ def test_planning_with_its_defaults_learns_a_maze_where_moves_slip(rule):
     assert outcomes.count(survey.LEARNS) >= 9
 
 
-@uncompiled()
 def test_actor_critic_with_its_defaults_learns_to_balance():
     lengths = api.make("cartpole", rule="actor-critic").train(steps=2500).lengths
     assert lengths[-3:].mean() > 3 * lengths[:3].mean()

@@ -6,7 +6,7 @@ import threading
 import numpy as np
 import pytest
 from every_algorithm import ALGORITHMS, MODELS, WITH_OPTIONS, uneven_world
-from uncompiled import uncompiled
+from uncompiled import uncharted, uncompiled
 from user import same_memory
 
 from agents.values.backups import POLICY
@@ -20,7 +20,8 @@ from sim.saving.contents import fields_of
 from sim.saving.validation import first_fault
 from sim.worlds.catalog import open_world
 
-BRISK = {"step_limit": 12, "living_reward": -0.1, "epsilon": 0.6, "planning": 3, "order": 1, "tilings": 2, "hidden": 4}
+BRISK = {"step_limit": 12, "living_reward": -0.1, "epsilon": 0.6, "planning": 3}
+BRISK |= {"order": 1, "tilings": 2, "hidden": 4, "batch": 4}  # Small models are quick as plain Python.
 every_algorithm = pytest.mark.parametrize("name", WITH_OPTIONS)
 
 
@@ -55,6 +56,7 @@ def tables(run):
 
 
 @every_algorithm
+@uncharted()
 def test_the_recorded_backups_are_the_real_updates(name):
     run, endings = after(0, name), set()
     for _ in range(150):
@@ -96,6 +98,7 @@ def test_cutting_a_run_up_stepping_back_and_saving_change_no_byte(name, tmp_path
 
 
 @every_algorithm
+@uncharted()
 def test_a_greedy_run_changes_nothing(name):
     for run, untouched in zip(runs(40, name), runs(40, name), strict=True):
         greedy = run.greedy()
@@ -141,6 +144,7 @@ def test_it_sweeps(name):
 
 
 @pytest.mark.parametrize("name", ALGORITHMS)
+@uncharted()
 def test_each_mix_runs_with_its_defaults_or_is_refused_with_a_reason(name):
     worlds = open_world("classic"), uneven_world(), open_world("cartpole"), open_world("gym:Blackjack-v1")
     for world, model in itertools.product(worlds, MODELS):
@@ -155,6 +159,7 @@ def test_each_mix_runs_with_its_defaults_or_is_refused_with_a_reason(name):
 
 
 @pytest.mark.parametrize("name", ALGORITHMS)
+@uncharted()
 def test_each_option_is_refused_unless_the_algorithm_says_that_it_uses_it(name):
     for option in {"lambda": 0.5}, {"replay": True}, {"lambda": 0.5, "traces": "true-online"}:
         uses = after(0, name).algorithm.settings

@@ -7,7 +7,7 @@ import obvious_algorithms as obvious
 import pytest
 from every_algorithm import uneven_world
 from obvious_agent import MODELS
-from uncompiled import uncompiled
+from uncompiled import uncharted, uncompiled
 
 from agents.memory.priority_queue import empty_queue
 from agents.prioritized_sweeping import THETA
@@ -22,7 +22,7 @@ FINITE = CASES[:2]
 
 @pytest.fixture(autouse=True)
 def as_python():
-    with uncompiled():
+    with uncompiled(), uncharted():
         yield
 
 

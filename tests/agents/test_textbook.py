@@ -45,7 +45,6 @@ def test_with_slip_the_error_at_the_exact_answer_is_zero_only_on_average():
 
 
 @pytest.mark.parametrize("extra", [{}, {"lambda": 0.9}, {"replay": True}])
-@uncompiled()
 def test_alpha_0_changes_nothing(extra):
     run = tabular("classic", alpha=0, initial_q=0.3, **extra)
     run.advance(5000)

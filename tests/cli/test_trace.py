@@ -13,7 +13,7 @@ from agents.catalog import RULES
 from sim import api
 from sim.settings import TRACES
 from tests.support.command_line import report, tdlab
-from tests.support.uncompiled import uncompiled
+from tests.support.uncompiled import uncharted, uncompiled
 
 LINE = "gamma = 0.5\nstart = a\nstate, action, next, chance, reward\na, go, b, 1, 1\nb, go, end, 1, 4\n"
 
@@ -22,7 +22,7 @@ LINE = "gamma = 0.5\nstart = a\nstate, action, next, chance, reward\na, go, b, 1
 def in_python(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("line.csv").write_text(LINE)
-    with uncompiled():
+    with uncompiled(), uncharted():
         yield
 
 

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 from command_line import ROOT, refusal, report, tdlab
 from scipy import stats
-from uncompiled import uncompiled
+from uncompiled import uncharted, uncompiled
 
 from agents.memory.history import smoothed
 from sim import api
@@ -162,6 +162,7 @@ def test_a_bad_sweep_is_refused_before_it_runs(flags, cause):
     assert cause in refusal(f"sweep --world classic --steps 1e15 {flags}")
 
 
+@uncharted()
 def test_the_band_holds_a_further_seed_as_often_as_the_range_of_thirty_should():
     world, inside = open_world("classic"), []
     untied = {"living_reward": -0.037}  # Whole-number returns would often sit exactly on the band's edge.

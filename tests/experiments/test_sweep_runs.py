@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from uncompiled import uncompiled
+from uncompiled import uncharted, uncompiled
 
 from agents.catalog import RULES
 from sim import api
@@ -39,6 +39,7 @@ def in_one_batch(monkeypatch):
     ],
 )
 @uncompiled()
+@uncharted()
 def test_each_seed_is_a_fresh_run(world, settings, restarts):
     steps = 1100 if world == "blocking" else 90  # Its wall moves at step 1,000.
     results = api.sweep(world, seeds=SEEDS, seed=5, steps=steps, jobs=1, **settings)
@@ -64,6 +65,7 @@ def test_each_seed_is_a_fresh_run(world, settings, restarts):
     ],
 )
 @uncompiled()
+@uncharted()
 def test_the_error_is_the_distance_from_the_solution_after_each_episode(world, settings):
     solution, errors = api.solve(world), []
     for seed in range(SEEDS):

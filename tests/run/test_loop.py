@@ -10,7 +10,7 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from obvious_agent import MODELS
-from uncompiled import uncompiled
+from uncompiled import uncharted, uncompiled
 from user import bytes_of
 
 from agents.algorithm import wrapper
@@ -48,12 +48,14 @@ def assert_identical(run, other):
     seed=st.integers(0, 1000),
 )
 @uncompiled()
+@uncharted()
 def test_any_chunking_gives_identical_memory(model, chunks, rule, lambda_, replay, seed):
     world, choices = MODELS[model]
     algorithm = description(rule)
     assume(not algorithm.lists_states or model in ("table", "bins"))
     lambda_, replay = lambda_ * ("lambda" in algorithm.settings), replay and "replay" in algorithm.settings
     choices = choices | {"rule": rule, "lambda": lambda_, "replay": replay, "seed": seed, "step_limit": 25, "batch": 3}
+    choices["order"] = 1  # The 81 waves of order 2 are slow as plain Python.
     pieces, whole = Run(world_named(world), choices), Run(world_named(world), choices)
     for steps, episodes in chunks:
         pieces.advance(steps, episodes)

@@ -5,7 +5,7 @@ import warnings
 import numpy as np
 import pytest
 from command_line import refusal, report, tdlab
-from uncompiled import uncompiled
+from uncompiled import uncharted, uncompiled
 from user import User
 
 from sim import api
@@ -43,22 +43,32 @@ def test_every_setting_is_tried():
     ],
 )
 @uncompiled()
+@uncharted()
 def test_a_setting_changes_what_is_learned_exactly_when_it_draws_no_warning(world, base):
-    def learned(settings):
-        learner = api.make(world, **settings).train(steps=300)
-        return learner.values([1, 2, 8] if world == "classic" else [(0, 0, 0.01, 0.1)]).tolist(), learner.run.episodes
+    def learned(learner):
+        """What it has learned after every 10 steps, of 300."""
+        for _ in range(30):
+            learner.run.advance(10)
+            states = [1, 2, 8] if world == "classic" else [(0, 0, 0.01, 0.1)]
+            yield learner.values(states).tolist(), learner.run.episodes
 
-    plain, defaults = learned(base), api.make(world, **base).run.settings.as_choices()
+    first, idle = api.make(world, **base), {}
+    plain, defaults = list(learned(first)), first.run.settings.as_choices()
     for name, value in OTHER_VALUES.items():
         if name == "rule" or (defaults[name] == value and name != "target_network"):
             continue
         with warnings.catch_warnings(record=True, action="always") as said:
             try:
-                changed = learned(base | {name: value}) != plain
+                learner = api.make(first.run.world, **base | {name: value})
             except api.InputError as error:  # Ignoring one of these would be to run another algorithm than was meant.
                 assert " must be " in str(error) and name in OFF
                 continue
-        assert changed != any(str(each.message).startswith(f"{name} has no effect") for each in said), name
+        if any(str(each.message).startswith(f"{name} has no effect") for each in said):
+            idle[name] = value
+        else:
+            assert any(mine != usual for mine, usual in zip(learned(learner), plain, strict=True)), name
+    with pytest.warns(api.NoEffectWarning):
+        assert list(learned(api.make(world, **base | idle))) == plain, f"one of {', '.join(idle)} has an effect"
 
 
 @pytest.mark.parametrize(

@@ -155,7 +155,6 @@ def test_new_defaults_do_not_alter_a_saved_run(path, monkeypatch):
 
 
 @pytest.mark.parametrize("file", [VERSION_1, VERSION_2], ids=["version 1", "version 2"])
-@uncompiled()
 def test_a_file_of_each_version_still_loads_and_learns(file):
     run = load_run(file)
     assert (run.world.title, run.steps, run.settings.lambda_) == ("Fixture", STEPS, 0.5)

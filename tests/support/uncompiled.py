@@ -5,6 +5,7 @@ from unittest import mock
 
 from agents.jit.kernels import as_python, kernel
 from sim.run.kernels import read_values
+from sim.run.run import Run
 
 
 @contextmanager
@@ -18,4 +19,11 @@ def uncompiled(reading=True):
         return kernel(function, *arguments) if function is read_values and not reading else as_python(function)
 
     with mock.patch("sim.run.kernels.kernel", plain), mock.patch("sim.experiments.batch.kernel", plain):
+        yield
+
+
+@contextmanager
+def uncharted():
+    """Runs inside it read no points for their charts. In a short run, that reading costs about as much as the steps."""
+    with mock.patch.object(Run, "charted", mock.PropertyMock(return_value=False), create=True):
         yield

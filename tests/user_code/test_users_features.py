@@ -13,13 +13,13 @@ from sim.errors import InputError
 from sim.run.unused_settings import inapplicable
 from sim.worlds.catalog import parse_world
 from tests.support.command_line import refusal, report
-from tests.support.uncompiled import uncompiled
+from tests.support.uncompiled import uncharted, uncompiled
 
 
 @pytest.fixture(autouse=True)
 def in_python(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    with uncompiled():
+    with uncompiled(), uncharted():
         yield
 
 
