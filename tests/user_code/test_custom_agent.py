@@ -187,3 +187,8 @@ def test_a_large_table_is_read_like_a_deep_copy_and_cannot_be_disturbed(meddle):
     assert twin.alias is twin.q == meddled.q
     assert agent.q == untouched.q
     assert agent.rng.random() == untouched.rng.random()
+
+
+def test_an_object_in_place_of_its_class_is_told_what_an_agent_is():
+    with pytest.raises(api.AgentError, match="is not a class with the methods"):
+        api.make(agent=object())
