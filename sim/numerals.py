@@ -27,6 +27,11 @@ def brief(value: float, signed: bool = False) -> str:
 _rounded = functools.lru_cache(maxsize=4096)(fixed)  # A map writes the same few hundred numbers over and over.
 
 
+def few_digits(value: float, signed: bool = False) -> str:
+    """0.72, 41.5, 930"""
+    return fixed(value, 2 if abs(value) < 10 else 1 if abs(value) < 100 else 0, signed)
+
+
 def decimals_for(*values: float) -> int:
     """As many decimals as suit the largest of some numbers that are read together."""
     size = max(abs(value) for value in values)

@@ -13,6 +13,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PlainSeriali
 from agents.catalog import AGENTS, FEATURES, RULES, algorithm_name, describe
 from agents.description import Description
 from sim.errors import InputError
+from sim.views.controls import Track
 
 Choices = Mapping[str, Any]  # Some settings, by name: those that a user or a file has chosen.
 
@@ -54,22 +55,6 @@ def _whole(value: Any) -> Any:
     if isinstance(value, str) and re.fullmatch(r"\s*\d+\.?\d*e\+?\d{1,2}\s*", value, re.IGNORECASE):
         return Decimal(value)
     return value
-
-
-class Track(NamedTuple):
-    """The range and scale of a slider."""
-
-    low: float
-    high: float
-    decimals: int
-    curve: float = 1  # Above 1, small values get more of the track.
-
-    def share(self, value: float) -> float:
-        """How far along the track a value lies, from 0 to 1."""
-        return min(max((value - self.low) / (self.high - self.low), 0.0), 1.0) ** (1 / self.curve)
-
-    def value(self, share: float) -> float:
-        return round(self.low + share**self.curve * (self.high - self.low), self.decimals)
 
 
 class Situation(NamedTuple):

@@ -11,6 +11,7 @@ from agents.catalog import RULES
 ROOT = Path(__file__).parents[1]
 LAYERS = [
     "agents",
+    "sim.views",
     "sim.user_code",
     "sim.worlds",
     "sim.solver",
@@ -49,6 +50,22 @@ def test_a_layer_imports_only_those_below_it_and_only_the_ui_imports_pygame(laye
     assert [(file, name) for file, name in found if name.startswith(tuple(banned))] == []
 
 
+def test_a_view_imports_nothing_that_could_change():
+    own = {name for _, name in imports("sim.views") if name.startswith(("sim.", "agents."))}
+    others = {name for name in own if not name.startswith(("sim.views.", "sim.numerals."))}
+    assert others == {"agents.values.model.Array"}
+
+
+def test_drawing_knows_only_views():
+    """So no drawing function can take a panel, a run, a world or a setting. The rest of the ui drives the app."""
+    drivers = {"session.py", "events.py", "still_pictures.py"}
+    allowed = ("sim.ui.", "sim.views.", "sim.numerals.", "sim.tex.", "sim.errors.", "sim.files.", "sim.threads.")
+    found = [(file, name) for file, name in imports("sim.ui") if name.startswith(("sim.", "agents."))]
+    others = {(file, name) for file, name in found if not name.startswith((*allowed, "agents.values.model.Array"))}
+    assert {file for file, _ in others} == drivers
+    assert [name for _, name in others if not name.startswith("sim.app.") or name.endswith(".Panel")] == []
+
+
 def test_no_modules_import_each_other_in_a_circle():
     """Imports inside functions and under TYPE_CHECKING count, and so does the __init__ of another package."""
     paths = [path for folder in ("agents", "sim") for path in (ROOT / folder).rglob("*.py")]
@@ -83,7 +100,7 @@ def test_the_window_reads_a_run_only_through_its_readings():
     others = {"settings", "resolve", "np", "math", "step"}  # These have a `log` or an `agent` of their own.
     found = {
         (file, ast.unparse(node))
-        for file, node in nodes("sim/ui", "sim/app")
+        for file, node in nodes("sim/app")
         if isinstance(node, ast.Attribute) and node.attr in ("log", "agent")
         if ast.unparse(getattr(node.value, "func", node.value)).split(".")[-1] not in others
     }

@@ -1,21 +1,11 @@
 """Writes one action's value over a slice as a sum of waves, from the weights of Fourier features."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from agents.values.features.fourier import Fourier
 from agents.values.model import Array
+from sim.views.models import Wave
 from sim.worlds.world import State
-
-
-class Wave(NamedTuple):
-    """`weight` × cos(π (`across` × a + `up` × u) + `phase`), where a and u are the two variables, scaled to [0, 1]."""
-
-    across: int
-    up: int
-    weight: float
-    phase: float
 
 
 def scaled(basis: Fourier, variable: int, value: Array | float) -> Array:

@@ -4,7 +4,7 @@ import numpy as np
 
 from agents.values.model import Array
 from sim.analysis.fine_map import Samples
-from sim.run.exact_values import across
+from sim.solver.policies import across
 
 # Where a square's bottom, top, left and right sides begin, and where they end, from its bottom left corner.
 END_ROWS = np.array([[0, 1, 0, 0], [0, 1, 1, 1]])

@@ -14,11 +14,9 @@ from agents.values.model import Array
 from agents.values.table import Table
 from sim.analysis.fine_map import FineMap, value_at
 from sim.analysis.recent_path import RecentPath
-from sim.run.exact_values import across
 from sim.run.run import Run
 from sim.settings import CUSTOM
-from sim.worlds.control.cartpole import CartPole
-from sim.worlds.control.mountain_car import MountainCar
+from sim.solver.policies import across
 from sim.worlds.maze.maze import Maze
 from sim.worlds.world import State
 
@@ -39,7 +37,7 @@ def reading_effort(run: Run) -> int:
 
 def step_effort(run: Run) -> int:
     """The same for one learning step. It depends on no clock, so simulated time is repeatable."""
-    in_python = run.table is None and not isinstance(run.world, CartPole | MountainCar)
+    in_python = run.table is None and not run.world.can_peek
     updates = (run.settings.batch if run.settings.replay else 1) + (5 if run.settings.lambda_ else 0)
     updates += run.settings.planning if "planning" in run.algorithm.settings else 0
     return reading_effort(run) * updates + (PYTHON_EFFORT if in_python else 0)
@@ -59,6 +57,7 @@ class ValueMap:
         counts = self.bins.counts if self.bins else run.world.shape
         assert counts is not None
         self.counts = counts
+        self.only_visited = isinstance(run.model, GrowingTable)  # It has no value for a state that it has not met.
         self.is_grid = isinstance(run.world, Maze)
         self.shape = (counts[0], counts[1]) if self.is_grid else (self._count(axes[1]), self._count(axes[0]))
         size = math.prod(self.shape if self.bins else counts)
@@ -88,7 +87,7 @@ class ValueMap:
         """Whether the agent has a value at every point of the map."""
         variables = self.run.world.variables(self.run.settings)
         continuous = all(axis < len(variables) and not variables[axis].levels for axis in self.axes)
-        return continuous and not isinstance(self.run.model, GrowingTable)
+        return continuous and not self.only_visited
 
     def share_axes(self, others: list["ValueMap"], present: State) -> None:
         """Widens the fine map to cover the others' cells too. With no others, it covers its own."""
@@ -139,7 +138,7 @@ class ValueMap:
             return None
         chunk = slice(self._next, min(self._next + width, size))
         values = None
-        if not isinstance(run.model, GrowingTable):
+        if not self.only_visited:
             values = self._read(chunk) if seconds is None else self._read_for(chunk, seconds)
             chunk = slice(chunk.start, chunk.start + len(values))
             if one_step and len(values) == size:

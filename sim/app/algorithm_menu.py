@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from agents.catalog import RULES, algorithm_name, describe
-from sim.app.app import MenuItem
 from sim.app.panel import Panel
 from sim.app.value_iteration import METHODS
 from sim.run.fitting import VARIANT_POLICIES, fitted, refusal
 from sim.settings import Choices, Settings
+from sim.views.controls import MenuItem
 
 GROUPS = ("Control", "Planning", "Prediction", "Policy gradient")  # Any others follow these.
 USUAL_N, USUAL_LAMBDA = 4, 0.8

@@ -14,24 +14,15 @@ from sim.app.hall import Hall
 from sim.app.jobs import Jobs
 from sim.app.panel import Panel
 from sim.app.refreshing import HURRIED_SECONDS
+from sim.app.sources.learner import GRID_STEP_SECONDS
+from sim.app.sources.source import Work
 from sim.errors import InputError
 from sim.settings import Choices
+from sim.views.controls import MenuItem
 from sim.worlds.maze.maze import Maze
 from sim.worlds.world import World
 
 NOTICE_SECONDS = 4.0
-
-Command = tuple[Any, ...]  # A command's name, then its arguments.
-
-
-class MenuItem(NamedTuple):
-    label: str
-    command: Command
-    group: str = ""  # Its heading. A group's items are listed together.
-    summary: str = ""
-    section: str = ""  # Of Sutton and Barto.
-    why_not: str | None = None  # Why it cannot be chosen here.
-    in_use: bool = False
 
 
 class Workspace(NamedTuple):
@@ -55,7 +46,7 @@ class PlayingLesson(Protocol):
     waiting: bool
     moving: bool
 
-    def tick(self, seconds: float) -> list[scheduler.Work]: ...
+    def tick(self, seconds: float) -> list[Work]: ...
     def go_on(self) -> None: ...
     def go_to(self, scene: int) -> None: ...
     def leave(self) -> None: ...
@@ -68,7 +59,7 @@ def tell(text: object) -> None:
 
 
 @dataclass
-class Notice:
+class TimedNotice:
     text: str
     is_error: bool
     seconds_left: float
@@ -86,7 +77,7 @@ class App:
         self.dialog: str | None = None  # help, settings, worlds, algorithms, lessons, files or quit.
         self.menu: list[MenuItem] = []  # Its choices.
         self.highlighted = 0
-        self.notice: Notice | None = None
+        self.notice: TimedNotice | None = None
         self.greeting = True  # Until the user first does something.
         self.offer: MenuItem | None = None  # To carry on from an earlier window. It takes the greeting's place.
         self.state_folder: Path | None = None  # Where windows are kept. Only a real window has one.
@@ -98,7 +89,7 @@ class App:
         self.maze_settings: WeakKeyDictionary[World, Choices] = WeakKeyDictionary()  # As last set in each maze.
         self.requests: list[str] = []  # What only the display can do: screenshot, record, fullscreen.
         self.finished = False
-        self._work: list[scheduler.Work] = []
+        self._work: list[Work] = []
         self._working: list[Future[None]] = []
         self._pending: list[Future[str]] = []
         self._workers = ThreadPoolExecutor(2)
@@ -127,7 +118,7 @@ class App:
         return sum(live_run.run.steps for panel in self.own_panels for live_run in panel.live_runs)
 
     def say(self, text: str, is_error: bool = False) -> None:
-        self.notice = Notice(text[:1].upper() + text[1:], is_error, NOTICE_SECONDS + len(text) / 30)
+        self.notice = TimedNotice(text[:1].upper() + text[1:], is_error, NOTICE_SECONDS + len(text) / 30)
 
     @contextmanager
     def reporting(self) -> Iterator[None]:
@@ -157,7 +148,7 @@ class App:
         self.stage(seconds)
 
     def stage(self, seconds: float = 0.0) -> None:
-        slow = self.paused or scheduler.step_seconds(self.panel, self.speed) >= scheduler.GRID_STEP_SECONDS
+        slow = self.paused or scheduler.step_seconds(self.panel, self.speed) >= GRID_STEP_SECONDS
         self.hall.tick(seconds, [self.panels.index(panel) for panel in self.visible], slow)
 
     def inspect(self, clock: float | None = None) -> None:
@@ -168,6 +159,9 @@ class App:
             panel.clock = clock + place * HURRIED_SECONDS / 2 if hurried and clock is not None else None
             panel.compared = [other for other in self.visible if other is not panel and other.same_task(panel)]
             panel.inspect(judging=not self.in_hall)  # The hall view shows no verdict.
+        for panel in self.visible:
+            others = [other.live_run.value_map for other in panel.compared]
+            panel.live_run.value_map.share_axes(others, panel.live_run.present)
 
     def start_learning(self, seconds: float) -> None:
         """Each panel learns on a core of its own. Nothing may touch a run until `finish_learning`."""

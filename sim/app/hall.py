@@ -5,20 +5,18 @@ from dataclasses import dataclass
 PARTS = ("world", "map", "formula", "details", "model", "curve", "errors", "curves")
 GLIDE_SECONDS = 0.5
 
-View = tuple[str, ...]  # Some of PARTS.
-
 
 @dataclass
 class Hall:
     on: bool = False
-    chosen: View | None = None  # By a lesson.
-    view: View = ("world", "map", "formula")
+    chosen: tuple[str, ...] | None = None  # The parts that a lesson asks for.
+    parts: tuple[str, ...] = ("world", "map", "formula")
     glide: float = 1.0  # How far the parts have moved to their present places, from 0 to 1.
     _staged: object = None
 
     def tick(self, seconds: float, panels: list[int], slow: bool) -> None:
         """`panels` are the visible ones. With no lesson to choose, single steps get the formula and speed a curve."""
-        self.view = self.chosen or ("world", "map", "formula" if slow and len(panels) == 1 else "curve")
-        staged = (self.view, panels) if self.on else None
+        self.parts = self.chosen or ("world", "map", "formula" if slow and len(panels) == 1 else "curve")
+        staged = (self.parts, panels) if self.on else None
         moved = None not in (staged, self._staged) and staged != self._staged
         self.glide, self._staged = 0.0 if moved else min(self.glide + seconds / GLIDE_SECONDS, 1.0), staged

@@ -22,6 +22,7 @@ from sim.run.run import UNLIMITED, Run
 from sim.run.timeline import Timeline
 from sim.settings import Choices, Settings
 from sim.user_code.agent_thread import AgentThread
+from sim.views.memo import Memo
 from sim.worlds.world import State, World
 
 GREEDY_POINTS = 200
@@ -48,6 +49,8 @@ def variant(settings: Settings) -> tuple[str, ...]:
 class LiveRun:
     """In a live window, steps and readings of a user's agent may end some frames after they were asked for."""
 
+    why_stopped = "This agent has stopped. R resets it"
+
     def __init__(self, run: Run, jobs: Jobs) -> None:
         self.run, run.charted = run, True
         self.timeline = Timeline(run)
@@ -59,6 +62,7 @@ class LiveRun:
         self.value_map = ValueMap(run, run.world.map_axes)
         self.bellman = BellmanErrors(self.value_map) if run.table else None
         self.first_mistake: Callable[[], Mistake | None] = FirstMistake(run)
+        self.memo = Memo()  # Its smoothed curves.
         self._jobs = jobs
         self._thread = AgentThread() if run.custom else None
         self._latest: dict[str, Future[Any]] = {}  # The thread's latest work of each kind.
@@ -77,6 +81,12 @@ class LiveRun:
     @property
     def can_run(self) -> bool:
         return self.ready and self.problem is None and not self.run.diverged
+
+    def running(self) -> "LiveRun":
+        """Itself, if it can take a step."""
+        if not self.can_run:
+            raise InputError(self.why_stopped if self.ready else "This agent is still compiling")
+        return self
 
     @property
     def stepping(self) -> bool:
@@ -218,6 +228,8 @@ class LiveRun:
         self.exact = exact
         if not self.stepping:
             self._look()
+            if self.greedy and self.value_map.bins:
+                self.value_map.path.note(self.greedy)
         if held or not self.ready or self.problem is not None:
             return
         if self._pending("read"):

@@ -42,6 +42,7 @@ def _wait_for(script: ScriptThread) -> None:
 
 class LiveScript(LiveRun):
     run: ScriptRun
+    why_stopped = "The script has ended"
 
     def __init__(self, run: ScriptRun, jobs: Jobs) -> None:
         self.script = run.script

@@ -5,12 +5,13 @@ from pathlib import Path
 
 from sim.app import autosave, storage
 from sim.app.algorithm_menu import algorithm_menu
-from sim.app.app import App, MenuItem
+from sim.app.app import App
 from sim.app.lessons import catalog
 from sim.app.panel import Panel
 from sim.run.run import Run
 from sim.saving.archive import SUFFIX, load_run
 from sim.saving.table_file import TABLE_SUFFIX, is_table, load_table
+from sim.views.controls import MenuItem
 from sim.worlds.catalog import GYM_PREFIX, WORLDS, is_users_file, open_world
 from sim.worlds.maze.files.legend import reading
 from sim.worlds.maze.maze import Maze

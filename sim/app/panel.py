@@ -16,6 +16,7 @@ from sim.run.fitting import fitted, fitted_to_agent
 from sim.run.retuning import copy_rows
 from sim.run.run import Run
 from sim.settings import CUSTOM, Choices, Settings, check_choices
+from sim.views.memo import Memo
 from sim.worlds.world import World
 
 if TYPE_CHECKING:
@@ -34,7 +35,7 @@ class Panel:
         self.live_run: LiveRun = script or LiveRun(run, jobs)
         self.first = self.live_run  # It stays in memory, since --save may owe its run to the file that it came from.
         self.others: list[LiveRun] = []  # Most recently shown first.
-        self.first_choices: Choices = dict(run.choices)  # Another object whenever another world or file is opened.
+        self.first_choices: Choices = dict(run.choices)  # Opening a world or a file replaces this object.
         self.shown = {"policy"} | (ON_CELLS if run.world.shape else set())
         self.motion = Motion()
         self.pinned: tuple[int, int] | None = None
@@ -43,6 +44,7 @@ class Panel:
         self.answers = Answers(jobs)
         self.compared: list[Panel] = []  # Others on screen with the same task. They share axes and colours.
         self.clock: float | None = None  # Given while its details take turns to be refreshed.
+        self.memo = Memo()  # The costly parts of its views.
         self._greedy_at: int | None = None  # The steps learned from before the last greedy run.
         self._stroke_noted = True  # False from a stroke's start until its first real change.
         self._history = UndoHistory(jobs)
@@ -71,6 +73,12 @@ class Panel:
     def turn(self, detail: Detail) -> object:
         """Changes whenever the detail is due to be refreshed. None while every frame refreshes it."""
         return None if self.clock is None else (self.live_run, refreshes(self.clock, detail))
+
+    def allow_for_backups(self) -> None:
+        """Lengthens the animation of the step just taken, if it made several backups."""
+        live_run = self.live_run
+        if live_run.value_map.is_grid and not (self.iteration or live_run.stepping or live_run.greedy):
+            self.motion.lengthen(self.run.last)
 
     def same_task(self, other: "Panel") -> bool:
         return (self.world.name, self.world.shape) == (other.world.name, other.world.shape)

@@ -1,41 +1,22 @@
 """Turns passing time into learning steps."""
 
 import math
-from collections.abc import Callable
 
-from agents.exploration import UNDECIDED
-from sim.analysis.value_map import PYTHON_EFFORT, step_effort
+from sim.analysis.value_map import step_effort
 from sim.app.panel import Panel
+from sim.app.sources import source_of
+from sim.app.sources.learner import GRID_STEP_SECONDS
+from sim.app.sources.source import Work
 from sim.app.step_animation import LONGEST_STEP_SECONDS, turns
-from sim.run.run import UNLIMITED, Run
+from sim.run.run import UNLIMITED
 
 SPEEDS = (0.02, 0.1, 0.25, 1, 4, 16, 64, 256, 1000, 10_000, math.inf)
-GRID_STEP_SECONDS = 0.3
-SWEEP_SECONDS = 0.8
-QUICK_EFFORT = 20_000  # This much work is done on the spot; more is left until the frame is drawn.
-SIMULATED_EFFORT = 200_000  # A frame's work, flat out, on the simulated clock.
-HURRIED_EFFORT = 20_000_000  # And its work there towards the end of an episode.
-SWEEP_STATES = 60_000  # States backed up in one frame, at most.
-
-Work = Callable[[float], None]  # Learns for up to so many seconds.
+HURRIED_EFFORT = 20_000_000  # A frame's work towards the end of an episode, on the simulated clock.
 
 
 def step_seconds(panel: Panel, speed: float) -> float:
     """How long one step lasts. At ×1 that is the world's real time."""
-    real = SWEEP_SECONDS if panel.iteration else GRID_STEP_SECONDS if panel.run.table else panel.world.step_seconds
-    return min(real / speed, LONGEST_STEP_SECONDS)
-
-
-def is_quick(run: Run, steps: int) -> bool:
-    """Whether these steps can be taken on the spot. There is no telling how long a user's agent will take."""
-    return run.custom is None and not run.interpreted and steps * step_effort(run) <= QUICK_EFFORT
-
-
-def allow_for_backups(panel: Panel) -> None:
-    """Lengthens the animation of the step just taken, if it made several backups."""
-    live_run = panel.live_run
-    if live_run.value_map.is_grid and not (panel.iteration or live_run.stepping or live_run.greedy):
-        panel.motion.lengthen(panel.run.last)
+    return min(source_of(panel).real_seconds / speed, LONGEST_STEP_SECONDS)
 
 
 def tick(panel: Panel, seconds: float, speed: float, paused: bool) -> Work | None:
@@ -60,19 +41,7 @@ def tick(panel: Panel, seconds: float, speed: float, paused: bool) -> Work | Non
         return None
     motion.begin(each if due == 1 else 0.0)
     motion.elapsed = motion.owed * each
-    effort = PYTHON_EFFORT if panel.script else step_effort(live_run.active)
-    if panel.iteration:
-        panel.iteration.sweep(min(due, 20, max(1, SWEEP_STATES // len(panel.iteration.q))))
-    elif motion.held_action != UNDECIDED and live_run.greedy is None:
-        for _ in range(min(due, 4)):
-            if live_run.can_run and not live_run.stepping:
-                live_run.drive(motion.held_action)
-    elif panel.jobs.simulated or due == 1 or (is_quick(live_run.active, due) and not panel.script):
-        live_run.advance(min(due, max(1, SIMULATED_EFFORT // effort)))
-        allow_for_backups(panel)
-    else:
-        return lambda limit: live_run.advance(due, seconds=limit)
-    return None
+    return source_of(panel).advance(due)
 
 
 def _hurry(panel: Panel) -> Work | None:
@@ -87,5 +56,5 @@ def _hurry(panel: Panel) -> Work | None:
     motion.last_episode = None
     if not live_run.stepping and (last := live_run.active.last) and len(turns(last)) > 1:
         motion.begin(GRID_STEP_SECONDS if live_run.value_map.is_grid else 0.0)
-        allow_for_backups(panel)
+        panel.allow_for_backups()
     return None

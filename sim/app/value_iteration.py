@@ -67,6 +67,10 @@ class Iteration:
         return self._evaluation_sweeps > 0 and self.largest_change < SETTLED and not unfinished
 
     @property
+    def finished(self) -> bool:
+        return self.settled or self.sweeps == MAX_SWEEPS
+
+    @property
     def arrows(self) -> Array:
         """What arrows follow: policy iteration's own policy, and otherwise the best of Q."""
         return self.policy if self.method == "policy" else self.q
@@ -74,7 +78,7 @@ class Iteration:
     def sweep(self, times: int = 1) -> None:
         """Improving a policy also visits every state, and counts as a sweep."""
         for _ in range(times):
-            if self.settled or self.sweeps == MAX_SWEEPS:
+            if self.finished:
                 return
             self.previous, self._stale = np.where(self._stale, 0.0, self.values), np.zeros_like(self._stale)
             policy = None if self.method == "value" else self.policy

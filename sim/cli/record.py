@@ -10,6 +10,7 @@ from pathlib import Path
 
 from sim.app import storage
 from sim.app.app import App, tell
+from sim.app.keys import key_names
 from sim.cli.preparing import deliver
 from sim.cli.window import open_app, scripted_events
 from sim.errors import InputError
@@ -19,7 +20,6 @@ from sim.progress import progress_bar
 from sim.tex.captions import plain
 from sim.text import printable
 from sim.ui.drawing import faces
-from sim.ui.input.keys import key_names
 from sim.ui.video.encoder import Video, check_name
 from sim.ui.video.still_pictures import StillPictures
 from sim.ui.video.subtitles import Subtitles

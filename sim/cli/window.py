@@ -17,6 +17,7 @@ import numpy as np
 from agents.jit.kernels import start_numba
 from sim.app import compiling_ahead, opening, storage
 from sim.app.app import App, tell
+from sim.app.keys import key_names
 from sim.app.launch import launch, launch_lesson, read_speed
 from sim.app.panel import Panel
 from sim.cli.commands import VERSION
@@ -28,9 +29,8 @@ from sim.interrupts import handling_interrupts
 from sim.run.run import Run
 from sim.saving.archive import check_savable
 from sim.ui.input.events import Event, key_events
-from sim.ui.input.keys import key_names
 from sim.ui.window import display
-from sim.ui.window.frame import lines_on_show
+from sim.ui.window.frame import curves_on_show
 from sim.ui.window.session import Session, blank_surface, save_picture
 
 LAST_KEYS = "state action move reward next_state terminated truncated q_before target td_error alpha q_after"
@@ -156,7 +156,7 @@ def _exit_now(status: int) -> NoReturn:
 def _report(session: Session) -> dict[str, Any]:
     app, times = session.app, 1000 * np.array(session.frame_seconds or [0.0])
     charts = defaultdict(list)
-    for line in lines_on_show(session.canvas, app):
+    for line in curves_on_show(session.canvas, session.view()):
         charts[line.panel].append({"name": line.name, "x": line.x.tolist(), "y": line.y.tolist()})
     return {
         "paused": app.paused,

@@ -10,11 +10,12 @@ from matplotlib.textpath import text_to_path
 from matplotlib.typing import ColorType
 
 from agents.values.model import Array
-from sim.analysis.graph.box import Box
-from sim.analysis.graph.shapes import Card, Graph, Lettering, fit_graph
+from sim.analysis.diagram import diagram_of
 from sim.plots.finite_values import FiniteValues, Show
 from sim.plots.fonts import font_for
 from sim.plots.shading import INK, SOFT, WALL, ZERO, shades, signed, write, written
+from sim.views.graph.box import Box
+from sim.views.graph.shapes import ActionCard, Graph, Lettering, fit_graph
 
 ROOMS = Box(0, 0, 760, 420), Box(0, 0, 1100, 640)  # In points. The second is for a graph that overflows the first.
 STATE, ACTION, NOTE = 12, 10.5, 10.5  # Sizes of type.
@@ -27,12 +28,10 @@ AROUND = (0, -1), (-1, 0), (0, 1), (1, 0), (-0.7, -0.85), (0.7, -0.85), (-0.7, 0
 
 def graph_of(shown: FiniteValues, show: Show) -> Graph[Box] | None:
     """None if the world has no table of transitions, or is too large to draw."""
-    if shown.table is None:
+    if shown.table is None or (diagram := diagram_of(shown.table)) is None:
         return None
-    lettering = Lettering(_width, signed, STATE, ACTION, NOTE)
-    fits = (
-        fit_graph(lettering, room, shown.table, _names(shown), shown.actions, _numbered(shown, show)) for room in ROOMS
-    )
+    names, lettering = _names(shown), Lettering(_width, signed, STATE, ACTION, NOTE)
+    fits = (fit_graph(lettering, room, diagram, names, shown.actions, _numbered(shown, show)) for room in ROOMS)
     return next(filter(None, fits), None)
 
 
@@ -116,7 +115,7 @@ def _corners(graph: Graph[Box]) -> Array:
     return np.array([points.min(axis=0) - MARGIN, points.max(axis=0) + MARGIN])
 
 
-def _draw_curves(ax: Axes, card: Card[Box], best_in: set[int], zoom: float) -> None:
+def _draw_curves(ax: Axes, card: ActionCard[Box], best_in: set[int], zoom: float) -> None:
     for state, curve in card.arriving.items():
         ax.plot(*curve.T, **(BEST_LINE if state in best_in else OTHER_LINE))
     line, head = (BEST_LINE, 9 * zoom) if best_in else (OTHER_LINE, 7.5 * zoom)

@@ -37,7 +37,7 @@ def draw_continuous(ax: Axes, run: Run, show: Show) -> None:
         value_at(reader.bins, axis, np.array([0, 1])) * variables[axis].shown_scale if axis < len(names) else (0, 1)
         for axis in axes
     ]
-    _draw(ax, samples, np.array(spans), run.world.actions(run.settings), show, getattr(run.world, "shows_cost", False))
+    _draw(ax, samples, np.array(spans), run.world.actions(run.settings), show, run.world.shows_cost)
     held = [f"{each.name} {at * each.shown_scale:.3g}{each.unit}" for at, each in zip(middle, variables, strict=True)]
     _label(ax, names, axes, held)
 

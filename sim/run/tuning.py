@@ -5,7 +5,8 @@ from typing import Any, NamedTuple
 from sim.run.fitting import fitted, refusal
 from sim.run.readings import RunReadings
 from sim.run.unused_settings import unused
-from sim.settings import DEFINITIONS, EXPLORATIONS, FIELDS, Settings, Track, options_of
+from sim.settings import DEFINITIONS, EXPLORATIONS, FIELDS, Settings, options_of
+from sim.views.controls import Track
 from sim.worlds.maze.maze import Maze
 
 MAIN_SLIDERS = 4

@@ -11,7 +11,9 @@ from agents.description import Circumstances
 from agents.jit.rng import Random
 from agents.values.model import Array
 from sim.errors import InputError
+from sim.numerals import plain
 from sim.settings import Choices, Settings, layer
+from sim.views.scenes import Scene
 from sim.worlds.book_settings import header_for
 from sim.worlds.transitions import TransitionTable
 
@@ -66,6 +68,9 @@ class World(ABC):
     is_chain = False  # Its states lie in one long row, and are best shown as a chart of value against state.
     can_peek = True
     return_label = "Return"
+    shows_cost = False  # Its map shows −max Q, as the textbook's does.
+    gains_only = False  # No reward is negative, so its map's colours start from 0.
+    action_verb = ""  # Goes before an action's name, where there is room.
     step_seconds = 0.02  # The real time that one step stands for, in a world that moves smoothly.
 
     @abstractmethod
@@ -123,6 +128,32 @@ class World(ABC):
     def picture(self, run_simulator: Any) -> Array | None:
         """The simulator's present state as RGB[row, column, channel], if the world draws itself."""
         return None
+
+    # How it describes itself on screen
+
+    def scene(self, state: State) -> Scene | None:
+        """What the window needs to draw this state, if it has a drawing for this world."""
+        return None
+
+    def follow(self, state: State, action: int) -> tuple[float, State, bool] | None:
+        """In a world with no table and no chance: an action's reward, next state and `terminated`."""
+        return None
+
+    def exit_rewards(self) -> tuple[float, float] | None:
+        """The least and the most that an exit pays, counting 0 among them. Only a maze says."""
+        return None
+
+    def why_no_value(self, state: int) -> str:
+        """For a state in which the agent cannot act."""
+        return "The episode is over here, so it is worth 0."
+
+    def outcome_name(self, settings: Settings, state: State, reward: float, next_state: State, terminated: bool) -> str:
+        """A word or two for one way in which an action can turn out. One with no name is not listed."""
+        if self.shape is None:
+            return ""
+        if terminated:
+            return f"exit {plain(reward, signed=True)}"
+        return self.state_names[next_state] if self.state_names else f"state {next_state}"
 
     def resolve(self, choices: Choices) -> Settings:
         """A choice beats the world's header, which beats the default."""

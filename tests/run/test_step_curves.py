@@ -24,7 +24,7 @@ def numbers(run):
 
 def lines(user):
     user.marks()
-    return {line.name: (line.x.tolist(), line.y.tolist()) for line in user.session.canvas.lines}
+    return {line.name: (line.x.tolist(), line.y.tolist()) for line in user.session.canvas.curves}
 
 
 @pytest.mark.parametrize("world", ["classic", "walk", "blocking"])

@@ -35,7 +35,7 @@ def equations(user):
     """The error's columns and the update's. Each begins with its result and its = or ≈, and has no other operators."""
     symbols, marks = symbols_and_marks(user)
     columns = [
-        Column(term.tex, nearest(marks, area, 1, 0)[0].text, term.colour)
+        Column(term.tex, nearest(marks, area, 1, 0)[0].text, term.ink and user.session.canvas.colour(term.ink))
         for term, area in symbols
         if term.tex not in "+−"
     ]

@@ -19,9 +19,9 @@ if __name__ == "__main__":
 from user import User, pygame
 
 from agents.catalog import AGENTS, RULES
+from sim.app.keys import BINDINGS, ENTER
 from sim.errors import InputError
 from sim.ui.drawing import fonts
-from sim.ui.input.keys import BINDINGS, ENTER
 from sim.worlds.catalog import WORLDS
 
 FILES = {
@@ -87,7 +87,7 @@ def play(user, events, seed, allowed=lambda command: True, seen=None):
 
 
 def on_screen(app):
-    found = {f"view {part}" for part in app.hall.view} if app.in_hall else {f"dialog {app.dialog}"}
+    found = {f"view {part}" for part in app.hall.parts} if app.in_hall else {f"dialog {app.dialog}"}
     for panel in app.visible:
         found |= {f"algorithm {panel.settings.algorithm_name}", f"agent {panel.settings.agent}"}
         found |= {f"world {panel.world.name}", *(f"overlay {name}" for name in panel.shown)}

@@ -81,6 +81,11 @@ class User:
         self.mouse(pygame.MOUSEMOTION, point)
         return self
 
+    @property
+    def view(self):
+        """That of the focused panel."""
+        return next(panel for panel in self.session.view().panels if panel.number == self.app.focus)
+
     def marks(self):
         """Every text, pill, icon and dot in a freshly drawn frame."""
         found, pills = [], {}

@@ -13,7 +13,6 @@ from user import User
 
 from sim.app.step_animation import Motion
 from sim.ui.maps import td_errors
-from sim.ui.panels import inspector
 
 PAPER = {"slip": 0, "gamma": 0.8, "alpha": 0.5, "epsilon": 0, "initial_q": 0, "living_reward": 0}
 
@@ -135,7 +134,7 @@ def test_both_estimates_are_written(corridor):
 @pytest.mark.parametrize("reward", [1, -1])
 def test_an_arrow_grows_or_shrinks_in_the_colour_of_its_error(corridor, reward):
     user = corridor(rule="actor-critic", living_reward=reward, actor_alpha=1).press("right")
-    square, colour = user.square(0, 0), user.theme.sign(reward)
+    square, colour = user.square(0, 0), user.theme.better if reward > 0 else user.theme.worse
 
     def area(side, colour):
         return ink(user, towards(square, side, 0.14), colour, square.w * 0.18)
@@ -166,19 +165,16 @@ def test_arrows_are_sized_by_chance(corridor):
 @uncompiled()
 def test_the_inspector_names_states_and_lists_only_the_actions_that_they_have():
     user = User("max-bias")
-    canvas, value_map = user.session.canvas, user.panel.live_run.value_map
 
-    def inspected(name, action):
-        about = inspector.Subject(*value_map.place(user.run.world.state_names.index(name)), action)
-        with mock.patch.object(canvas, "text", wraps=canvas.text) as text:
-            below = inspector.draw_values(canvas, FRect(0, 0, 166, 400), user.panel, about)
-            inspector.draw_outcomes(canvas, below, user.panel, about)
-        return [call.args[0] for call in text.call_args_list]
+    def inspected(name):
+        user.panel.pinned = 0, user.run.world.state_names.index(name)
+        return user.view.side
 
-    texts = inspected("A", 0)
-    assert texts[:4] == ["A", "left", "right", "Q"]
-    assert texts[-3:] == ["Where left leads", "B", "100%"]
-    assert inspected("B", 2)[:3] == ["B", "b1", "b2"]
+    cell, outcomes, _ = inspected("A")
+    assert (cell.title, [row.text for row in cell.rows], cell.columns[0].heading) == ("A", ["left", "right"], "Q")
+    assert outcomes == ("Where left leads", (("B", 1, "100%"),))
+    assert [row.text for row in inspected("B").cell.rows[:2]] == ["b1", "b2"]
+    assert "Where b1 leads | " in user.reads()
 
 
 @pytest.mark.parametrize("reward", [-0.5, 0.5])

@@ -12,7 +12,7 @@ from small_envs import Hall
 from uncompiled import uncompiled
 from user import User
 
-from sim.ui.maps import graph_view
+from sim.ui.maps import graph
 
 
 @pytest.fixture(autouse=True)
@@ -118,7 +118,7 @@ def test_bairds_weights_are_charted_and_step_back():
     marks = user.marks()
     shown = [number(beside(marks, f"w{each}")) for each in range(1, 9)]
     assert shown == pytest.approx(user.run.model.parameters(), rel=0.05)
-    assert [line.x[-3:].tolist() for line in user.session.canvas.lines if line.name == "w1"] == [[196, 200, 201]]
+    assert [line.x[-3:].tolist() for line in user.session.canvas.curves if line.name == "w1"] == [[196, 200, 201]]
 
 
 @pytest.mark.parametrize("theme", ["", "h"])
@@ -144,7 +144,7 @@ def test_an_action_that_states_share_is_bold_from_just_those_where_it_is_best(tm
     (tmp_path / "quit.txt").write_text("\n".join(["state, action, next, chance, reward", *rows]))
     user = User(str(tmp_path / "quit.txt"), rule="prediction", policy="lookahead", epsilon=0.5).learn(300)
     widths = []
-    monkeypatch.setattr(graph_view, "_draw_curves", lambda *drawn: widths.append(drawn[4]))
+    monkeypatch.setattr(graph, "_draw_curves", lambda *drawn: widths.append(drawn[4]))
     user.marks()
     # The best moves are on from a, and quit from b and c.
-    assert [width > graph_view.THIN for width in sorted(widths[:6])] == [False] * 3 + [True] * 3
+    assert [width > graph.THIN for width in sorted(widths[:6])] == [False] * 3 + [True] * 3

@@ -17,6 +17,7 @@ from sim.analysis.recent_path import RecentPath
 from sim.app.jobs import Jobs
 from sim.app.live_run import MOST_TRACED, LiveRun
 from sim.ui.maps import shading
+from sim.views.cells import LEVELS
 
 
 def trained(world, steps=6000, **choices):
@@ -48,13 +49,13 @@ def misreadings(user, title, state_of, sign=1):
     user.panel.shown = set()
     marks = user.marks()
     ends = [number(mark.text) for mark in nearest(marks, starting(marks, title).area, 0, 1)[:2]]
-    ramp, errors = np.array(shading.colours(user.theme)[: shading.LEVELS]), []
+    ramp, errors = np.array(shading.colours(user.theme)[:LEVELS]), []
     dot = next(mark.area for mark in marks if mark.kind == "dot" and user.grid().collidepoint(mark.area.center))
     for point in points(user.grid(), 14):
         if math.dist(point, dot.center) > 50:
             level = np.abs(ramp - user.pixels(FRect(point, (1, 1)))[0, 0]).sum(axis=1).argmin()
             value = sign * user.run.values([state_of(point[0] + 0.5, point[1] + 0.5)]).max()
-            errors.append(level / (shading.LEVELS - 1) - np.clip((value - ends[0]) / (ends[1] - ends[0]), 0, 1))
+            errors.append(level / (LEVELS - 1) - np.clip((value - ends[0]) / (ends[1] - ends[0]), 0, 1))
     user.panel.shown = {"policy"}
     return np.abs(errors)
 

@@ -10,9 +10,11 @@ from uncompiled import uncompiled
 from user import User
 
 from sim import api
+from sim.app.sources import source_of
+from sim.app.viewing.greedy_route import greedy_route
 from sim.ui.drawing import sprites
-from sim.ui.maps import greedy_route, shading
 from sim.ui.panels import inspector
+from sim.views.cells import LEVELS
 
 
 def in_hall(user, *view):
@@ -30,8 +32,7 @@ def has_colour(user, area, colour):
 
 
 def route(user):
-    maze = user.run.layout
-    return greedy_route.follow(maze, greedy_route.intended_moves(maze), shading.read_layers(user.panel))
+    return list(greedy_route(user.run.layout, source_of(user.panel).values()))
 
 
 def solved(world):
@@ -134,24 +135,24 @@ def test_two_panels_on_one_task_do_not_colour_different_values_alike():
             panel.change({"initial_q": value})
             panel.reset()
         user.wait(2)
-        return [shading.read_layers(panel).scale for panel in user.app.panels]
+        return [panel.world.cells.values.scale for panel in user.session.view().panels]
 
     first, second = colours("cliff", "cliff")
     assert first == second
     low, high = first.levels(np.array([-40.0, -20.0]))
-    assert high - low > shading.LEVELS / 5
+    assert high - low > LEVELS / 5
     assert colours("cliff", "classic")[0] == colours("cliff")[0]
 
 
 @pytest.mark.parametrize("size", [(280, 320), (750, 110)])
 def test_the_details_give_the_pointed_cells_values_and_then_the_verdict(rough, size):
     user, q = in_hall(rough[0]), rough[1]
-    user.panel.pinned = 1, 2
+    user.panel.pinned, user.app.hall.chosen = (1, 2), ("details",)
 
     def said():
         canvas = user.wait(1).session.canvas
         with mock.patch.object(type(canvas), "text", autospec=True, side_effect=type(canvas).text) as text:
-            inspector.draw_details(canvas, FRect((0, 0), size), user.panel)
+            inspector.draw_large(canvas, FRect((0, 0), size), user.session.view().parts[0, "details"])
         return " | ".join(call.args[1] for call in text.call_args_list).replace("−", "-")
 
     assert all(words in said() for words in ("Row 2, column 3", "leads", "80%", *(f"{each:.2f}" for each in q[1, 2])))

@@ -1,14 +1,19 @@
 """Parts of a frame that repeat their pixels must look as they would if drawn afresh."""
 
+from contextlib import ExitStack
+from unittest import mock
+
 import numpy as np
 import pygame
 
 from sim.app.commands import perform
 from sim.app.launch import launch
+from sim.app.viewing.screen import screen_view
 from sim.ui.drawing import layout
 from sim.ui.drawing.canvas import Canvas
 from sim.ui.window import frame
 from sim.ui.window.session import Session, blank_surface
+from sim.views.memo import Memo
 
 SIZE = 1280, 720
 COMMANDS = [
@@ -25,6 +30,15 @@ COMMANDS = [
 ]
 
 
+def view_afresh(app):
+    """With nothing remembered from earlier frames."""
+    with ExitStack() as stack:
+        for panel in app.panels:
+            for owner in (panel, *panel.live_runs):
+                stack.enter_context(mock.patch.object(owner, "memo", Memo()))
+        return screen_view(app)
+
+
 def test_nothing_on_screen_is_left_from_before_a_change():
     app = launch(["classic"], (), {})
     app.panel.live_run.advance(300)
@@ -34,7 +48,7 @@ def test_nothing_on_screen_is_left_from_before_a_change():
         for _ in range(5):
             session.frame(seconds=0.15)
             afresh = Canvas(session.surface.copy(), session.canvas.theme)
-            frame.draw(afresh, app)
+            frame.draw(afresh, view_afresh(app))
             drawn, expected = (pygame.surfarray.array2d(each.surface) for each in (session.canvas, afresh))
             assert np.array_equal(drawn, expected), command
     session.close()
@@ -52,7 +66,7 @@ def test_at_speed_details_lag_by_a_few_frames_and_catch_up_on_a_pause():
 
     def drawn_afresh():
         afresh = Canvas(session.surface.copy(), session.canvas.theme)
-        frame.draw(afresh, app)
+        frame.draw(afresh, view_afresh(app))
         return afresh.surface
 
     true, lags = [], set()

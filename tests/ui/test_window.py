@@ -11,8 +11,8 @@ from pygame.event import Event
 from user import User, same_memory
 
 from sim.app.commands import perform
+from sim.app.keys import BINDINGS, GROUPS
 from sim.run.run import Run
-from sim.ui.input.keys import BINDINGS, GROUPS
 from sim.worlds.catalog import open_world
 from sim.worlds.maze.files.maze_file import read_maze
 from sim.worlds.maze.maze import Cell

@@ -435,7 +435,7 @@ def test_the_cliffs_keys_and_drawing_point_the_way_that_its_actions_go(monkeypat
     assert user.press("up").run.last.action == 0 and user.run.state == 24
     user.wait(120).learn(20_000).wait(120)
     area = user.grid()
-    cells = grid.Grid(area, 4, 12, area.w / 12, user.run.world.moves)
+    cells = grid.Grid(area, area.w / 12, user.view.world.cells.plan)
     x, y = cells.centre(2, 5)
     reach = cells.cell * 0.4
     spots = (x, y - reach), (x + reach, y), (x, y + reach), (x - reach, y)

@@ -181,7 +181,7 @@ from sim.run.run import Run
 from sim.worlds.gym.opening import open_gym
 runs = [Run(open_gym(id)) for id in ("Pendulum-v1", "Taxi-v4")]
 assert "pygame" not in sys.modules
-from sim.ui.maps.scenes.gym import display_for_drawing
+from sim.ui.window.rendering import display_for_drawing
 picture = display_for_drawing()(lambda run: run.world.picture(run.simulator))
 for run in runs:
     snapshot, first = run.snapshot(), picture(run)

@@ -5,8 +5,9 @@ from typing import Any
 from agents.catalog import FEATURES
 from sim.app import storage
 from sim.app.app import App
-from sim.app.commands.registry import command, running
+from sim.app.commands.registry import command
 from sim.app.live_run import LiveRun
+from sim.app.sources import source_of
 from sim.app.value_iteration import METHODS
 from sim.errors import InputError
 from sim.run.unused_settings import inapplicable
@@ -95,10 +96,7 @@ def next_variant(app: App) -> None:
 
 @command
 def reset(app: App) -> None:
-    if app.panel.iteration:
-        app.panel.iteration.restart()
-    else:
-        app.panel.reset()
+    source_of(app.panel).reset()
 
 
 @command
@@ -123,7 +121,7 @@ def _travel(app: App, redo: bool) -> str:
 @command
 def greedy(app: App) -> None:
     app.panel.iteration = None
-    running(app).toggle_greedy()
+    app.panel.live_run.running().toggle_greedy()
     app.panel.motion.begin(0)
 
 
@@ -134,6 +132,6 @@ def iterate(app: App, method: str | None = None) -> None:
     if method is None and panel.iteration:
         panel.iteration = None
         return
-    running(app)
+    app.panel.live_run.running()
     panel.iterate(method or ("evaluation" if panel.run.algorithm.predicts else "value"))
     app.dialog = None if app.dialog == "algorithms" else app.dialog

@@ -1,10 +1,11 @@
 """Commands for dialogs and files."""
 
 from sim.app import opening, storage
-from sim.app.app import App, Command
+from sim.app.app import App
 from sim.app.commands.presenting import answer
 from sim.app.commands.registry import command, perform
 from sim.errors import InputError
+from sim.views.controls import Command
 
 
 @command

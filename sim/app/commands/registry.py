@@ -3,21 +3,19 @@
 from collections.abc import Callable
 
 from sim.app import storage
-from sim.app.app import App, Command
-from sim.app.live_run import LiveRun
+from sim.app.app import App
 from sim.errors import InputError
+from sim.views.controls import Command
 
 COMMANDS: dict[str, Callable[..., None]] = {}
 # These give the user a hand in the learning, which makes the window worth keeping.
 WORK = frozenset({"step", "finish_episode", "drive", "shove", "faster", "set", "bins", "paint", "resize"})
-# These only look, or move time forwards, so they are all that can be done to a user's script.
+# These are all that can be asked of a user's script: they only look, or go through its source.
 WATCHING = frozenset(
     {"pause", "speed", "faster", "step", "finish_episode", "release", "show", "point", "next_axis", "focus", "enlarge"}
-    | {"theme", "request", "close", "dismiss", "confirm", "from_help", "quit", "hall", "ask", "page"}
+    | {"theme", "request", "close", "dismiss", "confirm", "from_help", "quit", "hall", "ask", "page", "back", "reset"}
 )
 NOT_FOR_SCRIPTS = {
-    "back": "A script cannot be stepped back",
-    "reset": "To start the script again, close the window and run tdlab watch again",
     "save": "A script's training cannot be saved as a run. Have it save its table with numpy.save",
     "drive": "The script chooses its own actions",
 }
@@ -37,13 +35,3 @@ def perform(app: App, order: Command) -> None:
         COMMANDS[order[0]](app, *order[1:])
         app.worked |= order[0] in WORK and app.lesson is None
     storage.note_settings(app)
-
-
-def running(app: App) -> LiveRun:
-    """The focused agent, if it can take a step."""
-    live_run = app.panel.live_run
-    if not live_run.ready:
-        raise InputError("This agent is still compiling")
-    if not live_run.can_run:
-        raise InputError("The script has ended" if app.panel.script else "This agent has stopped. R resets it")
-    return live_run

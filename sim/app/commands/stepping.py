@@ -3,13 +3,12 @@
 from agents.exploration import UNDECIDED
 from sim.app.app import App
 from sim.app.commands.presenting import answer, reveal
-from sim.app.commands.registry import command, running
-from sim.app.scheduler import SPEEDS, allow_for_backups, step_seconds
+from sim.app.commands.registry import command
+from sim.app.scheduler import SPEEDS, step_seconds
+from sim.app.sources import source_of
 from sim.errors import InputError
 from sim.worlds.control.cartpole import CartPole
 from sim.worlds.maze.maze import ARROWS
-
-STEP_BACK_SWEEP_STATES = 20e6
 
 
 @command
@@ -34,18 +33,15 @@ def faster(app: App, notches: int) -> None:
 def step(app: App) -> None:
     if answer(app):
         return
-    app.paused, panel = True, app.panel
-    if panel.iteration:
-        panel.iteration.sweep()
-    else:
-        running(app).advance(1)
+    app.paused = True
+    source_of(app.panel).step()
     _play_step(app)
 
 
 def _play_step(app: App) -> None:
     panel, live_run = app.panel, app.panel.live_run
     panel.motion.begin(step_seconds(panel, min(app.speed, 1)))
-    allow_for_backups(panel)
+    panel.allow_for_backups()
     last = None if live_run.stepping else live_run.active.last
     updated = live_run.stepping or (last is not None and last.backup is not None)
     if panel.motion.asking and app.paused and updated and not panel.iteration:
@@ -54,30 +50,23 @@ def _play_step(app: App) -> None:
 
 @command
 def back(app: App) -> None:
-    app.paused, panel = True, app.panel
-    if panel.iteration:
-        sweeps = panel.iteration.sweeps - 1
-        if sweeps * len(panel.iteration.q) > STEP_BACK_SWEEP_STATES:
-            raise InputError("That is too many sweeps to go back through. R starts again")
-        panel.iteration.restart()
-        panel.iteration.sweep(sweeps)
-    elif panel.live_run.ready:
-        panel.live_run.back()
-    panel.motion.begin(0)
+    app.paused = True
+    source_of(app.panel).back()
+    app.panel.motion.begin(0)
 
 
 @command
 def finish_episode(app: App) -> None:
     app.paused, panel = True, app.panel
     panel.iteration = None
-    panel.motion.last_episode = running(app).active.episodes + 1
+    panel.motion.last_episode = app.panel.live_run.running().active.episodes + 1
     panel.motion.begin(0)
 
 
 @command
 def drive(app: App, arrow: str) -> None:
     """One step in that direction. Where the world runs in real time, it goes on until `release`."""
-    panel, live_run = app.panel, running(app)
+    panel, live_run = app.panel, app.panel.live_run.running()
     actions = panel.world.actions(panel.settings)
     if arrow in actions:
         action = actions.index(arrow)
@@ -106,4 +95,4 @@ def release(app: App) -> None:
 def shove(app: App, spin: float) -> None:
     if not isinstance(app.panel.world, CartPole):
         raise InputError("Only cart-pole has a pole to shove")
-    running(app).shove(spin)
+    app.panel.live_run.running().shove(spin)

@@ -12,7 +12,8 @@ from sim.app.lessons.loading import Lesson, cast, make_changes, read_lesson
 from sim.app.lessons.script import Step
 from sim.app.lessons.step_pacing import StepPacing
 from sim.app.panel import Panel
-from sim.app.scheduler import Work, allow_for_backups
+from sim.app.sources import source_of
+from sim.app.sources.source import Work
 from sim.app.step_animation import LONGEST_STEP_SECONDS, SEQUENCE
 from sim.errors import InputError
 
@@ -177,7 +178,7 @@ class Player:
             StepPacing(panel, step).catch_up(1.0)
         for panel in self._asked:
             panel.motion.begin(LONGEST_STEP_SECONDS)
-            allow_for_backups(panel)
+            panel.allow_for_backups()
             panel.motion.prompt = not self.autoplay
             panel.motion.hide()
 
@@ -218,6 +219,5 @@ class Player:
 
 def _trace(panel: Panel) -> Any:
     """Changes whenever anything is done to a panel's learning, but not when it is only looked at."""
-    live_run, iteration = panel.live_run, panel.iteration
-    run, sweeps = live_run.active, iteration and iteration.sweeps
-    return live_run, run, run.steps, run.state, run.world, run.choices, iteration, sweeps, panel.motion.last_episode
+    run, steps = panel.live_run.active, source_of(panel).steps
+    return panel.live_run, run, panel.iteration, steps, run.state, run.world, run.choices, panel.motion.last_episode

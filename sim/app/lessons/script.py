@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
 from sim.app.editing import TOOLS
-from sim.app.hall import PARTS, View
+from sim.app.hall import PARTS
 from sim.app.lessons.caption_values import UPDATE_TERMS
 from sim.app.panel import OVERLAYS
 from sim.app.step_animation import SEQUENCE
@@ -133,7 +133,7 @@ class Step(StrictTable):
         return bool(self.steps or self.episodes or self.speed or self.drive)
 
     @property
-    def implied_view(self) -> View | None:
+    def implied_view(self) -> tuple[str, ...] | None:
         """For a lesson that chooses no views: what this step is most likely about, if that shows."""
         if self.term or self.drive or self.iterate or self.steps == 1:
             return "world", "map", "formula"
@@ -172,7 +172,7 @@ class Script(StrictTable):
     def seconds(self) -> float:
         return sum(step.duration for step in self.step)
 
-    def view_at(self, index: int) -> View:
+    def view_at(self, index: int) -> tuple[str, ...]:
         """What the hall view shows during a step. A choice holds until the next."""
         chooses = any(step.view for step in self.step)
         views = [tuple(step.view) if chooses else step.implied_view for step in self.step[: index + 1]]

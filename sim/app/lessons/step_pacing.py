@@ -6,7 +6,10 @@ import time
 from sim.app.lessons.loading import driven_actions
 from sim.app.lessons.script import MAX_COUNT, Step
 from sim.app.panel import Panel
-from sim.app.scheduler import Work, is_quick, step_seconds
+from sim.app.scheduler import step_seconds
+from sim.app.sources import source_of
+from sim.app.sources.learner import is_quick
+from sim.app.sources.source import Work
 from sim.run.pacing import SPELL
 from sim.run.run import UNLIMITED
 
@@ -21,7 +24,7 @@ class StepPacing:
         self.actions = driven_actions(panel, step)
         timed = min(max(round(step.speed * self.seconds / step_seconds(panel, 1)), 1), MAX_COUNT) if step.speed else 0
         self.total = step.steps or step.episodes or timed or len(self.actions)
-        self._sweeps = 0
+        self._source = source_of(panel)
         self._first = self._count()
         steps, before = self.total * self._unit(), panel.live_run.active.steps
         even = timed or self.actions or steps <= EVEN_RATE * self.seconds
@@ -29,8 +32,7 @@ class StepPacing:
         self.speed = 1.0  # The present pace, as a multiple of real time.
 
     def _count(self) -> int:
-        run = self.panel.live_run.active
-        return self._sweeps if self.panel.iteration else run.episodes if self.by_episode else run.steps
+        return self.panel.live_run.active.episodes if self.by_episode else self._source.steps
 
     def _unit(self) -> float:
         """About how many steps make one of what is counted."""
@@ -45,9 +47,7 @@ class StepPacing:
 
     @property
     def finished(self) -> bool:
-        live_run, iteration = self.panel.live_run, self.panel.iteration
-        stopped = iteration.settled if iteration else not live_run.can_run or live_run.active.diverged
-        return self.done >= self.total or stopped
+        return self.done >= self.total or self._source.stopped
 
     def catch_up(self, share: float) -> Work | None:
         """Takes the steps due by that share of the time, or returns them as work if they would hold up the frame."""
@@ -65,7 +65,7 @@ class StepPacing:
             return None
         panel.motion.begin(each if steps == 1 and share < 1 else 0.0)
         run = panel.live_run.active
-        last_step, last_episode = (self._sweeps if panel.iteration else run.steps) + steps, run.episodes + episodes
+        last_step, last_episode = self._source.steps + steps, run.episodes + episodes
 
         def work(seconds: float) -> None:
             if panel.iteration or self.actions:
@@ -75,7 +75,7 @@ class StepPacing:
 
         if steps > 1 and (panel.iteration or not is_quick(run, steps)) and not panel.jobs.simulated:
             return work
-        while not self.finished and max(self._sweeps, 0 if panel.iteration else run.steps) < last_step:
+        while not self.finished and self._source.steps < last_step:
             work(SPELL)
             if run.episodes >= last_episode or panel.live_run.stepping:
                 break
@@ -92,12 +92,11 @@ class StepPacing:
         return math.ceil((goal - self.done) * unit - under_way), left
 
     def _one_by_one(self, last_step: int, deadline: float) -> None:
-        live_run, iteration = self.panel.live_run, self.panel.iteration
+        live_run = self.panel.live_run
         while self._count() < last_step and not self.finished:
-            if iteration:
-                iteration.sweep()
-                self._sweeps += 1
-            else:
+            if self.actions:
                 live_run.drive(self.actions[self.done])
+            else:
+                self._source.step()
             if time.perf_counter() > deadline or live_run.stepping:
                 return

@@ -2,58 +2,68 @@
 
 import itertools
 import math
+from collections import defaultdict
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar, TypeVarTuple
 
 import pygame
 from pygame import FRect, Surface
 
-from agents.values.model import Array
-from sim.app.commands import Command
 from sim.ui.drawing import fonts, sprites
 from sim.ui.drawing.sprites import Point
-from sim.ui.drawing.theme import BODY, THEMES, Colour, Theme
+from sim.ui.drawing.style import DESK, Style
+from sim.ui.drawing.theme import BODY, THEMES, Colour, Theme, colour_of
+from sim.views.charts import Curve
+from sim.views.controls import Command
+from sim.views.ink import Ink
+from sim.views.marks import Spot
+from sim.views.memo import Memo, same
+from sim.views.screen import Pointed
 
 LEFT, CENTRE, RIGHT = 0.0, 0.5, 1.0
 NOWHERE = (-1.0, -1.0)
 LEAST_POINTS = THEMES["light"].smallest
-HALL_POINTS = (600, 440)  # The hall view's width, at least, and its height.
-HALL_LINES = 40  # No text there is smaller than one such part of the frame's height.
+MOST_PARTS = 100  # More are never on screen at once.
+
+Result = TypeVar("Result")
+Views = TypeVarTuple("Views")
+Drag = Callable[[Point, bool], Command | None]  # From the pointer to a command, on the press (`True`) and as it moves.
+Locate = Callable[[Point], Spot | None]
 
 
 class Hotspot(NamedTuple):
-    """`drag` turns a pointer position into a command, on the press (`True`) and as the pointer moves."""
-
     area: FRect
     command: Command | None = None
-    drag: Callable[[Point, bool], Command | None] | None = None
+    drag: Drag | None = None
     tip: str | None = None
     panel: int | None = None
+    locate: Locate | None = None  # On a map, the cell under a point.
 
 
-class Line(NamedTuple):
-    """The numbers behind one line of a chart."""
+class Drawn(NamedTuple):
+    """What a part of the frame last showed."""
 
-    panel: int | None
-    name: str
-    x: Array
-    y: Array
+    shown: object = None
+    pixels: Surface | None = None
+    hotspots: Sequence[Hotspot] = ()
+    repeated: bool = False
 
 
 class Canvas:
-    def __init__(self, surface: Surface, theme: Theme, density: float = 1.0, hall: bool = False) -> None:
+    def __init__(self, surface: Surface, theme: Theme, density: float = 1.0, style: Style = DESK) -> None:
         """`density` is the display's pixels per point: the layout tightens before type shrinks below that."""
-        self.surface, self.theme, self.density, self.hall = surface, theme, density, hall
+        self.surface, self.theme, self.density, self.style = surface, theme, density, style
         width, height = surface.get_size()
-        roomy, tight = (min(width / w, height / h) for w, h in (theme.smallest, LEAST_POINTS))
-        self.scale = min(width / HALL_POINTS[0], height / HALL_POINTS[1]) if hall else max(roomy, min(density, tight))
-        self.least = math.ceil(height / HALL_LINES) / self.scale if hall else 0.0  # The size of the smallest text.
+        roomy, tight = (min(width / w, height / h) for w, h in (style.points or theme.smallest, LEAST_POINTS))
+        self.scale = max(roomy, min(density, tight))
+        self.least = math.ceil(height / style.lines) / self.scale if style.lines else 0.0  # The smallest text's size.
         self.area = FRect(0, 0, width / self.scale, height / self.scale)
         self.pointer: Point = NOWHERE
         self.hotspots: list[Hotspot] = []
-        self.lines: list[Line] = []  # Those drawn afresh in this frame.
+        self.curves: list[Curve] = []  # Those drawn afresh in this frame.
         self.panel: int | None = None  # The panel being drawn, which new hotspots belong to.
-        self._kept: dict[Any, tuple[Any, Any]] = {}
+        self._memos: dict[int | None, Memo] = defaultdict(Memo)  # By panel.
+        self._parts: dict[object, Drawn] = {}  # The one drawn longest ago comes first.
 
     def pixels(self, area: FRect) -> pygame.Rect:
         k = self.scale
@@ -63,6 +73,9 @@ class Canvas:
 
     def whole(self, length: float) -> int:
         return int(length * self.scale + 0.5) or 1
+
+    def colour(self, ink: Ink) -> Colour:
+        return colour_of(self.theme, ink)
 
     # Text
 
@@ -102,6 +115,10 @@ class Canvas:
         for row, line in enumerate(lines[:fitting]):
             self.text(line, area.x, area.y + (row + 0.5) * leading, size, colour, room=area.w)
         return area.y + min(len(lines), fitting) * leading
+
+    def badge(self, text: str, x: float, y: float, size: float, colour: Colour, ground: Colour) -> None:
+        """Text on a pill."""
+        self.stamp(sprites.badge(text, self.whole(max(size, self.least)), colour, ground), x, y)
 
     # Shapes
 
@@ -157,40 +174,44 @@ class Canvas:
     def hotspot(self, area: FRect, command: Command | None = None, **more: Any) -> None:
         self.hotspots.append(Hotspot(area, command, panel=self.panel, **more))
 
+    def map(self, area: FRect, locate: Locate, drag: Drag | None = None) -> None:
+        """Its cells can be pointed at. Unless it has a `drag` of its own, a click pins one."""
+
+        def pin(point: Point, pressed: bool) -> Command | None:
+            return ("point", spot.place) if pressed and (spot := locate(point)) else None
+
+        self.hotspot(area, drag=drag or pin, locate=locate)
+
+    def pointed(self) -> Pointed | None:
+        under = self.under(self.pointer)
+        spot = under.locate(self.pointer) if under and under.locate else None
+        return Pointed(under.panel, spot) if under and spot else None
+
     def under(self, point: Point) -> Hotspot | None:
         """What was drawn last is on top, and takes the click."""
         return next((spot for spot in reversed(self.hotspots) if spot.area.collidepoint(point)), None)
 
     # Saving work
 
-    def keep(self, name: str, depends_on: Any, make: Callable[[], Any]) -> Any:
-        """Something costly to make, made again only when what it depends on has changed."""
-        key = name, self.panel
-        if key not in self._kept or self._kept[key][0] != depends_on:
-            self._kept[key] = depends_on, make()
-        return self._kept[key][1]
+    def keep(self, make: Callable[["Canvas", *Views], Result], *views: *Views) -> Result:
+        """Something costly that drawing needs. It is made again only from other views."""
+        return self._memos[self.panel].once_for((self.scale, views), make, self, *views)
 
-    def region(self, name: str, area: FRect, depends_on: Any, draw: Callable[[], object], hover: bool = True) -> None:
-        """Draws an area, or repeats its pixels and hotspots if nothing that it depends on has changed."""
-        signature = depends_on, tuple(area), self.pointer if hover and self.hovering(area) else None
-        # Copying is wasted on an area that changes in every frame, so it waits for a frame that repeats.
-        steady = self._kept.get((name, self.panel), (None, None))[0] == signature
-        self.repeat(name, area, signature, draw, again=steady)
-
-    def in_turn(self, name: str, area: FRect, turn: object, draw: Callable[..., object], *arguments: Any) -> None:
-        """Draws an area once for each turn, and repeats it in between. With no turn, it just draws."""
-        signature = turn, tuple(area), self.pointer
-        self.repeat(f"{name} in turn", area, signature, lambda: draw(*arguments), again=turn is not None)
-
-    def repeat(self, name: str, area: FRect, signature: Any, draw: Callable[[], object], again: bool) -> None:
-        """Repeats the copy made under this signature. Failing that it draws, and copies if it is wanted `again`."""
-        box = self.pixels(area).clip(self.surface.get_rect())
-        before, kept = self._kept.get((name, self.panel), (None, None))
-        if before == signature and kept is not None:
-            self.surface.blit(kept[0], box)
-            self.hotspots += kept[1]
-            return
-        first = len(self.hotspots)
-        draw()
-        copy = (self.surface.subsurface(box).copy(), self.hotspots[first:]) if again else None
-        self._kept[name, self.panel] = signature, copy
+    def part(
+        self, draw: Callable[["Canvas", FRect, *Views], object], area: FRect, *views: *Views, bleed: Point = (0, 0)
+    ) -> None:
+        """Draws views in an area, or repeats its pixels and hotspots if the same were last drawn there."""
+        box = self.pixels(area.inflate(bleed)).clip(self.surface.get_rect())
+        shown = self.panel, self.pointer if self.hovering(area.inflate(bleed)) else None, views
+        last = self._parts.pop(key := (draw, *box), Drawn())
+        repeated, pixels, first = same(shown, last.shown), None, len(self.hotspots)
+        if repeated and last.pixels:
+            self.surface.blit(pixels := last.pixels, box)
+            self.hotspots += last.hotspots
+        else:
+            draw(self, area, *views)
+            if repeated or last.repeated:  # Copying is wasted on a part that changes in every frame.
+                pixels = self.surface.subsurface(box).copy()
+        self._parts[key] = Drawn(shown, pixels, self.hotspots[first:], repeated)
+        if len(self._parts) > MOST_PARTS:
+            del self._parts[next(iter(self._parts))]

@@ -1,6 +1,9 @@
 """Colours and type sizes. Blue and orange mean value; yellow and violet mean TD error."""
 
+import functools
 from dataclasses import dataclass
+
+from sim.views.ink import Blend, Ink, Series
 
 Colour = tuple[int, int, int]
 
@@ -31,18 +34,6 @@ class Theme:
     bad: Colour
     pole: Colour
     series: tuple[Colour, ...]  # One for each agent, on charts.
-
-    @property
-    def compared(self) -> tuple[Colour, ...]:
-        """For panels whose curves share a chart."""
-        return self.series[0], self.series[1], self.series[3]
-
-    def estimate(self, number: int) -> Colour:
-        """For one of several estimates of the same values."""
-        return mix(self.text, self.series[2 + number % 2], 0.55)
-
-    def sign(self, number: float) -> Colour:
-        return self.better if number > 0 else self.worse if number < 0 else self.soft
 
 
 THEMES = {
@@ -95,6 +86,13 @@ THEMES = {
         series=((18, 104, 196), (206, 96, 8), (0, 136, 150), (190, 50, 124), (110, 120, 20)),
     ),
 }
+
+
+@functools.cache
+def colour_of(theme: Theme, ink: Ink) -> Colour:
+    if isinstance(ink, Blend):
+        return mix(colour_of(theme, ink.start), colour_of(theme, ink.end), ink.share)
+    return theme.series[ink.number] if isinstance(ink, Series) else getattr(theme, ink)
 
 
 def mix(start: Colour, end: Colour, share: float) -> Colour:

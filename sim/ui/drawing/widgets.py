@@ -1,21 +1,13 @@
 """Keycaps, buttons, tabs, switches and sliders."""
 
-from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from collections.abc import Sequence
 
 from pygame import FRect
 
-from sim.app.commands import Command
 from sim.ui.drawing.canvas import CENTRE, RIGHT, Canvas
 from sim.ui.drawing.sprites import Point
 from sim.ui.drawing.theme import BODY, SMALL, Colour, mix
-
-
-class Tab(NamedTuple):
-    label: str
-    command: Command
-    chosen: bool
-    key: str = ""
+from sim.views.controls import Button, Command, Slider
 
 
 def keycap_width(canvas: Canvas, key: str) -> float:
@@ -29,17 +21,28 @@ def keycap(canvas: Canvas, x: float, y: float, key: str, lit: bool = False, on: 
     return cap
 
 
-def shortcut_width(canvas: Canvas, key: str, label: str) -> float:
-    return keycap_width(canvas, key) + 6 + canvas.measure(label)
+def shortcut_width(canvas: Canvas, button: Button) -> float:
+    return keycap_width(canvas, button.key) + 6 + canvas.measure(button.label)
 
 
-def shortcut(canvas: Canvas, x: float, y: float, key: str, label: str, command: Command, lit: bool = False) -> FRect:
+def shortcut(canvas: Canvas, x: float, y: float, button: Button) -> None:
     """A key and what it does. Clicking does the same."""
-    area = FRect(x - 4, y - 14, shortcut_width(canvas, key, label) + 8, 28)
-    cap = keycap(canvas, x, y, key, lit)
-    canvas.text(label, cap.right + 6, y, BODY, canvas.theme.text if lit or canvas.hovering(area) else canvas.theme.soft)
-    canvas.hotspot(area, command)
-    return area
+    area, cap = (
+        FRect(x - 4, y - 14, shortcut_width(canvas, button) + 8, 28),
+        keycap(canvas, x, y, button.key, button.lit),
+    )
+    colour = canvas.theme.text if button.lit or canvas.hovering(area) else canvas.theme.soft
+    canvas.text(button.label, cap.right + 6, y, BODY, colour)
+    canvas.hotspot(area, button.command)
+
+
+def shortcuts(canvas: Canvas, right: float, y: float, buttons: Sequence[Button], gap: float) -> float:
+    """A row of them that ends at `right`. Returns where the room to their left ends."""
+    for button in reversed(buttons):
+        right -= shortcut_width(canvas, button)
+        shortcut(canvas, right, y, button)
+        right -= gap
+    return right
 
 
 def tag(canvas: Canvas, x: float, y: float, label: str, colour: Colour, on: Colour) -> FRect:
@@ -49,17 +52,24 @@ def tag(canvas: Canvas, x: float, y: float, label: str, colour: Colour, on: Colo
     return area
 
 
-def button(
-    canvas: Canvas, area: FRect, label: str, command: Command, lit: bool = False, tip: str | None = None
-) -> None:
+def button(canvas: Canvas, area: FRect, shown: Button) -> None:
     theme = canvas.theme
-    colour = theme.accent if lit else mix(theme.card, theme.soft, 0.28 if canvas.hovering(area) else 0.12)
+    colour = theme.accent if shown.lit else mix(theme.card, theme.soft, 0.28 if canvas.hovering(area) else 0.12)
     canvas.box(area, colour, 6)
-    canvas.text(label, *area.center, SMALL, theme.on_accent if lit else theme.text, CENTRE, room=area.w - 6)
-    canvas.hotspot(area, command, tip=tip)
+    canvas.text(shown.label, *area.center, SMALL, theme.on_accent if shown.lit else theme.text, CENTRE, room=area.w - 6)
+    canvas.hotspot(area, shown.command, tip=shown.tip)
 
 
-def tabs(canvas: Canvas, area: FRect, choices: Sequence[Tab]) -> None:
+def chooser(canvas: Canvas, room: FRect, shown: Button) -> FRect:
+    """A button at the left of the room, which opens a menu."""
+    area = FRect(room.x, room.y, min(canvas.measure(shown.label, BODY, "bold") + 34, room.w), room.h)
+    button(canvas, area, shown._replace(label="", tip=f"{shown.tip} ({shown.key})"))
+    canvas.text(shown.label, area.x + 9, area.centery, face="bold", room=area.w - 30)
+    canvas.icon("open", area.right - 13, area.centery + 1, 9, canvas.theme.soft)
+    return area
+
+
+def tabs(canvas: Canvas, area: FRect, choices: Sequence[Button]) -> None:
     theme = canvas.theme
     canvas.box(area, mix(theme.well, theme.rule, 0.0 if theme.well != theme.card else 0.3), 8)
     labels = [canvas.measure(tab.label) + (canvas.measure(tab.key, SMALL) + 5 if tab.key else 0) for tab in choices]
@@ -67,7 +77,7 @@ def tabs(canvas: Canvas, area: FRect, choices: Sequence[Tab]) -> None:
     for tab, width in zip(choices, labels, strict=True):
         cell = FRect(x, area.y + 3, width + spare, area.h - 6)
         colour = theme.text if canvas.hovering(cell) else theme.soft
-        if tab.chosen:
+        if tab.lit:
             canvas.box(cell, theme.accent, 6)
             colour = theme.on_accent
         left = x + max(spare / 2, 2)
@@ -78,23 +88,16 @@ def tabs(canvas: Canvas, area: FRect, choices: Sequence[Tab]) -> None:
         x = cell.right
 
 
-def switch(canvas: Canvas, area: FRect, label: str, on: bool, command: Command) -> None:
-    theme, track = canvas.theme, FRect(area.x, area.centery - 7, 26, 14)
+def switch(canvas: Canvas, area: FRect, shown: Button) -> None:
+    theme, on, track = canvas.theme, shown.lit, FRect(area.x, area.centery - 7, 26, 14)
     canvas.box(track, theme.accent if on else theme.rule, 7)
     knob = theme.on_accent if on else theme.soft
     canvas.dot(track.right - 7 if on else track.x + 7, track.centery, 5, knob)
-    canvas.text(label, track.right + 6, area.centery, SMALL, theme.soft, room=area.w - 32)
-    canvas.hotspot(area, command)
+    canvas.text(shown.label, track.right + 6, area.centery, SMALL, theme.soft, room=area.w - 32)
+    canvas.hotspot(area, shown.command, tip=shown.tip)
 
 
-class Slider(NamedTuple):
-    label: str
-    shown: str
-    share: float  # Where the knob is, from 0 to 1.
-    began: float  # Where it was before any decay.
-
-
-def slider(canvas: Canvas, area: FRect, state: Slider, command_at: Callable[[float], Command]) -> None:
+def slider(canvas: Canvas, area: FRect, state: Slider) -> None:
     theme, y = canvas.theme, area.y + 26
     value = canvas.text(state.shown, area.right, area.y + 9, SMALL, None, RIGHT, "mono")
     fits = canvas.measure(state.label, SMALL) * 0.97 < value.x - area.x - 6
@@ -113,6 +116,6 @@ def slider(canvas: Canvas, area: FRect, state: Slider, command_at: Callable[[flo
     canvas.dot(left + length * state.share, y, 7 if canvas.hovering(area) else 6, theme.text)
 
     def drag(point: Point, pressed: bool) -> Command:
-        return command_at(min(max((point[0] - left) / length, 0.0), 1.0))
+        return *state.command, state.track.value(min(max((point[0] - left) / length, 0.0), 1.0))
 
     canvas.hotspot(FRect(area.x - 3, y - 11, area.w + 6, 22), drag=drag)

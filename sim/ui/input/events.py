@@ -6,11 +6,14 @@ import pygame
 from pygame.event import Event
 
 from sim.app.app import App
-from sim.app.commands import Command, perform
+from sim.app.commands import perform
+from sim.app.keys import BINDINGS, ENTER
+from sim.app.viewing.dialogs import dialog
 from sim.ui.drawing.canvas import NOWHERE, Canvas, Hotspot
 from sim.ui.drawing.sprites import Point
-from sim.ui.input.keys import BINDINGS, ENTER
 from sim.ui.window.menu_layout import neighbour
+from sim.views.controls import Command
+from sim.views.screen import Menu
 
 TYPED = ("+", "-", "=", "?")  # Matched by the character, since their keys differ between layouts.
 NAMED = {
@@ -97,8 +100,8 @@ class Controls:
     def _press(self, name: str, repeated: bool) -> None:
         app = self.app
         self._dragged = None
-        if app.dialog and app.menu and name in MENU_MOVES:
-            app.highlighted = neighbour(app, *MENU_MOVES[name])
+        if name in MENU_MOVES and isinstance(menu := dialog(app), Menu) and menu.items:
+            app.highlighted = neighbour(menu, *MENU_MOVES[name])
         elif name == ENTER and not repeated:
             self._do(("confirm",))
         elif (binding := BINDINGS.get(name)) and (binding.repeats or not repeated):

@@ -17,29 +17,41 @@ from sim.ui.drawing.canvas import Canvas
 from sim.ui.drawing.sprites import Point
 from sim.ui.drawing.theme import THEMES, Theme, mix
 from sim.ui.maps import shading
-from sim.ui.maps.maze_extras import extras_layer, has_extras
-from sim.ui.maps.shading import LEVELS, MapLayers
-from sim.worlds.maze.maze import DOWN, LEFT, OFFSETS, RIGHT, UP, Cell, Maze
+from sim.views.cells import LEVELS, CellValues
+from sim.views.marks import Spot
+from sim.views.maze import Direction, Ground, MazePlan
 
 # A cell's size in points at which each kind of detail appears.
 ALL_NUMBERS, ONE_NUMBER, WEDGES, ARROWS = 58, 28, 17, 11
 LARGEST_CELL = 170
 NOTABLE = 0.08  # The share of the colour scale that a δ must pass to show on a small cell.
-DIRECTIONS = tuple((float(right), float(down)) for down, right in OFFSETS)
+GROUND_SHADES = np.array([0, shading.WALL, LEVELS - 1, 0, shading.BLANK, LEVELS // 8])  # In the order of `Ground`.
+ICONS = {Ground.GOAL: "flag", Ground.PIT: "flame", Ground.CLIFF: "cliff"}
 
 
 class Grid(NamedTuple):
     area: FRect
-    rows: int
-    columns: int
     cell: float
-    moves: tuple[int, ...] = Maze.moves  # The way that each action points.
-    undivided: bool = False  # Whether each cell shows one value, and has no wedges.
+    plan: MazePlan
+    by_action: bool = True  # Whether each cell has a value for each action,
+    undivided: bool = False  # and whether it shows only one of them.
 
     @property
-    def directions(self) -> tuple[Point, ...]:
-        """For each action, a step across and down the screen."""
-        return tuple(DIRECTIONS[move] for move in self.moves)
+    def rows(self) -> int:
+        return self.plan.live.shape[0]
+
+    @property
+    def columns(self) -> int:
+        return self.plan.live.shape[1]
+
+    @property
+    def directions(self) -> tuple[Direction, ...]:
+        return self.plan.directions
+
+    @property
+    def beside_numbers(self) -> Point:
+        """How far down and across from a cell's middle a line can run, clear of its numbers."""
+        return (-0.19, 0.22) if self.cell >= ALL_NUMBERS else (-0.04, 0.34)
 
     def centre(self, row: float, column: float) -> Point:
         return self.area.x + (column + 0.5) * self.cell, self.area.y + (row + 0.5) * self.cell
@@ -47,51 +59,53 @@ class Grid(NamedTuple):
     def square(self, row: int, column: int) -> FRect:
         return FRect(self.area.x + column * self.cell, self.area.y + row * self.cell, self.cell, self.cell)
 
+    def corner(self, row: int, column: int, action: int) -> Point:
+        """Towards a corner of the action's wedge, clear of its number."""
+        dx, dy = self.directions[action] if self.by_action else (0.0, -1.0)
+        return self.centre(row + 0.38 * dy - 0.23 * abs(dx), column + 0.38 * dx - 0.23 * abs(dy))
+
     def wedge(self, row: int, column: int, action: int) -> list[Point]:
         """An action's wedge without its tip, which lies under the cell's δ."""
         (x, y), (dx, dy), half = self.centre(row, column), self.directions[action], self.cell * 0.5 - 2
         corners = (-1, 0.45 * half), (-1, half), (1, half), (1, 0.45 * half)
         return [(x + (dx + side * dy) * reach, y + (dy + side * dx) * reach) for side, reach in corners]
 
-    def locate(self, point: Point) -> tuple[int, int, int] | None:
-        """The row, column and action under a point."""
+    def locate(self, point: Point) -> Spot | None:
         across, down = (point[0] - self.area.x) / self.cell, (point[1] - self.area.y) / self.cell
         if not (0 <= across < self.columns and 0 <= down < self.rows):
             return None
-        return int(down), int(across), int(_action_at(np.array(across % 1 - 0.5), np.array(down % 1 - 0.5), self.moves))
+        action = _action_at(np.array(across % 1 - 0.5), np.array(down % 1 - 0.5), self.directions)
+        return Spot(int(down), int(across), int(action))
 
 
-def fit_grid(canvas: Canvas, room: FRect, rows: int, columns: int, moves: tuple[int, ...] = Maze.moves) -> Grid:
+def fit_grid(canvas: Canvas, room: FRect, plan: MazePlan) -> Grid:
     """Cells of a whole number of pixels keep their edges sharp, unless that would waste much of the room."""
-    pixels = min(room.w / columns, room.h / rows, room.h if canvas.hall else LARGEST_CELL) * canvas.scale
+    (rows, columns), k = plan.live.shape, canvas.scale
+    pixels = min(room.w / columns, room.h / rows, room.h if canvas.style.zooms else LARGEST_CELL) * k
     pixels = int(pixels) if pixels >= 6 else pixels
-    left, top = (
-        round(middle * canvas.scale - pixels * count / 2)
-        for middle, count in zip(room.center, (columns, rows), strict=True)
-    )
-    k = canvas.scale
-    return Grid(FRect(left / k, top / k, pixels * columns / k, pixels * rows / k), rows, columns, pixels / k, moves)
+    left, top = round(room.centerx * k - pixels * columns / 2), round(room.centery * k - pixels * rows / 2)
+    return Grid(FRect(left / k, top / k, pixels * columns / k, pixels * rows / k), pixels / k, plan)
 
 
-def _action_at(dx: Array, dy: Array, moves: tuple[int, ...]) -> Array:
+def _action_at(dx: Array, dy: Array, directions: tuple[Direction, ...]) -> Array:
     """The action whose wedge holds a point that is so far from the middle of its cell."""
-    left, right, up, down = map(moves.index, (LEFT, RIGHT, UP, DOWN))
+    left, right, up, down = map(directions.index, ((-1, 0), (1, 0), (0, -1), (0, 1)))
     return np.where(np.abs(dx) > np.abs(dy), np.where(dx < 0, left, right), np.where(dy < 0, up, down))
 
 
-def _number_pixels(size: tuple[int, int], grid: Grid, wedges: bool) -> Array:
-    rows, columns = grid.rows, grid.columns
-    across, down = (
-        (np.arange(pixels) + 0.5) * count / pixels for pixels, count in zip(size, (columns, rows), strict=True)
-    )
-    cells = down.astype(np.intp)[:, None] * columns + across.astype(np.intp)
-    if not wedges:
-        return cells
-    side = size[0] // columns  # Cells with wedges are a whole number of pixels across, and all alike.
-    within = (np.arange(side) + 0.5) / side - 0.5
-    cells *= 4
-    cells.reshape(rows, side, columns, side)[:] += _action_at(within[None, :], within[:, None], grid.moves)[:, None]
-    return cells
+def _number_pixels(
+    canvas: Canvas, size: tuple[int, int], shape: tuple[int, ...], wedges: tuple[Direction, ...]
+) -> tuple[Array, Surface]:
+    """The number of each pixel's cell or wedge, and a surface to colour."""
+    rows, columns = shape
+    across, down = ((np.arange(pixels) + 0.5) * count / pixels for pixels, count in zip(size, shape[::-1], strict=True))
+    numbers = down.astype(np.intp)[:, None] * columns + across.astype(np.intp)
+    if wedges:
+        side = size[0] // columns  # Cells with wedges are a whole number of pixels across, and all alike.
+        within = (np.arange(side) + 0.5) / side - 0.5
+        numbers *= len(wedges)
+        numbers.reshape(rows, side, columns, side)[:] += _action_at(within[None, :], within[:, None], wedges)[:, None]
+    return numbers, Surface(size, 0, 32)
 
 
 def stamp_cells(canvas: Canvas, grid: Grid, where: Array, sprite: Surface, offset: Point = (0, 0)) -> None:
@@ -101,66 +115,39 @@ def stamp_cells(canvas: Canvas, grid: Grid, where: Array, sprite: Surface, offse
     canvas.surface.fblits([(sprite, place) for place in places])
 
 
-def paint(canvas: Canvas, grid: Grid, maze: Maze, layers: MapLayers, show_values: bool) -> None:
-    box = canvas.pixels(grid.area)
+def paint(canvas: Canvas, grid: Grid, cells: CellValues) -> None:
+    box, plan = canvas.pixels(grid.area), grid.plan
     if box.w < 1 or box.h < 1:
         return
-    wedges = show_values and not grid.undivided and grid.cell >= WEDGES and layers.values.shape[2] == len(DIRECTIONS)
+    wedges = cells.numbers and grid.by_action and not grid.undivided and grid.cell >= WEDGES
     wedges &= box.w % grid.columns == 0 and box.w * grid.rows == box.h * grid.columns
-    numbers, surface = canvas.keep(
-        "pixels",
-        (box.size, maze.shape, grid.moves, wedges),
-        lambda: (_number_pixels(box.size, grid, wedges), Surface(box.size, 0, 32)),
-    )
-    values, tried = (layers.values, layers.tried) if wedges else (layers.summary[..., None], layers.visited[..., None])
-    shades = layers.scale.levels(values) if show_values else np.full(values.shape, LEVELS // 2)
-    shades += np.where(tried, 0, shading.UNTRIED * LEVELS) if grid.cell >= ARROWS else _tints(layers)[..., None]
-    special, fixed = canvas.keep("special", maze, lambda: _special_cells(maze))
-    shades.reshape(maze.cells.size, -1)[special] = fixed[:, None]
+    numbers, surface = canvas.keep(_number_pixels, box.size, plan.live.shape, plan.directions * wedges)
+    values, tried = (cells.values, cells.tried) if wedges else (cells.summary[..., None], cells.visited[..., None])
+    shades = shading.levels(cells, values)
+    shades += np.where(tried, 0, shading.UNTRIED) if grid.cell >= ARROWS else _tints(cells)[..., None]
+    lifeless, fixed = canvas.keep(_lifeless_cells, plan)
+    shades.reshape(plan.live.size, -1)[lifeless] = fixed[:, None]
 
     packed = shading.packed_colours(canvas.theme).take(shades.ravel())
     packed.take(numbers, out=pygame.surfarray.pixels2d(surface).T, mode="clip")
     canvas.surface.blit(surface, box)
     if grid.cell >= ARROWS:
-        lines = canvas.keep("lines", (maze, box.size, wedges), lambda: _lines_and_icons(canvas, maze, box, wedges))
-        canvas.surface.blit(lines, box)
+        canvas.surface.blit(canvas.keep(_lines_and_icons, plan, box.size, wedges), box)
 
 
-def paint_extras(canvas: Canvas, grid: Grid, maze: Maze, bare: bool) -> None:
-    """`bare` cells have no numbers or arrows to keep clear of."""
-    box = canvas.pixels(grid.area)
-    if has_extras(maze) and box.w > 0 and box.h > 0:
-        layer = canvas.keep("extras", (maze, box.size, bare), lambda: extras_layer(canvas, maze, box.size, bare))
-        canvas.surface.blit(layer, box)
-
-
-def _tints(layers: MapLayers) -> Array:
+def _tints(cells: CellValues) -> Array:
     """Cells too small to write on show δ, and a wrong greedy action, by their colour."""
-    tints = (~layers.visited).astype(np.intp) * (shading.UNTRIED * LEVELS)
-    errors = layers.expected if layers.expected is not None else layers.td_error
-    if errors is not None:
-        notable = NOTABLE * (layers.scale.high - layers.scale.low)
-        tints[(errors > notable) & layers.visited] = shading.BETTER * LEVELS
-        tints[(errors < -notable) & layers.visited] = shading.WORSE * LEVELS
-    if layers.wrong is not None:
-        tints[layers.wrong] = shading.WRONG * LEVELS
+    tints, surprises = (~cells.visited).astype(np.intp) * shading.UNTRIED, cells.surprises(NOTABLE)
+    tints[surprises > 0], tints[surprises < 0] = shading.BETTER, shading.WORSE
+    if cells.wrong is not None:
+        tints[cells.wrong] = shading.WRONG
     return tints
 
 
-def _exit_kinds(maze: Maze) -> Array:
-    """1 for a goal, −1 for a pit and 0 for a hole. Where every exit costs something, the cheapest is the goal."""
-    exits = maze.rewards[maze.cells == Cell.EXIT]
-    best = exits.max() if exits.size else 0
-    return np.where((maze.rewards == best) & (best < 0), 1, np.sign(maze.rewards)).astype(int)
-
-
-def _special_cells(maze: Maze) -> tuple[Array, Array]:
-    """The cells that have no values, and the colour of each."""
-    cells, kinds = maze.cells.ravel(), _exit_kinds(maze).ravel()
-    special = np.flatnonzero(~maze.live)
-    by_kind = np.array([shading.UNTRIED * LEVELS + LEVELS // 2, LEVELS - 1, 0])
-    shades = np.select([cells == Cell.WALL, cells == Cell.CLIFF], [shading.WALL * LEVELS, LEVELS // 8], by_kind[kinds])
-    return special, shades[special]
+def _lifeless_cells(canvas: Canvas, plan: MazePlan) -> tuple[Array, Array]:
+    """The cells that have no values, and the shade of each."""
+    lifeless = np.flatnonzero(~plan.live)
+    return lifeless, GROUND_SHADES[plan.ground.ravel()[lifeless]]
 
 
 @functools.lru_cache(maxsize=16)
@@ -184,44 +171,39 @@ def _frame(theme: Theme, size: int, scale: float, wedges: bool) -> Surface:
     return sprites.smooth((size, size), theme.panel, draw)
 
 
-def _lines_and_icons(canvas: Canvas, maze: Maze, box: pygame.Rect, wedges: bool) -> Surface:
-    theme, size = canvas.theme, box.w // maze.cells.shape[1]
-    layer = Surface(box.size, pygame.SRCALPHA)
-    plain_frame, wedge_frame = (_frame(theme, size, canvas.scale, each) for each in (False, wedges))
-    live = maze.live
-    layer.fblits(
-        [(wedge_frame if live[at] else plain_frame, (at[1] * size, at[0] * size)) for at in np.ndindex(live.shape)]
-    )
-
-    kinds, labelled = _exit_kinds(maze), size / canvas.scale >= ALL_NUMBERS - 10
-    for row, column in np.argwhere((maze.cells == Cell.EXIT) | (maze.cells == Cell.CLIFF)).tolist():
-        x, y, reward = (column + 0.5) * size, (row + 0.5) * size, float(maze.rewards[row, column])
-        name = "cliff" if maze.cells[row, column] == Cell.CLIFF else ("hole", "flag", "flame")[kinds[row, column]]
-        words = "−100" if name == "cliff" else plain(reward, signed=True)
-        # From afar, the reward says more than an icon does, unless it would make the goal look like a pit.
-        if canvas.hall and name != "hole" and not (name == "flag" and reward < 0):
-            label = fonts.render(
-                words, "bold", round(size * (0.31 if len(words) > 3 else 0.36 if labelled else 0.45)), theme.text
-            )
-            if size * 0.31 >= canvas.least * canvas.scale and label.width < size * 0.96:
-                layer.blit(label, label.get_rect(center=(x, y)))
-                continue
-        raised = labelled and name != "hole" and not canvas.hall
-        if name == "hole":
-            icon = sprites.disc(round(size * 0.62), mix(theme.neutral, (0, 0, 0), 0.8))
-        else:
-            icon = sprites.shapes(round(size * (0.38 if labelled else 0.6)), theme.text, sprites.ICONS[name])
-        layer.blit(icon, icon.get_rect(center=(x, y - size * 0.11 * raised)))
-        if name == "hole" and canvas.hall and labelled:
-            label = fonts.render("0", "bold", round(size * 0.3), THEMES["dark"].text)
-            layer.blit(label, label.get_rect(center=(x, y)))
-        if raised:
-            label = fonts.render(words, "bold", round(size * 0.18), theme.text)
-            layer.blit(label, label.get_rect(center=(x, y + size * 0.26)))
-    if (labelled or (canvas.hall and size / canvas.scale >= ONE_NUMBER)) and not maze.starts_anywhere:
-        for row, column in np.argwhere(maze.cells == Cell.START).tolist():
-            label = fonts.render("S", "bold", canvas.whole(max(10, canvas.least)), theme.soft)
-            layer.blit(
-                label, label.get_rect(center=((column + 0.14) * size, (row + (0.86 if labelled else 0.78)) * size))
-            )
+def _lines_and_icons(canvas: Canvas, plan: MazePlan, pixels: tuple[int, int], wedges: bool) -> Surface:
+    layer, size = Surface(pixels, pygame.SRCALPHA), pixels[0] // plan.live.shape[1]
+    frames = [_frame(canvas.theme, size, canvas.scale, each) for each in (False, wedges)]
+    layer.fblits([(frames[plan.live.item(at)], (at[1] * size, at[0] * size)) for at in np.ndindex(plan.live.shape)])
+    labelled = size / canvas.scale >= ALL_NUMBERS - 10
+    for row, column in np.argwhere(plan.ground > Ground.WALL).tolist():
+        pieces = _exit_pieces(canvas, Ground(plan.ground[row, column]), plan.rewards.item(row, column), size, labelled)
+        for sprite, down in pieces:
+            layer.blit(sprite, sprite.get_rect(center=((column + 0.5) * size, (row + 0.5) * size + size * down)))
+    if labelled or (canvas.style.large_labels and size / canvas.scale >= ONE_NUMBER):
+        label = fonts.render("S", "bold", canvas.whole(max(10, canvas.least)), canvas.theme.soft)
+        for row, column in plan.starts.tolist():
+            centre = (column + 0.14) * size, (row + (0.86 if labelled else 0.78)) * size
+            layer.blit(label, label.get_rect(center=centre))
     return layer
+
+
+def _exit_pieces(
+    canvas: Canvas, ground: Ground, reward: float, size: int, labelled: bool
+) -> list[tuple[Surface, float]]:
+    """An exit's or a cliff's icon and reward, each with how far below the cell's middle it goes."""
+    theme, large, words = canvas.theme, canvas.style.large_labels, plain(reward, signed=True)
+    if ground == Ground.HOLE:
+        disc = sprites.disc(round(size * 0.62), mix(theme.neutral, (0, 0, 0), 0.8))
+        zero = fonts.render("0", "bold", round(size * 0.3), THEMES["dark"].text)
+        return [(disc, 0), (zero, 0)] if large and labelled else [(disc, 0)]
+    # From afar, the reward says more than an icon does, unless it would make the goal look like a pit.
+    if large and not (ground == Ground.GOAL and reward < 0):
+        share = 0.31 if len(words) > 3 else 0.36 if labelled else 0.45
+        label = fonts.render(words, "bold", round(size * share), theme.text)
+        if size * 0.31 >= canvas.least * canvas.scale and label.width < size * 0.96:
+            return [(label, 0)]
+    icon = sprites.shapes(round(size * (0.38 if labelled else 0.6)), theme.text, sprites.ICONS[ICONS[ground]])
+    if large or not labelled:
+        return [(icon, 0)]
+    return [(icon, -0.11), (fonts.render(words, "bold", round(size * 0.18), theme.text), 0.26)]

@@ -7,48 +7,39 @@ import numpy as np
 import pygame
 from pygame import Surface
 
-from sim.numerals import plain
 from sim.ui.drawing import fonts, sprites
 from sim.ui.drawing.canvas import Canvas
 from sim.ui.drawing.sprites import Point
 from sim.ui.drawing.theme import TINY, Colour
-from sim.worlds.maze.maze import LETTERS, Cell, Maze, Place, Teleport
+from sim.ui.maps.grid import Grid
+from sim.views.marks import Place
+from sim.views.maze import Ground, Jump, MazePlan
 
 SMALLEST_MARKED = 11  # A cell's size in points, below which only the arcs and a tint are drawn.
 SMALLEST_LABELLED = 34
-BOW = 0.75  # How far, in cells, the middle of a teleport's arc lies to one side.
 MOST_STREAKS = 3
 
 
-def has_extras(maze: Maze) -> bool:
-    return bool(any(maze.wind) or maze.teleports or maze.changes)
+def draw_extras(canvas: Canvas, grid: Grid, bare: bool) -> None:
+    """`bare` cells have no numbers or arrows to keep clear of."""
+    box, plan = canvas.pixels(grid.area), grid.plan
+    if (any(plan.wind) or plan.jumps or plan.changing) and box.w > 0 and box.h > 0:
+        canvas.surface.blit(canvas.keep(_layer, plan, box.size, bare), box)
 
 
-def along_arc(teleport: Teleport, share: float) -> Point:
-    """The row and column that a jump has reached."""
-    (row, column), (last_row, last_column) = teleport.source, teleport.target
-    down, right = last_row - row, last_column - column
-    # It bows towards the top left, unless it would leave the maze there.
-    side = (abs(right), -down * np.sign(right)) if right else (0, abs(down))
-    inward = -1 if (min(row, last_row) if abs(right) > abs(down) else min(column, last_column)) > 0 else 1
-    aside = inward * BOW * 4 * share * (1 - share) / (math.hypot(down, right) or 1)
-    return row + down * share + side[0] * aside, column + right * share + side[1] * aside
-
-
-def extras_layer(canvas: Canvas, maze: Maze, size: tuple[int, int], bare: bool) -> Surface:
-    layer, cell = Surface(size, pygame.SRCALPHA), size[0] / maze.cells.shape[1]
-    _draw_wind(canvas, layer, maze, cell, bare)
-    if maze.changes:
-        _draw_coming_change(canvas, layer, maze, cell)
-    for teleport, letter in zip(maze.teleports, LETTERS, strict=False):
-        _draw_teleport(canvas, layer, teleport, letter, cell, bare)
+def _layer(canvas: Canvas, plan: MazePlan, size: tuple[int, int], bare: bool) -> Surface:
+    layer, cell = Surface(size, pygame.SRCALPHA), size[0] / plan.live.shape[1]
+    _draw_wind(canvas, layer, plan, cell, bare)
+    _draw_coming_change(canvas, layer, plan, cell)
+    for jump in plan.jumps:
+        _draw_jump(canvas, layer, jump, cell, bare)
     return layer
 
 
-def _draw_wind(canvas: Canvas, layer: Surface, maze: Maze, cell: float, bare: bool) -> None:
+def _draw_wind(canvas: Canvas, layer: Surface, plan: MazePlan, cell: float, bare: bool) -> None:
     """The stronger the wind, the more chevrons. They fill bare cells, and otherwise keep to a corner."""
     theme, points = canvas.theme, cell / canvas.scale
-    for column, push in enumerate(maze.wind):
+    for column, push in enumerate(plan.wind):
         if not push:
             continue
         left, right = round(column * cell), round((column + 1) * cell)
@@ -56,7 +47,7 @@ def _draw_wind(canvas: Canvas, layer: Surface, maze: Maze, cell: float, bare: bo
         if points < SMALLEST_MARKED:
             continue
         streak = _streak(round(cell), push, theme.series[2] if bare else theme.text, canvas.scale, bare)
-        layer.fblits([(streak, (left, round(row * cell))) for row in np.flatnonzero(maze.live[:, column]).tolist()])
+        layer.fblits([(streak, (left, round(row * cell))) for row in np.flatnonzero(plan.live[:, column]).tolist()])
         if points >= SMALLEST_LABELLED:
             label = fonts.render(str(abs(push)), "bold", canvas.whole(max(TINY, canvas.least)), theme.soft)
             layer.blit(label, label.get_rect(center=(left + 0.14 * cell, layer.height - 0.14 * cell)))
@@ -77,19 +68,15 @@ def _streak(cell: int, push: int, colour: Colour, scale: float, bare: bool) -> S
     return sprites.smooth((cell, cell), colour, draw)
 
 
-def _draw_coming_change(canvas: Canvas, layer: Surface, maze: Maze, cell: float) -> None:
+def _draw_coming_change(canvas: Canvas, layer: Surface, plan: MazePlan, cell: float) -> None:
     """Each cell that will change is dashed. The first of each kind says when, and into what."""
-    theme, (step, cells), points = canvas.theme, maze.changes[0], cell / canvas.scale
-    dashes = _dashes(max(round(cell), 1), theme.pole, canvas.scale)
-    layer.fblits([(dashes, (round(column * cell), round(row * cell))) for row, column in cells])
-    if points < SMALLEST_LABELLED:
-        return
-    firsts = {kind: place for place, (kind, _) in sorted(cells.items(), reverse=True)}
-    for kind, (row, column) in firsts.items():
-        text = f"{'opens' if kind == Cell.OPEN else Cell(kind).name.lower()} at {step:,}"
+    theme, dashes = canvas.theme, _dashes(max(round(cell), 1), canvas.theme.pole, canvas.scale)
+    layer.fblits([(dashes, (round(column * cell), round(row * cell))) for row, column in plan.changing])
+    for at, text, _ in plan.change_notes if cell / canvas.scale >= SMALLEST_LABELLED else ():
+        row, column = map(int, at)
         badge = sprites.badge(text, canvas.whole(max(TINY, canvas.least)), theme.pole, theme.well)
         place = badge.get_rect(midbottom=((column + 0.5) * cell, row * cell + canvas.whole(4)))
-        walls = np.pad(maze.cells[row] == Cell.WALL, 1)  # A wall beside it has no numbers to hide.
+        walls = np.pad(plan.ground[row] == Ground.WALL, 1)  # A wall beside it has no numbers to hide.
         if walls[column + 2]:
             place.midleft = round((column + 1.04) * cell), round((row + 0.5) * cell)
         elif walls[column]:
@@ -108,14 +95,14 @@ def _dashes(cell: int, colour: Colour, scale: float) -> Surface:
     return sprites.smooth((cell, cell), colour, draw)
 
 
-def _draw_teleport(canvas: Canvas, layer: Surface, teleport: Teleport, letter: str, cell: float, bare: bool) -> None:
+def _draw_jump(canvas: Canvas, layer: Surface, jump: Jump, cell: float, bare: bool) -> None:
     theme, colour = canvas.theme, canvas.theme.series[2]
 
     def pixel(row: float, column: float) -> Point:
         return (column + 0.5) * cell, (row + 0.5) * cell
 
     # Evenly spaced dots, which grow towards the far end and keep out of the middles of the two cells.
-    path = [pixel(*along_arc(teleport, share)) for share in np.linspace(0, 1, 1500).tolist()]
+    path = [pixel(*jump.along(share)) for share in np.linspace(0, 1, 1500).tolist()]
     travelled = 0.0
     for index, (before, at) in enumerate(pairwise(path)):
         travelled += math.dist(before, at)
@@ -128,13 +115,13 @@ def _draw_teleport(canvas: Canvas, layer: Surface, teleport: Teleport, letter: s
         layer.blit(badge, badge.get_rect(center=pixel(*place)) if bare else aside)
 
     ring = sprites.ring(max(round(cell), 1), canvas.whole(1.5), colour)
-    layer.blit(ring, ring.get_rect(center=pixel(*teleport.source)))
+    layer.blit(ring, ring.get_rect(center=pixel(*jump.source)))
     if cell / canvas.scale >= SMALLEST_LABELLED:
         size = canvas.whole(max(TINY, canvas.least, bare * 0.32 * cell / canvas.scale))
-        mark(teleport.target, sprites.badge(letter.lower(), size, colour, theme.well))
-        mark(teleport.source, sprites.badge(letter, size, theme.well, colour))
-        reward = sprites.badge(plain(teleport.reward, signed=True), size, colour, theme.well)
-        x, y = pixel(*along_arc(teleport, 0.5))
-        if canvas.hall and not bare:  # Large numbers leave only the cells' corners free.
+        mark(jump.target, sprites.badge(jump.letter.lower(), size, colour, theme.well))
+        mark(jump.source, sprites.badge(jump.letter, size, theme.well, colour))
+        reward = sprites.badge(jump.reward, size, colour, theme.well)
+        x, y = pixel(*jump.along(0.5))
+        if canvas.style.large_labels and not bare:  # Large numbers leave only the cells' corners free.
             x, y = round(x / cell) * cell, round(y / cell) * cell
         layer.blit(reward, reward.get_rect(center=(x, y)).clamp(layer.get_rect()))

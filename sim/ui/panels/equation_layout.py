@@ -2,7 +2,7 @@
 
 import functools
 import itertools
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from pygame import FRect
@@ -10,7 +10,7 @@ from pygame import FRect
 from sim.ui.drawing.canvas import CENTRE, LEFT, Canvas
 from sim.ui.drawing.formulas import Typeset, typeset
 from sim.ui.drawing.theme import BODY, Colour, mix
-from sim.ui.panels.terms import HIDDEN, Equation, Term
+from sim.views.cards import HIDDEN, Equation, Term
 
 # In ems:
 GAP = 0.24
@@ -22,27 +22,29 @@ TYPICAL = "−0.000"
 ZEROS = str.maketrans("123456789", "0" * 9)
 
 
-class Style(NamedTuple):
+class Lettering(NamedTuple):
     size: float
-    phase: str | None  # The terms to light.
+    phase: str | None = None  # The terms to light.
     inline: bool = True  # Limits go beside their operator, to save height.
 
 
-def _typeset(canvas: Canvas, terms: Sequence[Term], style: Style) -> Typeset:
-    parts = tuple([(term.tex, term.colour or canvas.theme.text) for term in terms])
-    return typeset(parts, canvas.whole(style.size * SYMBOL), style.inline)
+def _typeset(canvas: Canvas, terms: Sequence[Term], lettering: Lettering) -> Typeset:
+    parts = tuple([(term.tex, canvas.colour(term.ink or "text")) for term in terms])
+    return typeset(parts, canvas.whole(lettering.size * SYMBOL), lettering.inline)
 
 
-def formula_width(canvas: Canvas, terms: Sequence[Term], style: Style) -> float:
-    return _typeset(canvas, terms, style).sprite.width / canvas.scale
+def formula_width(canvas: Canvas, terms: Sequence[Term], lettering: Lettering) -> float:
+    return _typeset(canvas, terms, lettering).sprite.width / canvas.scale
 
 
-def draw_formula(canvas: Canvas, terms: Sequence[Term], x: float, y: float, style: Style, align: float = LEFT) -> FRect:
-    sprite, baseline, _ = _typeset(canvas, terms, style)
+def draw_formula(
+    canvas: Canvas, terms: Sequence[Term], x: float, y: float, lettering: Lettering, align: float = LEFT
+) -> FRect:
+    sprite, baseline, _ = _typeset(canvas, terms, lettering)
     k = canvas.scale
     left = round(x * k - sprite.width * align)
-    canvas.surface.blit(sprite, (left, round((y + BASELINE * style.size) * k) - baseline))
-    return FRect(left / k, y - style.size * 0.4, sprite.width / k, style.size * 0.8)
+    canvas.surface.blit(sprite, (left, round((y + BASELINE * lettering.size) * k) - baseline))
+    return FRect(left / k, y - lettering.size * 0.4, sprite.width / k, lettering.size * 0.8)
 
 
 @functools.lru_cache(maxsize=1024)
@@ -51,46 +53,44 @@ def _shape(number: str) -> str:
     return number.translate(ZEROS)
 
 
-def _widths(canvas: Canvas, terms: Sequence[Term], style: Style) -> list[float]:
-    known = canvas.keep("widths of terms", None, dict)
-    widths = []
-    for term in terms:
-        key = term.tex, _shape(term.number), term.phase, style.size, style.inline
-        if (width := known.get(key)) is None:
-            width = known[key] = _measure(canvas, term, style)
-        widths.append(width)
-    return widths
+def _widths(canvas: Canvas, terms: Sequence[Term], lettering: Lettering) -> list[float]:
+    measure, size, inline = canvas.keep(_measurer), lettering.size, lettering.inline
+    return [measure(term.tex, _shape(term.number), term.phase, size, inline) for term in terms]
 
 
-def _measure(canvas: Canvas, term: Term, style: Style) -> float:
-    width = canvas.measure(_shape(term.number), style.size)
-    if term.number == HIDDEN:
-        width = 1.7 * style.size
-    if not canvas.hall and term.phase in ("before", "error", "after"):
-        width = max(width, canvas.measure(TYPICAL, style.size))
-    if term.tex:  # Setting it afresh for each size that is tried would hold up a frame.
-        width = max(width, formula_width(canvas, [term], style._replace(size=MEASURED)) * style.size / MEASURED)
-    return width + GAP * style.size
+def _measurer(canvas: Canvas) -> Callable[[str, str, str, float, bool], float]:
+    @functools.cache
+    def measure(tex: str, number: str, phase: str, size: float, inline: bool) -> float:
+        width = 1.7 * size if number == HIDDEN else canvas.measure(number, size)
+        if not canvas.style.large_labels and phase in ("before", "error", "after"):
+            width = max(width, canvas.measure(TYPICAL, size))
+        if tex:  # Setting it afresh for each size that is tried would hold up a frame.
+            width = max(
+                width, formula_width(canvas, [Term(tex, "")], Lettering(MEASURED, None, inline)) * size / MEASURED
+            )
+        return width + GAP * size
+
+    return measure
 
 
-def columns_width(canvas: Canvas, terms: Sequence[Term], style: Style) -> float:
-    return sum(_widths(canvas, terms, style))
+def columns_width(canvas: Canvas, terms: Sequence[Term], lettering: Lettering) -> float:
+    return sum(_widths(canvas, terms, lettering))
 
 
-def fitting(canvas: Canvas, rows: Sequence[Sequence[Term]], room: float, style: Style) -> Style:
-    """The largest size, up to the style's own, at which each row of terms fits. It may be too small to use."""
-    widest = max(columns_width(canvas, row, style) for row in rows)
-    size = min(style.size, max(int(2 * style.size * room / widest) / 2, SMALLEST))
+def fitting(canvas: Canvas, rows: Sequence[Sequence[Term]], room: float, lettering: Lettering) -> Lettering:
+    """The largest size, up to the lettering's own, at which each row of terms fits. It may be too small to use."""
+    widest = max(columns_width(canvas, row, lettering) for row in rows)
+    size = min(lettering.size, max(int(2 * lettering.size * room / widest) / 2, SMALLEST))
     # Type comes in whole pixels, so its width is not quite in proportion to its size.
-    return style if size == style.size else fitting(canvas, rows, room, style._replace(size=size))
+    return lettering if size == lettering.size else fitting(canvas, rows, room, lettering._replace(size=size))
 
 
 def _ink(canvas: Canvas, term: Term) -> Colour:
-    return term.colour or (canvas.theme.text if term.meaning else canvas.theme.soft)
+    return canvas.colour(term.ink or ("text" if term.meaning else "soft"))
 
 
-def _light(canvas: Canvas, area: FRect, term: Term, style: Style) -> None:
-    if style.phase and term.phase == style.phase:
+def _light(canvas: Canvas, area: FRect, term: Term, lettering: Lettering) -> None:
+    if lettering.phase and term.phase == lettering.phase:
         canvas.box(area, mix(canvas.theme.card, _ink(canvas, term), 0.15), 5)
 
 
@@ -103,61 +103,61 @@ def _draw_number(canvas: Canvas, term: Term, place: FRect, size: float, face: st
     canvas.text(term.number, place.centerx, place.centery, size, ink, CENTRE, face)
 
 
-def draw_columns(canvas: Canvas, area: FRect, terms: Sequence[Term], style: Style, bold: Term | None = None) -> None:
+def draw_columns(
+    canvas: Canvas, area: FRect, terms: Sequence[Term], lettering: Lettering, bold: Term | None = None
+) -> None:
     """Symbols along the top of the area, and numbers along the bottom."""
-    x, row = area.x, min(ROW * style.size, area.h / 2)
-    for term, width in zip(terms, _widths(canvas, terms, style), strict=True):
+    x, row = area.x, min(ROW * lettering.size, area.h / 2)
+    for term, width in zip(terms, _widths(canvas, terms, lettering), strict=True):
         place = FRect(x, area.y, width, area.h)
-        _light(canvas, place, term, style)
+        _light(canvas, place, term, lettering)
         if term.tex:
-            draw_formula(canvas, [term], place.centerx, area.y + row / 2, style, CENTRE)
+            draw_formula(canvas, [term], place.centerx, area.y + row / 2, lettering, CENTRE)
         face = "bold" if term is bold else "regular"
-        _draw_number(canvas, term, FRect(x, area.bottom - row, place.w, row), style.size, face)
+        _draw_number(canvas, term, FRect(x, area.bottom - row, place.w, row), lettering.size, face)
         if term.meaning:
             canvas.hotspot(place, tip=term.meaning)
         x = place.right
 
 
-def _within(canvas: Canvas, style: Style, width: float, room: float) -> Style:
-    """Shrinks a style in which something is that wide."""
-    return style._replace(size=max(min(style.size, int(2 * style.size * room / width) / 2), canvas.least, SMALLEST))
+def _within(canvas: Canvas, lettering: Lettering, width: float, room: float) -> Lettering:
+    """Shrinks a lettering in which something is that wide."""
+    return lettering._replace(
+        size=max(min(lettering.size, int(2 * lettering.size * room / width) / 2), canvas.least, SMALLEST)
+    )
 
 
-def draw_symbols(canvas: Canvas, area: FRect, terms: Sequence[Term], style: Style) -> None:
+def draw_symbols(canvas: Canvas, area: FRect, terms: Sequence[Term], lettering: Lettering) -> None:
     """The formula alone, set close as in a book."""
     terms = [term for term in terms if term.tex]
-    style = _within(canvas, style, formula_width(canvas, terms, style), area.w)
-    for term, (left, right) in zip(terms, _typeset(canvas, terms, style).spans, strict=True):
+    lettering = _within(canvas, lettering, formula_width(canvas, terms, lettering), area.w)
+    for term, (left, right) in zip(terms, _typeset(canvas, terms, lettering).spans, strict=True):
         place = FRect(area.x + left / canvas.scale, area.y, (right - left) / canvas.scale, area.h)
-        _light(canvas, place.inflate(4, 0), term, style)
-    draw_formula(canvas, terms, area.x, area.centery - (0 if style.inline else 0.15 * style.size), style)
+        _light(canvas, place.inflate(4, 0), term, lettering)
+    draw_formula(canvas, terms, area.x, area.centery - (0 if lettering.inline else 0.15 * lettering.size), lettering)
 
 
-def draw_numbers(canvas: Canvas, area: FRect, terms: Sequence[Term], style: Style) -> None:
+def draw_numbers(canvas: Canvas, area: FRect, terms: Sequence[Term], lettering: Lettering) -> None:
     """Its numbers alone."""
     terms = [term._replace(tex="") for term in terms]
-    style = _within(canvas, style, columns_width(canvas, terms, style), area.w)
-    x = area.x - GAP * style.size / 2
-    for term, width in zip(terms, _widths(canvas, terms, style), strict=True):
-        place = FRect(x, area.y, width, area.h).inflate(0, min(ROW * style.size - area.h, 0))
-        _light(canvas, place, term, style)
-        _draw_number(canvas, term, place, style.size)
+    lettering = _within(canvas, lettering, columns_width(canvas, terms, lettering), area.w)
+    x = area.x - GAP * lettering.size / 2
+    for term, width in zip(terms, _widths(canvas, terms, lettering), strict=True):
+        place = FRect(x, area.y, width, area.h).inflate(0, min(ROW * lettering.size - area.h, 0))
+        _light(canvas, place, term, lettering)
+        _draw_number(canvas, term, place, lettering.size)
         x = place.right
 
 
-def in_one_row(equation: Equation) -> tuple[Term, ...]:
-    return equation.result, equation.relation, *equation.terms
-
-
-def draw_side_by_side(canvas: Canvas, area: FRect, equations: Sequence[Equation], style: Style) -> list[float]:
+def draw_side_by_side(canvas: Canvas, area: FRect, equations: Sequence[Equation], lettering: Lettering) -> list[float]:
     """Returns where each begins."""
-    widths = [columns_width(canvas, in_one_row(each), style) for each in equations]
-    gap = min((area.w - sum(widths)) / max(len(widths) - 1, 1), 4 * style.size)
+    widths = [columns_width(canvas, each.row, lettering) for each in equations]
+    gap = min((area.w - sum(widths)) / max(len(widths) - 1, 1), 4 * lettering.size)
     starts = [*itertools.accumulate((width + gap for width in widths[:-1]), initial=area.x)]
     for equation, x in zip(equations, starts, strict=True):
         if x > area.x:
             canvas.fill(FRect(x - gap / 2, area.y + 3, 1, area.h - 6), canvas.theme.rule)
-        draw_columns(canvas, FRect(x, area.y, 0, area.h), in_one_row(equation), style, equation.result)
+        draw_columns(canvas, FRect(x, area.y, 0, area.h), equation.row, lettering, equation.result)
     return starts
 
 
@@ -174,13 +174,13 @@ def draw_flowing(canvas: Canvas, area: FRect, groups: Sequence[Sequence[Term]], 
     return y + row
 
 
-def draw_result(canvas: Canvas, area: FRect, equation: Equation, style: Style, remark: str) -> None:
+def draw_result(canvas: Canvas, area: FRect, equation: Equation, lettering: Lettering, remark: str) -> None:
     """The large last line of an equation that is worked downwards."""
-    result, size = equation.result, min(style.size * 1.3, area.h / 1.35)
-    x = canvas.text(equation.relation.number, area.x, area.centery, style.size, canvas.theme.soft).right + 6
+    result, size = equation.result, min(lettering.size * 1.3, area.h / 1.35)
+    x = canvas.text(equation.relation.number, area.x, area.centery, lettering.size, canvas.theme.soft).right + 6
     width = 3 * size if result.number == HIDDEN else canvas.measure(result.number, size, "bold") + 8
     place = FRect(x, area.y, width, area.h)
-    _light(canvas, place, result, style)
+    _light(canvas, place, result, lettering)
     _draw_number(canvas, result, place, size, "bold")
     if canvas.measure(remark, BODY - 1) <= area.right - place.right - 8:
         canvas.text(remark, place.right + 8, area.centery + 1, BODY - 1, canvas.theme.soft)

@@ -16,7 +16,7 @@ from pygame.event import Event
 from sim.errors import InputError
 from sim.ui.drawing.canvas import Canvas
 from sim.ui.drawing.theme import THEMES
-from sim.ui.maps.maze_agent import draw_face
+from sim.ui.maps.marks import draw_face
 from sim.ui.window.session import FRAME_SECONDS, Session, blank_surface
 
 DEFAULT_SIZE = (1280, 720)

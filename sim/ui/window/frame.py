@@ -1,76 +1,56 @@
-"""Draws one whole frame."""
-
-from functools import partial
-from typing import TYPE_CHECKING, cast
+"""Draws the view of one whole frame."""
 
 from pygame import FRect
 
-from sim.app.app import App
 from sim.ui.drawing import layout
-from sim.ui.drawing.canvas import CENTRE, NOWHERE, Canvas, Line
+from sim.ui.drawing.canvas import CENTRE, NOWHERE, Canvas
 from sim.ui.drawing.theme import SMALL
-from sim.ui.panels.panel_view import draw_panel
-from sim.ui.window import bars, caption_bar, dialogs, hall
+from sim.ui.panels.panel import draw_panel
+from sim.ui.window import bars, hall
+from sim.ui.window.dialogs import draw_dialog
+from sim.ui.window.lesson_bar import draw_lesson_bar
+from sim.views.charts import Curve
+from sim.views.screen import HallView, LessonBar, WindowView
 
-if TYPE_CHECKING:  # Most windows need not wait for the lessons' format to load.
-    from sim.app.lessons.player import Player
 
-
-def draw(canvas: Canvas, app: App, beat: int | None = None) -> None:
-    """Given a `beat` that counts frames, the panels take turns: each repeats its picture in every other frame."""
-    canvas.hotspots, canvas.lines, pointer = [], [], canvas.pointer
-    if canvas.hall:
-        hall.draw_hall(canvas, app)
+def draw(canvas: Canvas, view: WindowView | HallView) -> None:
+    canvas.hotspots, canvas.curves, pointer = [], [], canvas.pointer
+    if isinstance(view, HallView):
+        hall.draw_hall(canvas, view)
         return
-    modal = app.dialog not in (None, "settings")
-    if modal:
+    if view.dialog:
         canvas.pointer = NOWHERE
-    places = layout.screen(canvas.area, len(app.visible), captioned=app.lesson is not None)
-
+    places = layout.screen(canvas.area, len(view.panels), captioned=isinstance(view.footer, LessonBar))
     _clear_margins(canvas, places)
-    _draw_header(canvas, places.header, app, None)
-    for panel, area in zip(app.visible, places.panels, strict=True):
-        canvas.panel = app.panels.index(panel)
-        turn = object() if beat is None else (beat + canvas.panel) // 2
-        canvas.repeat("panel", area, turn, partial(draw_panel, canvas, area, app, panel), again=beat is not None)
+    canvas.part(bars.draw_header, places.header, view.header)
+    for panel, area in zip(view.panels, places.panels, strict=True):
+        canvas.panel = panel.number
+        canvas.part(draw_panel, area, panel)
     canvas.panel = None
-    _draw_footer(canvas, places.footer, app)
-
-    canvas.pointer = pointer
-    if modal:
-        dialogs.draw_dialog(canvas, app)
-    _draw_tip(canvas)
-
-
-def lines_on_show(canvas: Canvas, app: App) -> list[Line]:
-    """The lines of every chart in the frame. They are drawn again on a new canvas, which has nothing to repeat."""
-    fresh = Canvas(canvas.surface.copy(), canvas.theme, canvas.density, canvas.hall)
-    draw(fresh, app)
-    return fresh.lines
-
-
-def draw_recording(canvas: Canvas, app: App, length: str) -> None:
-    """Adds the tag that says so, to a frame that the video has already taken."""
-    if canvas.hall:
-        hall.draw_recording(canvas, length)
-        return
-    _draw_header(canvas, layout.screen(canvas.area, 1, captioned=False).header, app, length)
-    _draw_tip(canvas)
-
-
-def _draw_header(canvas: Canvas, area: FRect, app: App, recording: str | None) -> None:
-    status = app.paused, app.speed, sorted(app.panel.shown), recording
-    name = "recording header" if recording else "header"
-    canvas.region(name, area, status, lambda: bars.draw_header(canvas, area, app, recording))
-
-
-def _draw_footer(canvas: Canvas, area: FRect, app: App) -> None:
-    if lesson := cast("Player | None", app.lesson):
-        state = caption_bar.appearance(app, lesson)
-        canvas.region("footer", area, state, lambda: caption_bar.draw_caption_bar(canvas, area, app, lesson))
+    if isinstance(view.footer, LessonBar):
+        canvas.part(draw_lesson_bar, places.footer, view.footer)
     else:
-        state = app.paused, app.notice and app.notice.text, app.greeting, app.offer
-        canvas.region("footer", area, state, lambda: bars.draw_footer(canvas, area, app))
+        canvas.part(bars.draw_footer, places.footer, view.footer)
+    canvas.pointer = pointer
+    if view.dialog:
+        draw_dialog(canvas, view.dialog)
+    _draw_tip(canvas)
+
+
+def curves_on_show(canvas: Canvas, view: WindowView | HallView) -> list[Curve]:
+    """Those that there is room for. They are drawn again on a new canvas, which has nothing to repeat."""
+    fresh = Canvas(canvas.surface.copy(), canvas.theme, canvas.density, canvas.style)
+    draw(fresh, view)
+    return fresh.curves
+
+
+def draw_recording(canvas: Canvas, view: WindowView | HallView, length: str) -> None:
+    """Adds the tag that says so, to a frame that the video has already taken."""
+    if isinstance(view, HallView):
+        hall.draw_recording(canvas, length)
+    else:
+        bars.draw_recording(canvas, layout.screen(canvas.area, 1, captioned=False).header, length)
+        _draw_tip(canvas)
 
 
 def _clear_margins(canvas: Canvas, places: layout.Screen) -> None:

@@ -6,32 +6,34 @@ from pygame import FRect, Surface
 
 from sim.ui.drawing.canvas import Canvas
 from sim.ui.window.hall_layout import Places
+from sim.views.marks import eased
 
 
 class Glide:
     """Each part is drawn at its new size, and its picture is scaled on the way there. Others fade in or out."""
 
-    def __init__(self) -> None:
+    def __init__(self, canvas: Canvas) -> None:
+        self._canvas = canvas
         self._shown: Places = {}  # Where each part was last seen.
         self._goal: Places = {}
         self._start: Places = {}
         self._leaving: list[tuple[Surface, FRect]] = []
 
-    def prepare(self, canvas: Canvas, places: Places) -> None:
+    def prepare(self, places: Places) -> None:
         """Called before the stage is cleared, while it still holds the last frame."""
+        canvas = self._canvas
         if places != self._goal:
             self._start, self._goal = _inked(canvas, self._shown), places
             self._leaving = [(_copy(canvas, place), place) for key, place in self._start.items() if key not in places]
 
-    def apply(self, canvas: Canvas, stage: FRect, share: float) -> None:
-        self._shown = self._goal
+    def apply(self, stage: FRect, share: float) -> None:
+        canvas, self._shown = self._canvas, self._goal
         if share >= 1 or not self._start:
             return
-        eased = share * share * (3 - 2 * share)
         ends = _inked(canvas, self._goal)
         pictures = {key: _copy(canvas, place) for key, place in ends.items()}
         canvas.fill(stage, canvas.theme.panel)
-        self._shown = {key: _between(self._start.get(key, place), place, eased) for key, place in ends.items()}
+        self._shown = {key: _between(self._start.get(key, place), place, eased(share)) for key, place in ends.items()}
         for picture, place in self._leaving:
             _paste(canvas, picture, place, 1 - 2 * share)
         for key, place in sorted(self._shown.items(), key=lambda item: item[0] in self._start):

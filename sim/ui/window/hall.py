@@ -1,128 +1,113 @@
 """The hall view: a title, the worlds as large as they will go, the parts that the point needs, and one sentence."""
 
-from typing import TYPE_CHECKING, cast
-
 from pygame import FRect
 
-from sim.app.app import App
-from sim.app.panel import Panel
 from sim.ui.drawing import layout, widgets
 from sim.ui.drawing.canvas import CENTRE, LEFT, RIGHT, Canvas
 from sim.ui.drawing.captions import draw_caption
 from sim.ui.drawing.theme import BODY, LARGE, TITLE, mix
-from sim.ui.maps import world_view
-from sim.ui.panels import charts, inspector
-from sim.ui.panels.equation import draw_equation
-from sim.ui.panels.names import distinct_names
+from sim.ui.drawing.zoom import zoomed
+from sim.ui.maps.slice import draw_slice
+from sim.ui.panels import inspector
+from sim.ui.panels.charts import draw_chart
+from sim.ui.panels.equation import draw_card
+from sim.ui.panels.models import draw_model
+from sim.ui.panels.world import draw_world
 from sim.ui.window.glide import Glide
-from sim.ui.window.hall_layout import LABEL, arrange
-
-if TYPE_CHECKING:
-    from sim.app.lessons.player import Player
+from sim.ui.window.hall_layout import LABEL, Places, arrange
+from sim.ui.window.lesson_bar import CAPTION_SIZES
+from sim.views.cards import Message, SweepCard, UpdateCard, WorkedCard
+from sim.views.charts import Chart
+from sim.views.details import Details
+from sim.views.models import ModelView
+from sim.views.screen import HallView, LessonBar, Notice, PanelName, Part
+from sim.views.slices import SliceView
 
 HEADER, CAPTION, MARGIN = 40, 66, 16
-CAPTION_SIZES = (18, 17, 16, 15, 14, 13, 12)
 
 
-def draw_hall(canvas: Canvas, app: App) -> None:
-    lesson = cast("Player | None", app.lesson)
+def draw_hall(canvas: Canvas, hall: HallView) -> None:
     header, rest = layout.take_top(canvas.area, HEADER)
-    footer, rest = layout.take_bottom(rest, CAPTION if lesson else MARGIN)
-    aspects = {app.panels.index(panel): world_view.aspect(panel) for panel in app.visible}
-    stage = rest.inflate(-2 * MARGIN, 0)
-    places = canvas.keep(
-        "places", (app.hall.view, aspects, tuple(stage)), lambda: arrange(stage, app.hall.view, aspects)
-    )
-    glide = canvas.keep("glide", None, Glide)
-    glide.prepare(canvas, places)
+    footer, rest = layout.take_bottom(rest, CAPTION if hall.lesson else MARGIN)
+    places = canvas.keep(_places, rest.inflate(-2 * MARGIN, 0), hall.layout, hall.aspects)
+    glide = canvas.keep(Glide)
+    glide.prepare(places)
 
     canvas.fill(canvas.area, canvas.theme.panel)
-    _draw_header(canvas, header.inflate(-2 * MARGIN, 0), app, lesson)
-    for (number, part), place in places.items():
-        canvas.panel = number
-        if number is None:
-            charts.draw_together(canvas, place, app)
-        else:
-            canvas.hotspot(place)
-            _draw_part(canvas, place, app, app.panels[number], part)
+    left, right = header.x + MARGIN, header.right - MARGIN
+    if hall.progress:
+        right = canvas.text(hall.progress, right, header.centery, BODY, canvas.theme.soft, RIGHT).x - 16
+    canvas.text(hall.title, left, header.centery, TITLE, face="bold", room=right - left)
+    for key, place in places.items():
+        canvas.panel = key[0]
+        canvas.hotspot(place)
+        _draw_part(canvas, place, hall.parts[key])
     canvas.panel = None
-    glide.apply(canvas, rest, app.hall.glide)
-    if lesson:
-        _draw_caption(canvas, footer, lesson)
-    if app.notice:
-        _draw_notice(canvas, app.notice.text, app.notice.is_error)
-    elif app.panel.script and app.panel.script.failure:
-        _draw_notice(canvas, app.panel.script.status, is_error=True)
+    glide.apply(rest, hall.glide)
+    if hall.lesson:
+        _draw_caption(canvas, footer, hall.lesson)
+    if hall.notice:
+        _draw_notice(canvas, hall.notice)
 
 
-def _draw_part(canvas: Canvas, area: FRect, app: App, panel: Panel, part: str) -> None:
-    lingering = app.paused or panel.motion.phase is not None
-    if panel.script and (why := panel.script.why_no_values) and part in ("map", "formula"):
-        canvas.paragraph(why, area, BODY, canvas.theme.soft)
-        return
+def _places(
+    canvas: Canvas, stage: FRect, parts: tuple[str, ...], aspects: tuple[tuple[int, float | None], ...]
+) -> Places:
+    return arrange(stage, parts, dict(aspects))
+
+
+def _draw_part(canvas: Canvas, area: FRect, part: Part) -> None:
     match part:
-        case "name":
-            _draw_name(canvas, area, app, panel)
-        case "world":
-            world_view.draw_world(canvas, area, panel, lingering)
-        case "map":
-            world_view.draw_map(canvas, area, panel, lingering)
-        case "details":
-            inspector.draw_details(canvas, area, panel)
-        case "model":
-            world_view.draw_model(canvas, area, panel, lingering)
-        case "formula":
-            draw_equation(canvas, area, panel)
-        case "curve":
-            charts.draw_progress(canvas, area, panel)
-        case "errors":
-            charts.draw_errors(canvas, area, panel)
+        case str():
+            canvas.paragraph(part, area, BODY, canvas.theme.soft)
+        case PanelName():
+            _draw_name(canvas, area, part)
+        case SliceView():
+            draw_slice(canvas, area, part)
+        case Details():
+            canvas.part(inspector.draw_large, area, part)
+        case ModelView():
+            _draw_model(canvas, area, part)
+        case Message() | UpdateCard() | WorkedCard() | SweepCard():
+            canvas.part(draw_card, area, part)
+        case Chart():
+            draw_chart(canvas, area, part)
+        case _:
+            draw_world(canvas, area, part)
 
 
-def _count(panel: Panel) -> str:
-    if panel.iteration:
-        return f"sweep {panel.iteration.sweeps:,}"
-    return "greedy run" if panel.live_run.greedy else f"episode {panel.run.episode_number:,}"
+def _draw_model(canvas: Canvas, area: FRect, model: ModelView) -> None:
+    if not model.stretches and area.h > 130:
+        area = area.inflate(min(1.4 * area.h - area.w, 0), 0)
+    with zoomed(canvas, area, (190, 130), 1.7) as (large, room):
+        draw_model(large, room, model)
 
 
-def _draw_header(canvas: Canvas, area: FRect, app: App, lesson: "Player | None") -> None:
-    panel, right = app.panel, area.right
-    if len(app.visible) == 1:
-        name = f"{distinct_names(app.panels)[app.focus]} · " if lesson and len(app.panels) > 1 else ""
-        right = canvas.text(name + _count(panel), right, area.centery, BODY, canvas.theme.soft, RIGHT).x - 16
-    title = lesson.script.title if lesson else "TD Lab"
-    if not lesson and len(app.visible) == 1:
-        title = f"{(panel.iteration or panel.run.algorithm).title} · {panel.world.title}"
-    title = f"{panel.script.script.path.name} in {panel.world.title}" if panel.script else title
-    canvas.text(title, area.x, area.centery, TITLE, face="bold", room=right - area.x)
-
-
-def _draw_name(canvas: Canvas, area: FRect, app: App, panel: Panel) -> None:
-    place, left = app.visible.index(panel), area.x
-    if "curves" in app.hall.view:
-        canvas.dot(left + 5, area.centery, 5, canvas.theme.compared[place])
+def _draw_name(canvas: Canvas, area: FRect, name: PanelName) -> None:
+    left, beside = area.x, area.h > 2 * LABEL
+    if name.ink:
+        canvas.dot(left + 5, area.centery, 5, canvas.colour(name.ink))
         left += 16
-    beside = area.h > 2 * LABEL
     x, y = (left, area.centery + 20) if beside else (area.right, area.centery)
-    count = canvas.text(_count(panel), x, y, BODY - 1, canvas.theme.soft, LEFT if beside else RIGHT)
+    count = canvas.text(name.progress, x, y, BODY - 1, canvas.theme.soft, LEFT if beside else RIGHT)
     room = (area.right if beside else count.x) - left - 8
-    canvas.text(distinct_names(app.visible)[place], left, area.centery, LARGE - 1, face="bold", room=room)
+    canvas.text(name.name, left, area.centery, LARGE - 1, face="bold", room=room)
 
 
-def _draw_caption(canvas: Canvas, area: FRect, lesson: "Player") -> None:
+def _draw_caption(canvas: Canvas, area: FRect, lesson: LessonBar) -> None:
     theme, room = canvas.theme, area.inflate(-4 * MARGIN, -8)
-    draw_caption(canvas, lesson.caption, room, CAPTION_SIZES, theme.soft if lesson.taken_over else None, CENTRE)
+    draw_caption(canvas, lesson.caption.text, room, CAPTION_SIZES, canvas.colour(lesson.caption.ink), CENTRE)
     canvas.hotspot(area, ("next_scene",))
     for scene, mark in enumerate(layout.columns(FRect(area.x, area.bottom - 2, area.w, 2), lesson.scenes, 1)):
         canvas.fill(mark, theme.rule if scene <= lesson.scene else theme.panel)
         canvas.hotspot(mark.inflate(0, 12), ("scene", scene))
 
 
-def _draw_notice(canvas: Canvas, text: str, is_error: bool) -> None:
-    theme = canvas.theme
-    card = FRect(MARGIN, 4, canvas.area.w - 2 * MARGIN, 14 + 16 * min(len(canvas.wrap(text, canvas.area.w - 60)), 3))
-    canvas.box(card, mix(theme.panel, theme.bad if is_error else theme.accent, 0.25), 8)
-    canvas.paragraph(text, card.inflate(-24, -10))
+def _draw_notice(canvas: Canvas, notice: Notice) -> None:
+    lines = min(len(canvas.wrap(notice.text, canvas.area.w - 60)), 3)
+    card = FRect(MARGIN, 4, canvas.area.w - 2 * MARGIN, 14 + 16 * lines)
+    canvas.box(card, mix(canvas.theme.panel, canvas.colour(notice.ink), 0.25), 8)
+    canvas.paragraph(notice.text, card.inflate(-24, -10))
     canvas.hotspot(card, ("dismiss",))
 
 

@@ -4,7 +4,6 @@ import itertools
 
 from pygame import FRect
 
-from sim.app.hall import View
 from sim.ui.drawing import layout
 
 GAP = 12
@@ -17,19 +16,21 @@ SCENE_SHARE = 0.34  # Of a room, for the moving world when its value map is ther
 Places = dict[tuple[int | None, str], FRect]  # By panel, or None for all, and part.
 
 
-def arrange(stage: FRect, view: View, aspects: dict[int, float | None]) -> Places:
+def arrange(stage: FRect, parts: tuple[str, ...], aspects: dict[int, float | None]) -> Places:
     """`aspects` has each world's width over its height, or None for one that moves above a map of its values."""
-    options = [_arranged(stage, view, aspects, *way) for way in itertools.product((False, True), repeat=2)]
+    options = [_arranged(stage, parts, aspects, *way) for way in itertools.product((False, True), repeat=2)]
     return max(options, key=lambda places: _worth(places, aspects))
 
 
-def _arranged(stage: FRect, view: View, aspects: dict[int, float | None], stacked: bool, beside: bool) -> Places:
+def _arranged(
+    stage: FRect, parts: tuple[str, ...], aspects: dict[int, float | None], stacked: bool, beside: bool
+) -> Places:
     places: Places = {}
-    pictured = [part for part in ("world", "map") if part in view]
-    own = [part for part in view if part in SIDE_HEIGHTS and part != "curves"]
-    if "curves" in view and not (pictured or own):
+    pictured = [part for part in ("world", "map") if part in parts]
+    own = [part for part in parts if part in SIDE_HEIGHTS and part != "curves"]
+    if "curves" in parts and not (pictured or own):
         return {(None, "curves"): stage}
-    if "curves" in view:
+    if "curves" in parts:
         places[None, "curves"], stage = _take_side(stage, ["curves"], beside)
     rooms = (layout.rows if stacked else layout.columns)(stage, len(aspects), GAP if stacked else 1.6 * GAP)
     for (panel, aspect), room in zip(aspects.items(), rooms, strict=True):

@@ -12,12 +12,16 @@ from pygame import Surface
 from pygame.event import Event
 
 from sim.app.app import App
+from sim.app.viewing.screen import screen_view
 from sim.files import fresh_path, replacing
 from sim.ui.drawing.canvas import Canvas
+from sim.ui.drawing.style import DESK, HALL, Style
 from sim.ui.drawing.theme import THEMES
 from sim.ui.input.events import Controls
 from sim.ui.video.recorder import Recorder
 from sim.ui.window import frame
+from sim.ui.window.rendering import display_for_drawing
+from sim.views.screen import HallView, WindowView
 
 FRAME_SECONDS = 1 / 60
 TIMED_FRAMES = 100_000
@@ -48,8 +52,17 @@ class Session:
     def surface(self) -> Surface:
         return self.canvas.surface
 
+    @property
+    def _style(self) -> Style:
+        return HALL if self.app.in_hall else DESK
+
+    def view(self, beat: int | None = None) -> WindowView | HallView:
+        return screen_view(self.app, self.canvas.pointed(), beat, display_for_drawing)
+
     def resize(self, surface: Surface, density: float = 1.0) -> None:
-        self.canvas, self.density = Canvas(surface, THEMES[self.app.theme], density, self.app.in_hall), density
+        hotspots, self.density = self.canvas.hotspots, density
+        self.canvas = Canvas(surface, THEMES[self.app.theme], density, self._style)
+        self.canvas.hotspots = hotspots  # Until the next picture, the pointer is over the old one.
 
     def frame(self, events: Iterable[Event] = (), seconds: float = FRAME_SECONDS) -> None:
         self.advance(events, seconds)
@@ -68,14 +81,17 @@ class Session:
         began, waited = time.perf_counter(), app.jobs.waited
         app.inspect(None if whole or self._touched else self._simulated_time)
         self._touched = False
-        if self.canvas.theme is not THEMES[app.theme] or self.canvas.hall != app.in_hall:
+        if self.canvas.theme is not THEMES[app.theme] or self.canvas.style is not self._style:
             self.resize(self.surface, self.density)
         x, y = self.controls.pointer
         self.canvas.pointer = x / self.canvas.scale, y / self.canvas.scale
-        frame.draw(self.canvas, app, beat)
+        pointed = self.canvas.pointed()
+        frame.draw(self.canvas, view := self.view(beat))
+        if self.canvas.pointed() != pointed:  # The picture has changed under the pointer.
+            frame.draw(self.canvas, view := self.view())
         if self.take_request("screenshot"):
             self._screenshot()
-        self._record()
+        self._record(view)
         self.frame_seconds.append(time.perf_counter() - began - (app.jobs.waited - waited))
         if len(self.frame_seconds) > 2 * TIMED_FRAMES:
             del self.frame_seconds[:TIMED_FRAMES]
@@ -102,7 +118,7 @@ class Session:
     def _now(self) -> float:
         return self._simulated_time if self.app.jobs.simulated else time.perf_counter()
 
-    def _record(self) -> None:
+    def _record(self, view: WindowView | HallView) -> None:
         asked, now = self.take_request("record"), self._now()
         if self.recorder and (asked or self.recorder.message.done()):  # Done unasked, it has failed.
             self._stop_recording()
@@ -111,7 +127,7 @@ class Session:
                 self.recorder = Recorder(self.surface.size, now, self.app.jobs.simulated)
         if self.recorder:
             self.recorder.capture(self.surface, now)
-            frame.draw_recording(self.canvas, self.app, self.recorder.length(now))
+            frame.draw_recording(self.canvas, view, self.recorder.length(now))
 
     def _stop_recording(self) -> None:
         if self.recorder:

@@ -17,9 +17,11 @@ from agents.jit.intrinsics import either, fma
 from agents.jit.rng import Random
 from agents.jit.trigonometry import cos_sin
 from agents.values.model import Array
+from sim.numerals import fixed
 from sim.settings import Choices, Settings
+from sim.views.scenes import PoleScene
 from sim.worlds.control.cartpole_defaults import cartpole_defaults, speed_ranges
-from sim.worlds.world import Variable, World
+from sim.worlds.world import State, Variable, World
 
 GRAVITY = 9.8
 POLE_MASS = 0.1
@@ -107,6 +109,8 @@ class CartPole(World):
     solved_return = 475.0
     map_axes = (Pose._fields.index("angle"), Pose._fields.index("spin"))
     return_label = "Steps upright"
+    gains_only = True
+    action_verb = "push"
 
     def __init__(self) -> None:
         self.header = {}
@@ -129,6 +133,16 @@ class CartPole(World):
 
     def simulator(self, settings: Settings) -> CartPoleSimulator:
         return CartPoleSimulator(np.zeros(VARIABLES))
+
+    def scene(self, state: State) -> PoleScene:
+        pose = Pose(*state)
+        return PoleScene(pose.position, pose.angle, has_failed(pose), TRACK_LIMIT, ANGLE_LIMIT)
+
+    def follow(self, state: State, action: int) -> tuple[float, State, bool]:
+        return CartPoleSimulator(np.array(state)).peek(action, 0)[1:]
+
+    def outcome_name(self, settings: Settings, state: State, reward: float, next_state: State, terminated: bool) -> str:
+        return "it falls" if terminated else f"ω {fixed(math.degrees(Pose(*next_state).spin), 0)}°/s"
 
     def controller(self) -> Array:
         """Push towards the side that the pole is falling to. It never fails, so no policy earns more."""

@@ -17,8 +17,9 @@ from agents.jit.decorators import compiled, inline
 from agents.jit.rng import Random
 from agents.values.model import Array
 from sim.settings import Choices, Settings
+from sim.views.scenes import HillScene
 from sim.worlds.control.mountain_car_defaults import mountain_car_defaults
-from sim.worlds.world import Variable, World
+from sim.worlds.world import State, Variable, World
 
 FORCE = 0.001
 GRAVITY = 0.0025
@@ -104,6 +105,13 @@ class MountainCar(World):
 
     def simulator(self, settings: Settings) -> MountainCarSimulator:
         return MountainCarSimulator(np.zeros(len(VARIABLES)))
+
+    def scene(self, state: State) -> HillScene:
+        car = Car(*state)
+        return HillScene(car.position, has_arrived(car), (LEFT_END, RIGHT_END), GOAL)
+
+    def follow(self, state: State, action: int) -> tuple[float, State, bool]:
+        return MountainCarSimulator(np.array(state)).peek(action, 0)[1:]
 
     def controller(self) -> Array:
         """Push the way that the car moves, and turn a little early. It takes 106 steps: good, but not the best."""

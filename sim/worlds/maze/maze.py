@@ -10,18 +10,21 @@ import numpy as np
 
 from agents.values.model import Array
 from sim.errors import InputError
+from sim.numerals import plain
 from sim.settings import Choices, Settings
 from sim.worlds.maze.defaults import maze_defaults
 from sim.worlds.transitions import OUTCOME, TableSimulator, TransitionTable, simulate
-from sim.worlds.world import Variable, World, axis
+from sim.worlds.world import State, Variable, World, axis
 
 MAX_SIDE = 300
 CLIFF_REWARD = -100.0
 LEFT, DOWN, RIGHT, UP = range(4)
 ARROWS = ("←", "↓", "→", "↑")
+WAYS = ("left", "down", "right", "up")
 OFFSETS = ((0, -1), (1, 0), (0, 1), (-1, 0))  # Rows down and columns right, for each move.
 LETTERS = "ABDEIJKLMNOPQRTUVWYZ"  # One for each teleport. The others are built-in symbols of a maze file.
 MAX_CHANGES = 20
+LONGEST_ROW = 12  # A maze of one row that is longer than this is a chain.
 
 Place = tuple[int, int]  # A row and a column.
 
@@ -66,6 +69,7 @@ class Maze(World):
 
     def __post_init__(self) -> None:
         self.shape = self.cells.shape
+        self.is_chain = len(self.cells) == 1 and self.cells.size > LONGEST_ROW
 
     @property
     def live(self) -> Array:
@@ -140,6 +144,30 @@ class Maze(World):
 
     def table(self, settings: Settings) -> TransitionTable:
         return transitions(self, settings.slip, settings.living_reward)
+
+    def exit_rewards(self) -> tuple[float, float]:
+        return float(self.rewards.min()), float(self.rewards.max())
+
+    def fell(self, reward: float, terminated: bool, living_reward: float) -> bool:
+        """Whether a move that paid this went over a cliff."""
+        return not terminated and reward == CLIFF_REWARD not in (living_reward, self.bump_reward)
+
+    def why_no_value(self, state: int) -> str:
+        if self.cells.flat[state] == Cell.WALL:
+            return "A wall. A move into it stays put."
+        if self.cells.flat[state] == Cell.CLIFF:
+            return f"A cliff. Entering it pays {plain(CLIFF_REWARD)} and leads back to the start."
+        reward = plain(self.rewards.flat[state], signed=True)
+        return f"An exit. Entering it pays {reward} and ends the episode, so it is itself worth 0."
+
+    def outcome_name(self, settings: Settings, state: State, reward: float, next_state: State, terminated: bool) -> str:
+        if terminated:
+            return super().outcome_name(settings, state, reward, next_state, terminated)
+        if self.fell(reward, terminated, settings.living_reward):
+            return "cliff"
+        (row, column), here = (divmod(int(each), self.cells.shape[1]) for each in (next_state, state))
+        way = row - here[0], column - here[1]
+        return WAYS[OFFSETS.index(way)] if way in OFFSETS else f"to {row + 1}, {column + 1}" if any(way) else "stays"
 
 
 # An edit leaves most of a table as it was. These are the latest, by all that they depend on besides the cells.

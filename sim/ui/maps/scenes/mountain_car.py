@@ -6,24 +6,10 @@ from typing import NamedTuple
 import numpy as np
 from pygame import FRect, Vector2
 
-from agents.algorithm import td_target
-from sim.app.panel import Panel
-from sim.numerals import precise
 from sim.ui.drawing.canvas import CENTRE, Canvas
 from sim.ui.drawing.sprites import Point
 from sim.ui.drawing.theme import SMALL, mix
-from sim.ui.maps.scenes.between_steps import state_on_screen
-from sim.worlds.control.mountain_car import (
-    ACTIONS,
-    COAST,
-    GOAL,
-    LEFT_END,
-    RIGHT_END,
-    STEP_REWARD,
-    Car,
-    drive,
-    has_arrived,
-)
+from sim.views.scenes import HillScene, WorldPicture
 
 # The car from the side, in units ahead of its middle and above the road.
 BODY = ((-15, 4), (-15.5, 10), (-11, 11), (-7.5, 17), (3, 17), (8, 11.5), (15, 9.5), (16, 4))
@@ -38,9 +24,11 @@ class Hill(NamedTuple):
 
     area: FRect
     unit: float
+    left: float  # The positions of its ends.
+    right: float
 
     def at(self, position: float) -> Vector2:
-        across, up = (position - LEFT_END) / (RIGHT_END - LEFT_END), (math.sin(3 * position) + 1) / 2
+        across, up = (position - self.left) / (self.right - self.left), (math.sin(3 * position) + 1) / 2
         return Vector2(self.area.x + across * self.area.w, self.area.bottom - up * self.area.h)
 
     def under_wheels(self, position: float) -> tuple[Vector2, Vector2]:
@@ -58,63 +46,47 @@ class Hill(NamedTuple):
         return x, y
 
 
-def draw_mountain_car(canvas: Canvas, area: FRect, panel: Panel) -> None:
-    car, last, theme = Car(*state_on_screen(panel)), panel.live_run.last, canvas.theme
+def draw_mountain_car(canvas: Canvas, area: FRect, car: HillScene, picture: WorldPicture) -> None:
     tall = area.h > area.w * 0.8  # Then the hill passes under the return, and can be wider and steeper.
     left, right = (20, 12) if tall else MARGINS
     unit, width = min(area.h / 135, area.w / (260 if tall else 340), 2.0), min(area.w - left - right, 3.2 * area.h)
     road = FRect(0, 0, width, min(area.h - 34 * unit - 16, (0.55 if tall else STEEPEST) * width))
     road.midbottom = area.centerx + (left - right) / 2, area.bottom - 16
-    hill = Hill(road, unit)
+    hill = Hill(road, unit, *car.ends)
     _draw_hill(canvas, hill, area.bottom - 6)
-    _draw_flag(canvas, hill)
+    _draw_flag(canvas, hill, car.goal)
     _draw_car(canvas, hill, car)
-    if panel.run.algorithm.looks_ahead and panel.live_run.can_run:
-        _draw_lookahead(canvas, hill, panel)
-    if last is not None and (throttle := last.action - COAST):
+    middle, y = hill.at(-math.pi / 6).x, road.y - 34 * unit + 14
+    for throttle, (name, (worth, ink)) in enumerate(picture.lookahead, -1):  # They go in the sky above the valley.
+        canvas.text(name, middle + 52 * throttle, y, SMALL, canvas.colour(ink), CENTRE)
+        canvas.text(worth, middle + 52 * throttle, y + 15, SMALL, canvas.colour(ink), CENTRE, "bold", room=50)
+    if force := picture.force:
         # The arrow pushes from behind. Its direction is rounded, since each one is drawn once and kept.
-        x, y = throttle * hill.forward(car.position)
-        place, colour = hill.beside(car.position, -throttle * 28, 11), theme.better if last.by_hand else theme.text
-        canvas.arrow(*place, 22 * unit, (round(x, 1), round(y, 1)), colour)
+        (x, y), place = force.way * hill.forward(car.position), hill.beside(car.position, -force.way * 28, 11)
+        canvas.arrow(*place, 22 * unit, (round(x, 1), round(y, 1)), canvas.colour(force.ink))
 
 
 def _draw_hill(canvas: Canvas, hill: Hill, floor: float) -> None:
     theme, unit = canvas.theme, hill.unit
-    road = [(point.x, point.y) for point in map(hill.at, np.linspace(LEFT_END, RIGHT_END, 61))]
+    road = [(point.x, point.y) for point in map(hill.at, np.linspace(hill.left, hill.right, 61))]
     canvas.polygon([*road, (hill.area.right, floor), (hill.area.left, floor)], mix(theme.well, theme.soft, 0.18))
     canvas.path(road, theme.soft, 1.5)
     x, y = road[0]
     canvas.box(FRect(x - 4 * unit, y - 14 * unit, 4 * unit, floor - y + 14 * unit), theme.wall, 1.5)
 
 
-def _draw_flag(canvas: Canvas, hill: Hill) -> None:
-    (x, y), unit = hill.at(GOAL), hill.unit
+def _draw_flag(canvas: Canvas, hill: Hill, goal: float) -> None:
+    (x, y), unit = hill.at(goal), hill.unit
     top = y - 27 * unit
     canvas.polygon([(x, top), (x + 15 * unit, top + 5.5 * unit), (x, top + 11 * unit)], canvas.theme.good)
     canvas.line((x, y), (x, top), canvas.theme.text, 1.5 * unit)
 
 
-def _draw_car(canvas: Canvas, hill: Hill, car: Car) -> None:
+def _draw_car(canvas: Canvas, hill: Hill, car: HillScene) -> None:
     theme = canvas.theme
-    for outline, colour in ((BODY, theme.good if has_arrived(car) else theme.accent), (WINDOW, theme.well)):
+    for outline, colour in ((BODY, theme.good if car.arrived else theme.accent), (WINDOW, theme.well)):
         canvas.polygon([hill.beside(car.position, *corner) for corner in outline], colour)
     for ahead in (-AXLE, AXLE):
         axle = hill.beside(car.position, ahead, WHEEL + 0.5)
         canvas.dot(*axle, WHEEL * hill.unit, theme.text)
         canvas.dot(*axle, 1.5 * hill.unit, theme.well)
-
-
-def _draw_lookahead(canvas: Canvas, hill: Hill, panel: Panel) -> None:
-    """Each throttle, tried and undone, with its r + γ V(s′), in the sky above the valley."""
-    cars = [drive(Car(*panel.live_run.present), action) for action in range(len(ACTIONS))]
-    if (rows := panel.live_run.values(cars)) is None:
-        return
-    worth = [
-        td_target(STEP_REWARD, panel.settings.gamma, value, has_arrived(car)).value
-        for car, value in zip(cars, rows[:, 0], strict=True)
-    ]
-    middle, y = hill.at(-math.pi / 6).x, hill.area.y - 34 * hill.unit + 14
-    for action, value in enumerate(worth):
-        x, colour = middle + 52 * (action - COAST), canvas.theme.good if value == max(worth) else canvas.theme.soft
-        canvas.text(ACTIONS[action], x, y, SMALL, colour, CENTRE)
-        canvas.text(precise(value), x, y + 15, SMALL, colour, CENTRE, "bold", room=50)

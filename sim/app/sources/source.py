@@ -1,0 +1,123 @@
+"""The interface that a learner, exact sweeps and a script share: they advance, step back, reset and give views."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+
+import numpy as np
+
+from agents.values.model import Array
+from sim.app.panel import Panel
+from sim.app.sources.playback import Playback
+from sim.numerals import few_digits
+from sim.run.exact_values import ExactValues
+from sim.views.cards import Card
+from sim.views.cells import CellValues
+from sim.views.controls import SliderRow
+from sim.views.details import CellTable, Column
+from sim.views.ink import Label
+from sim.views.marks import Spot
+from sim.views.screen import Head
+
+Work = Callable[[float], None]  # Learns for up to so many seconds.
+
+
+class Source(ABC):
+    """It holds nothing of its own, so one can be made whenever it is needed."""
+
+    def __init__(self, panel: Panel) -> None:
+        self.panel = panel
+
+    # Time
+
+    @property
+    @abstractmethod
+    def steps(self) -> int:
+        """How many steps, or sweeps, it has made."""
+
+    @property
+    @abstractmethod
+    def stopped(self) -> bool: ...
+
+    @property
+    @abstractmethod
+    def real_seconds(self) -> float:
+        """How long one step lasts at speed ×1."""
+
+    @abstractmethod
+    def step(self) -> None:
+        """Takes one step now, or says why it cannot."""
+
+    @abstractmethod
+    def advance(self, steps: int) -> Work | None:
+        """Takes as many of these steps as suit one frame, or returns them as work if they would hold it up."""
+
+    @abstractmethod
+    def back(self) -> None: ...
+
+    @abstractmethod
+    def reset(self) -> None: ...
+
+    # Views
+
+    @property
+    @abstractmethod
+    def title(self) -> str: ...
+
+    @property
+    @abstractmethod
+    def progress(self) -> str:
+        """Such as "episode 12"."""
+
+    @property
+    def why_no_values(self) -> str | None:
+        return None
+
+    @property
+    @abstractmethod
+    def by_action(self) -> bool:
+        """Whether it has a value for each action, or one for each state."""
+
+    @property
+    @abstractmethod
+    def goal(self) -> ExactValues | None:
+        """The exact values that it is heading for, if they are known."""
+
+    @abstractmethod
+    def playback(self) -> Playback | None:
+        """How far the picture of the agent's last step has got. None if there is no agent."""
+
+    @abstractmethod
+    def head(self) -> Head: ...
+
+    @abstractmethod
+    def values(self) -> CellValues:
+        """Its arrays may be the source's own, which change."""
+
+    @abstractmethod
+    def subject(self) -> Spot:
+        """The pinned cell, or else the one last updated."""
+
+    @abstractmethod
+    def numbers(self, spot: Spot, title: str) -> CellTable:
+        """For a cell in which the agent can act."""
+
+    @abstractmethod
+    def card(self, in_hall: bool) -> Card: ...
+
+    @abstractmethod
+    def controls(self) -> SliderRow | Label: ...
+
+
+def legal_actions(panel: Panel, state: int) -> list[int]:
+    table, every = panel.run.table, list(range(panel.run.actions))
+    return every if table is None or table.legal is None else np.flatnonzero(table.legal[state]).tolist() or every
+
+
+def action_rows(panel: Panel, actions: list[int], chosen: int) -> tuple[Label, ...]:
+    names = panel.world.actions(panel.settings)
+    return tuple(Label(names[action], "accent" if action == chosen else "text") for action in actions)
+
+
+def column(heading: str, numbers: Array, known: Array | bool = True, signed: bool = False) -> Column:
+    pairs = zip(numbers.tolist(), np.broadcast_to(known, numbers.shape).tolist(), strict=True)
+    return Column(heading, tuple(few_digits(number, signed) if seen else "–" for number, seen in pairs))

@@ -1,0 +1,1 @@
+"""Reads the app into the views of one frame. Reading changes nothing that is learned."""

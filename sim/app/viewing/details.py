@@ -1,0 +1,118 @@
+"""One cell in full, and what stands beside it."""
+
+from collections import defaultdict
+
+import numpy as np
+
+from sim.app.panel import Panel
+from sim.app.viewing.looking import Looking
+from sim.app.viewing.maze_marks import queue_front
+from sim.app.viewing.models import model_view
+from sim.numerals import plain, precise
+from sim.views.cells import CellValues
+from sim.views.details import Bar, CellTable, Details, Outcomes, Queue, StartValue
+from sim.views.ink import Label
+from sim.views.marks import Spot
+
+SHARING_AGENTS = (
+    "binned",
+    "linear",
+    "neural",
+)  # Their states share weights, so they have more inside than a map shows.
+
+
+def of_cell(looking: Looking) -> Details:
+    """The cell under the pointer, or else the pinned one, or else the one last updated, and where its action leads."""
+    spot = looking.pointed or looking.source.subject()
+    return Details(_cell_table(looking, spot), _outcomes(looking.panel, spot))
+
+
+def beside_maze(looking: Looking, cells: CellValues) -> Details:
+    details, chosen = of_cell(looking)._replace(key=cells.key), looking.pointed or looking.panel.pinned
+    if cells.signed and not looking.pointed:
+        return details._replace(more=_start_value(looking.panel, cells))
+    if chosen or not looking.source.playback():
+        return details
+    if queue := _queue(looking):
+        return details._replace(more=queue)
+    return details._replace(more=model_view(looking)) if looking.panel.settings.agent in SHARING_AGENTS else details
+
+
+def beside_picture(looking: Looking) -> Details:
+    panel = looking.panel
+    is_plain_table = panel.settings.agent == "tabular" and panel.world.shape is not None
+    if looking.pointed or panel.pinned or is_plain_table or not looking.source.playback():
+        return of_cell(looking)
+    return Details(None, model_view(looking))
+
+
+def in_hall(looking: Looking) -> Details:
+    details, cells = of_cell(looking._replace(pointed=None)), looking.source.values()
+    if cells.signed:
+        return details._replace(more=_start_value(looking.panel, cells))
+    return details if looking.panel.pinned else details._replace(more=_queue(looking) or details.more)
+
+
+def _cell_table(looking: Looking, spot: Spot) -> CellTable:
+    panel, table, value_map = looking.panel, looking.panel.run.table, looking.panel.live_run.value_map
+    state = int(value_map.ids[value_map.grid[spot.place]])
+    if table is not None and not table.live[state]:
+        return CellTable(_title(panel, spot), panel.run.layout.why_no_value(state))
+    return looking.source.numbers(spot, _title(panel, spot))
+
+
+def _title(panel: Panel, spot: Spot) -> str:
+    value_map = panel.live_run.value_map
+    if value_map.is_grid:
+        return f"Row {spot.row + 1}, column {spot.column + 1}"
+    if panel.world.state_names:
+        return panel.world.state_names[value_map.grid[spot.place]]
+    variables, state = panel.world.variables(panel.settings), value_map.states[value_map.grid[spot.place]]
+    if value_map.bins is None:
+        state = np.unravel_index(state, value_map.counts)
+    shown = [(variables[axis], state[axis]) for axis in value_map.axes if axis < len(variables)]
+    return ", ".join(
+        f"{each.symbol} {value if value_map.bins is None else plain(round(value * each.shown_scale, 3))}{each.unit}"
+        for each, value in shown
+    )
+
+
+def _outcomes(panel: Panel, spot: Spot) -> Outcomes | None:
+    world, table, value_map = panel.run.layout, panel.run.table, panel.live_run.value_map
+    state = value_map.states[value_map.grid[spot.place]]
+    if table is None:
+        outcomes = [(1.0, *outcome)] if (outcome := world.follow(state, spot.action)) else []
+    else:
+        fields = ["chance", "reward", "next_state", "terminated"]
+        outcomes = table.outcomes[state, spot.action][fields].tolist() if table.live[state] else []
+    chances: dict[str, float] = defaultdict(float)
+    for chance, reward, next_state, terminated in outcomes:
+        chances[world.outcome_name(panel.settings, state, reward, next_state, terminated)] += chance
+    bars = tuple(
+        Bar(name, chance, f"{chance:.0%}" if chance >= 0.01 else precise(chance))
+        for name, chance in sorted(chances.items(), key=lambda each: -each[1])
+        if name and chance
+    )
+    return Outcomes(f"Where {world.actions(panel.settings)[spot.action]} leads", bars) if bars else None
+
+
+def _start_value(panel: Panel, cells: CellValues) -> StartValue:
+    exact, greedy, algorithm = panel.live_run.exact, panel.answers.greedy_value, panel.run.algorithm
+    assert exact is not None and cells.wrong is not None
+    best, wrong = Label(precise(exact.start_value)), int(cells.wrong.sum())
+    lines = [("greedy policy", Label("…" if greedy is None else precise(greedy))), ("best policy", best)]
+    lines = [("this policy", best)] if algorithm.predicts else lines
+    return StartValue(
+        (*lines, *[("wrong arrows", Label(f"{wrong:,}", "bad" if wrong else "good"))] * algorithm.by_action)
+    )
+
+
+def _queue(looking: Looking) -> Queue | None:
+    panel, playback = looking.panel, looking.source.playback()
+    if playback is None or panel.live_run.greedy or not panel.run.queue(1):
+        return None
+    front, names, bars = queue_front(panel, playback), panel.world.actions(panel.settings), []
+    for cell, action, priority in front:
+        row, column = panel.live_run.value_map.place(cell)
+        bars.append(Bar(f"{row + 1}, {column + 1} {names[action]}", priority / front[0].priority, precise(priority)))
+    return Queue((*bars,))

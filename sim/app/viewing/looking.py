@@ -1,0 +1,52 @@
+"""How a panel is being looked at, and what all its maps read in the same way."""
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from typing import NamedTuple
+
+from agents.values.model import Array
+from sim.app.panel import Panel
+from sim.app.sources import Source, colour_scales, source_of
+from sim.views.cells import CellValues
+from sim.views.marks import Spot
+
+ForRendering = Callable[[], AbstractContextManager[object]]  # Gives a world a display to draw itself on.
+
+
+class Looking(NamedTuple):
+    source: Source
+    in_hall: bool
+    lingering: bool  # There is time to read what would only flicker at speed.
+    pointed: Spot | None
+    for_rendering: ForRendering
+
+    @property
+    def panel(self) -> Panel:
+        return self.source.panel
+
+    @property
+    def steps_are_seen(self) -> bool:
+        """Whether single steps last long enough to be marked."""
+        return self.lingering or self.panel.motion.duration > 0
+
+
+def cell_values(source: Source) -> CellValues:
+    """With arrays of its own, which later steps leave alone. Panels that are compared share a scale."""
+    panel, cells = source.panel, source.values()
+    if panel.compared:
+        others = [source_of(each).values() for each in panel.compared]
+        alike = [each.scale for each in others if each.signed == cells.signed]
+        cells = cells._replace(scale=colour_scales.shared(cells.scale, alike))
+    copies: dict[int, Array] = {id(each): each for each in cells if hasattr(each, "copy")}  # type: ignore[misc]
+    copies = {key: array.copy() for key, array in copies.items()}
+    is_read = bool(panel.live_run.value_map.passes)  # Until then, the agent's values are not known.
+    return CellValues._make(copies.get(id(each), each) for each in cells)._replace(
+        numbers=is_read and (cells.signed or bool(panel.shown & {"q", "v"})),
+        arrows=is_read and "policy" in panel.shown,
+    )
+
+
+def trouble(panel: Panel, otherwise: str = "") -> str:
+    """What is wrong with the world, if anything."""
+    words = panel.answers.warning.value or panel.answers.exact.problem or otherwise
+    return words[:1].upper() + words[1:]

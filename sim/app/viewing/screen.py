@@ -1,0 +1,38 @@
+"""The view of a whole frame."""
+
+from contextlib import nullcontext
+
+from sim.app.app import App
+from sim.app.panel import Panel
+from sim.app.sources import source_of
+from sim.app.viewing import bars
+from sim.app.viewing.dialogs import dialog
+from sim.app.viewing.hall import hall_view
+from sim.app.viewing.looking import ForRendering, Looking
+from sim.app.viewing.panels import panel_view
+from sim.views.marks import Spot
+from sim.views.screen import HallView, Pointed, WindowView
+
+
+def screen_view(
+    app: App, pointed: Pointed | None = None, beat: int | None = None, for_rendering: ForRendering = nullcontext
+) -> WindowView | HallView:
+    """Given a `beat` that counts frames, the panels take turns: each keeps its view in every other frame."""
+    looks = {}
+    for panel in app.visible:
+        number, lingering = app.panels.index(panel), app.paused or panel.motion.phase is not None
+        spot = pointed.spot if pointed and pointed.panel == number and _is_on_map(panel, pointed.spot) else None
+        looks[number] = Looking(source_of(panel), app.in_hall, lingering, spot, for_rendering)
+    if app.in_hall:
+        return hall_view(app, looks)
+    panels = []
+    for number, looking in looks.items():
+        turn, focused = None if beat is None else (beat + number) // 2, number == app.focus
+        state = number, focused and len(looks) > 1, focused and app.dialog == "settings"
+        panels.append(looking.panel.memo.once_for(turn, panel_view, looking, *state))
+    return WindowView(bars.header(app), (*panels,), bars.footer(app), dialog(app))
+
+
+def _is_on_map(panel: Panel, spot: Spot) -> bool:
+    """The pointer is read from the last picture, which may have been of another world."""
+    return all(at < count for at, count in zip(spot, (*panel.live_run.value_map.shape, panel.run.actions), strict=True))

@@ -1,0 +1,120 @@
+"""The numbers on a map's cells, and the scale that colours them."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from agents.values.model import Array
+from sim.numerals import brief, fixed, plain
+from sim.views.ink import Ink, Label, sign_ink
+
+LEVELS = 128
+LARGEST = 1e300  # A diverged agent's values may be so large that the distance between two of them overflows.
+
+
+class Scale(NamedTuple):
+    """Colours run evenly from `low` to `high`, unless some values lie far below.
+
+    Then the orange half reaches down to `least` on a logarithmic curve, and the blue half stays as it was.
+    """
+
+    low: float
+    high: float
+    least: float | None = None
+
+    @property
+    def marks(self) -> tuple[float, float, float]:
+        """The values at the colour bar's left end, middle and right end."""
+        return self.low if self.least is None else self.least, (self.low + self.high) / 2, self.high
+
+    def levels(self, values: Array) -> Array:
+        """From 0, for the deepest orange, up to the deepest blue."""
+        bottom, middle, top = self.marks
+        shares = values.clip(min(bottom, top), max(bottom, top))  # Worked on in place, since this runs in every frame.
+        shares -= middle
+        shares *= 1 / (top - middle)
+        if self.least is not None:
+            below = shares < 0
+            shares[below] = -np.log1p(-shares[below]) / np.log1p((middle - bottom) / (top - middle))
+        shares *= (LEVELS - 1) / 2
+        shares += LEVELS / 2
+        return shares.astype(np.intp)
+
+    def labels(self) -> list[str]:
+        return [plain(value, signed=self.low == -self.high) for value in self.marks]
+
+
+class ColourKey(NamedTuple):
+    title: str
+    scale: Scale
+    errors: tuple[Label, ...]  # What the colours of δ mean.
+
+
+def pill(td_error: float, ink: Ink | None = None, terse: bool = False) -> Label:
+    """A TD error has its sign, so that colour is never the only cue. A `terse` one is a character shorter."""
+    text = brief(td_error, signed=True)
+    if terse:
+        text = fixed(td_error, int(abs(td_error) < 0.95), signed=True).replace("0.", ".")
+    return Label(text, ink or sign_ink(td_error if text[0] in "+−" else 0))
+
+
+class CellValues(NamedTuple):
+    """Arrays by the map's row and column, and then by action where they have a third axis."""
+
+    title: str
+    scale: Scale
+    values: Array  # What is coloured and written: Q, V, or their error.
+    summary: Array  # One of them for each cell.
+    preferences: Array | None  # What the arrows follow.
+    tried: Array
+    visited: Array
+    td_error: Array | None = None  # The latest in each cell, or NaN where that is not known.
+    expected: Array | None = None  # The mean of that δ over all that could have happened.
+    wrong: Array | None = None  # Where a greedy action is not an optimal one.
+    chances: Array | None = None  # Of each action, if the policy is not simply greedy.
+    signed: bool = False  # The values are errors, and are written with a sign.
+    numbers: bool = True  # Whether values are shown,
+    arrows: bool = True  # and whether the policy is.
+
+    @property
+    def errors(self) -> Array | None:
+        """Where a cell has room for one δ, expected δ takes the place of sampled δ."""
+        return self.td_error if self.expected is None else self.expected
+
+    @property
+    def error_ink(self) -> Ink | None:
+        """None if each δ has the colour of its sign."""
+        return None if self.expected is None else "good"
+
+    def pills(self, row: int, column: int) -> list[Label]:
+        """A cell's sampled δ and then its expected δ, as far as they are shown."""
+        layers: list[tuple[Array | None, Ink | None]] = [(self.td_error, None), (self.expected, "good")]
+        known = [(errors.item(row, column), ink) for errors, ink in layers if errors is not None]
+        return [pill(error, ink) for error, ink in known if self.visited[row, column] and not math.isnan(error)]
+
+    def surprises(self, share: float) -> Array:
+        """For each cell, the sign of a δ that is larger than this share of the colour scale, or else 0."""
+        if self.errors is None:
+            return np.zeros(self.visited.shape, np.int8)
+        least = share * (self.scale.high - self.scale.low)
+        return ((self.errors > least).view(np.int8) - (self.errors < -least).view(np.int8)) * self.visited
+
+    def greedy(self) -> Array:
+        """For each cell that has been visited, a bit for each of its best actions. Where all are equal, none."""
+        if self.preferences is None:
+            return np.zeros(self.visited.shape, np.int64)
+        best = self.preferences == self.preferences.max(axis=2, keepdims=True)
+        return best @ (1 << np.arange(best.shape[2])) * (self.visited & ~best.all(axis=2))
+
+    def written(self, value: float) -> str:
+        return brief(value, self.signed)
+
+    @property
+    def key(self) -> ColourKey:
+        errors: tuple[Label, ...] = ()
+        if self.expected is not None:
+            errors = (Label("sampled δ", "better"),) * (self.td_error is not None) + (Label("expected δ", "good"),)
+        elif self.td_error is not None:
+            errors = Label("δ", "soft"), Label("+ better", "better"), Label("− worse", "worse")
+        return ColourKey(self.title, self.scale, errors)

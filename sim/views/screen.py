@@ -1,0 +1,119 @@
+"""A whole frame: the ordinary window, or the hall view."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from sim.views.cards import Card
+from sim.views.charts import Chart
+from sim.views.controls import Button, Drawer, MenuItem, SliderRow, Tools
+from sim.views.details import Details
+from sim.views.ink import Ink, Label
+from sim.views.marks import Spot
+from sim.views.maze import MazeView
+from sim.views.models import ModelView
+from sim.views.scenes import WorldPicture
+from sim.views.slices import PictureAndMap, SliceView
+from sim.views.states import ChainView, StatesView
+
+WorldView = MazeView | ChainView | StatesView | PictureAndMap | WorldPicture
+
+
+class Pointed(NamedTuple):
+    """What the pointer is over."""
+
+    panel: int | None
+    spot: Spot
+
+
+class Head(NamedTuple):
+    title: str
+    facts: tuple[str, ...]
+    chooser: Button | None = None  # Of another world.
+    agents: tuple[Button, ...] = ()
+
+
+class PanelView(NamedTuple):
+    number: int
+    focused: bool
+    head: Head
+    world: WorldView
+    side: Details | Tools | None
+    card: Card | None
+    charts: tuple[Chart, ...]
+    controls: SliderRow | Drawer | Label
+
+
+class Header(NamedTuple):
+    paused: bool
+    speed: str
+    slower: Button
+    faster: Button
+    overlays: tuple[Button, ...]
+
+
+class Notice(NamedTuple):
+    text: str
+    ink: Ink = "accent"
+    choices: tuple[Button, ...] = ()
+
+
+class KeyHints(NamedTuple):
+    keys: tuple[Button, ...]
+    spare: tuple[str, ...]  # The keys that a narrow window leaves out, in that order.
+
+
+class LessonBar(NamedTuple):
+    title: str
+    scene: int
+    scenes: int
+    caption: Label
+    buttons: tuple[Button, ...]
+    notice: Notice | None
+
+
+class Help(NamedTuple):
+    title: str
+    about: str
+    groups: tuple[tuple[str, tuple[Button, ...]], ...]
+
+
+class Menu(NamedTuple):
+    title: str
+    hint: str
+    columns: int = 2
+    wide: bool = False
+    items: tuple[MenuItem, ...] = ()
+    highlighted: int = 0
+
+
+class Question(NamedTuple):
+    title: str
+    words: str
+    answers: tuple[Button, ...]
+
+
+class WindowView(NamedTuple):
+    header: Header
+    panels: tuple[PanelView, ...]
+    footer: Notice | KeyHints | LessonBar
+    dialog: Help | Menu | Question | None
+
+
+class PanelName(NamedTuple):
+    name: str
+    progress: str
+    ink: Ink | None  # That of its curve in a shared chart.
+
+
+Part = WorldView | SliceView | Card | Details | ModelView | Chart | PanelName | str
+
+
+class HallView(NamedTuple):
+    title: str
+    progress: str
+    layout: tuple[str, ...]  # The names of the parts that are shown.
+    aspects: tuple[tuple[int, float | None], ...]  # For each panel, its world's width over its height.
+    parts: Mapping[tuple[int | None, str], Part]  # By panel, or None for all, and by name.
+    glide: float  # How far the parts have moved to their present places.
+    lesson: LessonBar | None
+    notice: Notice | None
