@@ -18,6 +18,7 @@ LAYERS = [
     "sim.run",
     "sim.homework",
     "sim.analysis",
+    "sim.inside",
     "sim.saving",
     "sim.experiments",
     "sim.plots",

@@ -75,7 +75,7 @@ class BatchReplay(NamedTuple):
     space: StateSpace
     updates: int
     networks: tuple[Network, ...]
-    places: Array  # Scratch: where the batch's steps are in the memory.
+    places: Array  # Where the latest batch's steps are in the memory.
 
     def update(self, step: Step, rates: Rates, rng: Random) -> None:
         self.live.update(step, rates, rng)
@@ -84,7 +84,7 @@ class BatchReplay(NamedTuple):
     def plan(self, rates: Rates, rng: Random) -> None:
         past, space = self.past, self.space
         for done in range(0, self.updates, BATCH):
-            places = self.places[: min(BATCH, self.updates - done)]
+            places = self.places[done : min(done + BATCH, self.updates)]
             for i in range(len(places)):
                 places[i] = past.random_place(rng)
                 self.again.see(space.unpack(past.states[places[i]]), STATES + i)
@@ -102,7 +102,7 @@ class BatchReplay(NamedTuple):
 def with_replay(live: Any, again: Any, past: ReplayMemory, space: StateSpace, updates: int) -> StepReplay | BatchReplay:
     networks = tuple(part.model for part in again if isinstance(part, Estimate) and isinstance(part.model, Network))
     if networks:
-        return BatchReplay(live, again, past, space, updates, networks, np.zeros(BATCH, np.int64))
+        return BatchReplay(live, again, past, space, updates, networks, np.zeros(updates, np.int64))
     return StepReplay(live, again, past, space, updates)
 
 

@@ -11,13 +11,14 @@ from typing import Any
 from agents.values.model import Array
 from sim.analysis.bellman_errors import BellmanErrors
 from sim.analysis.value_map import ValueMap, step_effort
+from sim.app.explainer import Explainer
 from sim.app.jobs import Jobs
 from sim.errors import InputError
 from sim.homework.judging.wording import Mistake
 from sim.homework.watching.live_agent import FirstMistake
+from sim.inside.explanation import Explanation
 from sim.run.exact_values import ExactValues
 from sim.run.last_step import LastStep
-from sim.run.pacing import advance_for
 from sim.run.run import UNLIMITED, Run
 from sim.run.timeline import Timeline
 from sim.settings import Choices, Settings
@@ -50,11 +51,13 @@ class LiveRun:
     """In a live window, steps and readings of a user's agent may end some frames after they were asked for."""
 
     why_stopped = "This agent has stopped. R resets it"
+    can_be_explained = True
 
     def __init__(self, run: Run, jobs: Jobs) -> None:
         self.run, run.charted = run, True
         self.timeline = Timeline(run)
-        self.greedy: Run | None = None
+        self._greedy: Timeline | None = None
+        self._explainer: Explainer | None = None
         self.greedy_returns: deque[dict[str, float]] = deque(maxlen=GREEDY_POINTS)  # One for each greedy run.
         self.problem: str | None = None  # Why it has stopped, if its own code or its world's has failed.
         self.changes = 0  # Counts what a new step count alone would not reveal.
@@ -92,6 +95,28 @@ class LiveRun:
     def stepping(self) -> bool:
         """Whether steps that were asked for are still to be taken."""
         return self._pending("step")
+
+    @property
+    def greedy(self) -> Run | None:
+        return self._greedy.run if self._greedy else None
+
+    @property
+    def explaining(self) -> bool:
+        """While this is set, `inspect` keeps `explanation` up to date."""
+        return self._explainer is not None
+
+    @explaining.setter
+    def explaining(self, wanted: bool) -> None:
+        if self._explainer and not wanted:
+            self._explainer.close()
+            self._explainer = None
+        elif wanted and not self._explainer and self.can_be_explained:
+            self._explainer = Explainer(self.run, self._jobs, self._do)
+
+    @property
+    def explanation(self) -> Explanation | None:
+        """Of the latest step, or at speed of one a moment ago. None before the first step, and until one is ready."""
+        return self._explainer.explanation if self._explainer else None
 
     @property
     def active(self) -> Run:
@@ -149,15 +174,9 @@ class LiveRun:
                 return
 
     def _take(self, steps: int, episodes: int, seconds: float | None) -> None:
-        if self.greedy is None:
-            self.timeline.advance(steps, episodes, seconds)
-            return
-        before = self.greedy.episodes
-        if seconds is None:
-            self.greedy.advance(steps, episodes)
-        else:
-            advance_for(self.greedy, seconds, steps, episodes)
-        if self.greedy.episodes > before:
+        before = self.active.episodes
+        (self._greedy or self.timeline).advance(steps, episodes, seconds)
+        if self.greedy and self.greedy.episodes > before:
             self._note_greedy(self.greedy, first=before == 0)
 
     def drive(self, action: int) -> None:
@@ -165,10 +184,7 @@ class LiveRun:
 
     def shove(self, spin: float) -> None:
         def shove() -> None:
-            if self.greedy:
-                self.greedy.simulator.shove(spin)  # type: ignore[attr-defined]
-            else:
-                self.timeline.shove(spin)
+            (self._greedy or self.timeline).shove(spin)
             self.changes += 1
 
         self._do("step", shove)
@@ -183,15 +199,16 @@ class LiveRun:
     def toggle_greedy(self) -> None:
         self._finish_step()
         if self.greedy:
-            self.greedy = None
+            self._greedy = None
         else:
             self._start_greedy()
         self.changes += 1
 
     def _start_greedy(self) -> None:
-        self.greedy = self.run.greedy(seed=self.run.steps)
-        if self.greedy.interpreted:
-            self._jobs.start(self.greedy.prepare)
+        greedy = self.run.greedy(seed=self.run.steps)
+        self._greedy = Timeline(greedy)
+        if greedy.interpreted:
+            self._jobs.start(greedy.prepare)
 
     def retune(self, choices: Choices, world: World) -> None:
         if choices != self.run.choices or world is not self.run.world:
@@ -230,6 +247,8 @@ class LiveRun:
             self._look()
             if self.greedy and self.value_map.bins:
                 self.value_map.path.note(self.greedy)
+            if self._explainer and self.ready and self.problem is None:
+                self._explainer.refresh(self._greedy or self.timeline)
         if held or not self.ready or self.problem is not None:
             return
         if self._pending("read"):

@@ -27,6 +27,8 @@ class Backup(NamedTuple):
     before: float
     alpha: float
     after: float
+    trace: float = 1.0  # With traces, how strongly they reach this value: z, or z·x.
+    old_value: float = 0.0  # True online's Q_old.
 
     @property
     def td_error(self) -> float:

@@ -1,6 +1,7 @@
 """A run: one agent learning in one world from one seed. What can be read from it is in `readings.py`."""
 
 import copy
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -39,6 +40,8 @@ class Run(RunReadings):
 
     `custom` is the class of a user's own agent, and `origin` is given when a saved run is rebuilt.
     """
+
+    in_place_of_loop: Callable[[Budget], None] | None = None  # Takes the same steps, in order to watch them.
 
     def __init__(
         self,
@@ -158,7 +161,10 @@ class Run(RunReadings):
         self._last_algorithm[0] = self._algorithm_name
         try:
             budget = Budget(min(int(steps), UNLIMITED), min(int(episodes), UNLIMITED), int(action))
-            self.kernels.interact(budget, self.waits_for_compiler)
+            if self.in_place_of_loop:
+                self.in_place_of_loop(budget)
+            else:
+                self.kernels.interact(budget, self.waits_for_compiler)
         finally:
             self._last = None
         self._check_handlers()
@@ -171,7 +177,7 @@ class Run(RunReadings):
     def greedy(self, seed: int = 0, world: World | None = None, changes: Choices | None = None) -> "Run":
         """A run that shares this one's values and follows them greedily, leaving this one untouched."""
         twin, setup = copy.copy(self), self.setup.for_evaluation(world or self.world, changes or {})
-        setup, twin.charted = setup.held_at(self.steps), False
+        setup, twin.charted, twin.in_place_of_loop = setup.held_at(self.steps), False, None
         twin._start(setup, self.agent.greedy(), np.random.Generator(np.random.SFC64([self.settings.seed, seed, 1])))
         return twin
 

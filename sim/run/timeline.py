@@ -32,6 +32,48 @@ class Checkpoint(NamedTuple):
     snapshot: Snapshot
 
 
+class Past(NamedTuple):
+    """How a run came to a step. Nothing in it changes, so another thread can follow it."""
+
+    step: int
+    checkpoint: Checkpoint
+    events: tuple[Event, ...]  # Those since the checkpoint.
+
+
+class Replay:
+    """Takes another run through a `Past`."""
+
+    def __init__(self, run: Run) -> None:
+        self._run = run
+        self._past: Past | None = None
+        self._done = 0
+
+    def follow(self, past: Past) -> bool:
+        """Whether the run is already on the way to that step. If it is not, it goes back to the checkpoint."""
+        earlier, self._past, done = self._past, past, self._done
+        if earlier and earlier.checkpoint.snapshot is past.checkpoint.snapshot and self._run.steps < past.step:
+            skipped = any(event.step < self._run.steps for event in past.events[done : done + 1])
+            if earlier.events[:done] == past.events[:done] and not skipped:
+                return True
+        self._run.restore(past.checkpoint.snapshot)
+        self._done = 0
+        return False
+
+    def forget(self) -> None:
+        self._past = None
+
+    def advance_to(self, step: int) -> None:
+        assert self._past is not None
+        run, events = self._run, self._past.events
+        while run.steps < step and not run.diverged:
+            until = events[self._done].step if self._done < len(events) else step
+            if until <= run.steps:
+                self._done += 1
+                events[self._done - 1].act(run)
+            else:
+                run.advance(min(until, step) - run.steps)
+
+
 class Timeline:
     def __init__(self, run: Run) -> None:
         self.run = run
@@ -68,6 +110,12 @@ class Timeline:
 
     def retune(self, choices: Choices, world: World) -> None:
         self._intervene(lambda run: run.retune(choices, world))
+
+    def past(self, lead_in: int) -> Past:
+        """The way to the present, from a checkpoint more than `lead_in` steps before it if there is one."""
+        early = [each for each in self._checkpoints if each.step < self.run.steps - lead_in]
+        checkpoint = early[-1] if early else self._checkpoints[0]
+        return Past(self.run.steps, checkpoint, tuple(self._events[checkpoint.events_done : self._done]))
 
     def check_back(self) -> int:
         """The step that `back` would return to."""

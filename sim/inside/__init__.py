@@ -1,0 +1,1 @@
+"""What the latest step really did inside the model, and the code that ran. Start at `explanation.py`."""
