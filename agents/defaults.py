@@ -48,6 +48,16 @@ def monte_carlo_prediction(task: Circumstances) -> dict[str, Any]:
     return without_replay(task) | ({"alpha": 0.05} if task.model == "binned" and not task.finite else {})
 
 
+def lambda_return(task: Circumstances) -> dict[str, Any]:
+    """At λ 0 it would only be TD(0), made late."""
+    return monte_carlo_prediction(task) | {"lambda": 0.8}
+
+
+def residual_gradient(task: Circumstances) -> dict[str, Any]:
+    """Its α falls by episodes, and value spreads across a maze far more slowly than it does by TD."""
+    return without_replay(task) | ({} if task.has_pits is None else {"alpha_half_life": 100})
+
+
 def monte_carlo(task: Circumstances) -> dict[str, Any]:
     """One return wipes out a move's optimism, so it makes many random moves where they are safe."""
     defaults = monte_carlo_prediction(task) | _short_episodes(task)

@@ -25,6 +25,8 @@ class Formula(NamedTuple):
     error: str = "TD error"  # What δ is called, in words.
     step_size: str = "α"
     rule: str = ""  # The whole update, for an estimate that does not move towards a target.
+    reward_meaning: str = ""  # What the reward term is, in words, where it is neither R nor a sum of rewards.
+    next_meaning: str = "The value of what comes next"
 
 
 POLICY_GRADIENT = Formula("π", "", rule=r"\bm θ ← \bm θ + α^θ δ \, ∇ \ln π(A|S)")
@@ -69,6 +71,10 @@ class Description:
     lists_states: bool = False  # It keeps something for each state, so they must be finite or binned.
     two_policies: bool = False  # It follows one policy, and judges another.
     looks_ahead: bool = False  # It tries each action and undoes it, which not every world allows.
+    most_states: int = 0  # If it backs up all its states at once, how many states or bins it can take.
+    has_step_size: bool = True  # Otherwise it works out its own, and α plays no part.
+    moves_successor: bool = False  # An update also moves V(S′).
+    looks_to_latest_state: bool = True  # Its targets end in the value of the state that was just reached.
 
     @property
     def by_action(self) -> bool:
@@ -84,6 +90,11 @@ class Description:
     def waits_for_the_end(self) -> bool:
         """Whether it learns from whole returns."""
         return self.formulas[0].reward == "G"
+
+    @property
+    def can_trace(self) -> bool:
+        """Whether λ gives it traces. One that waits has the later steps at hand, and blends their returns by λ."""
+        return "lambda" in self.settings and not self.waiting
 
     @property
     def learns_policy(self) -> bool:

@@ -66,6 +66,7 @@ def traces(kind: str, values: Iterable[float], spread: float) -> list[Expected]:
 
 
 N_STEP_ERRORS = (1, 0.8, 0.346), (2, 0.6, 0.278), (4, 0.4, 0.263), (8, 0.2, 0.280), (16, 0.1, 0.321), (64, 0.1, 0.446)
+LAMBDA_RETURN_ERRORS = (0.4, 0.8, 0.293), (0.8, 0.4, 0.263), (0.95, 0.2, 0.325)
 ACCUMULATING = traces("accumulating", (0.262, 0.397, 0.381), 0.1)
 EXPECTED = {
     "3.2": top_row("value", 3.3, 8.8, 4.4, 5.3, 1.5),
@@ -77,6 +78,10 @@ EXPECTED = {
     ],
     "example-6.5": [Expected("time step", 170, 8200, 300, 50)],
     "example-6.6": [Expected("SARSA", 500, -27, 30, 1), Expected("Q-learning", 500, -50, 70, 1)],
+    "6.2": [
+        *curve("TD", {10: (0.120, 0.06), 25: (0.076, 0.04), 100: (0.037, 0.02)}, 0.002),
+        *curve("MC", {10: (0.175, 0.09), 25: (0.112, 0.06), 100: (0.056, 0.03)}, 0.003),
+    ],
     "6.3": [
         *curve("Q-learning, interim", {0.1: (-150, 8), 0.5: (-81, 8), 1: (-75, 8)}, 1),
         *curve("SARSA, interim", {0.1: (-140, 8), 0.5: (-71, 8), 1: (-72, 15)}, 1),
@@ -100,6 +105,7 @@ EXPECTED = {
         *curve("approximate value", {50: (-0.82, 0.01), 450: (-0.08, 0.01), 950: (0.82, 0.01)}, 0.02),
         Expected("distribution", 500, 0.0137, 0, 0.0002),
     ],
+    "12.3": [Expected(f"λ = {lambda_}", alpha, error, 0.06, 0.004) for lambda_, alpha, error in LAMBDA_RETURN_ERRORS],
     "12.6": ACCUMULATING + traces("replacing", (0.293, 0.257, 0.317), 0.06),
     "12.8": ACCUMULATING + traces("true-online", (0.267, 0.291, 0.317), 0.06),
 }

@@ -69,7 +69,8 @@ class Situation(NamedTuple):
     @property
     def decays_by_visit(self) -> bool:
         """A trace or a batch hands one entry's α to many others. If their α differed, SARSA(λ) would diverge."""
-        return self.is_finite and not self.settings.lambda_ and self.settings.agent != "neural"
+        shares_alpha = self.settings.lambda_ or self.algorithm.moves_successor or self.settings.agent == "neural"
+        return self.is_finite and not shares_alpha
 
     @property
     def cuts_actions(self) -> bool:
@@ -124,6 +125,7 @@ _USES_EPSILON = (
     ),
     _algorithm_uses("epsilon", "{} follows its policy, and does not explore by ε"),
 )
+_USES_ALPHA = Condition(lambda now: now.algorithm.has_step_size, "{} goes straight to its answer, and has no α")
 _ALPHA_DECAYS = Condition(lambda now: now.settings.alpha_decay, "α is constant, unless its decay is switched on")
 _EPSILON_DECAYS = Condition(lambda now: now.settings.epsilon_decay, "ε is constant, unless its decay is switched on")
 _REPLAYS = Condition(lambda now: now.settings.replay, "Replay is off")
@@ -158,7 +160,7 @@ class Settings(BaseModel):
     )
     alpha: float = _setting(
         0.5, "α step size", "how far each update moves", ge=0, le=1,
-        scale=_ZERO_TO_ONE, network_scale=Track(0, 0.1, 4, curve=3),
+        scale=_ZERO_TO_ONE, network_scale=Track(0, 0.1, 4, curve=3), only=(_USES_ALPHA,),
     )
     gamma: float = _setting(
         DEFAULT_GAMMA, "γ discount", "how much later rewards count", ge=0, le=1, scale=_ZERO_TO_ONE,
@@ -173,14 +175,17 @@ class Settings(BaseModel):
             _algorithm_uses("lambda", "{} has no traces"),
             _BUILT_IN,
             Condition(
-                lambda now: now.settings.agent != "neural",
+                lambda now: now.settings.agent != "neural" or not now.algorithm.can_trace,
                 "A network learns from shuffled batches, which have no path to trace",
             ),
         ),
     )
     traces: Literal[TRACES] = _setting(  # type: ignore[valid-type]
         "replacing", "Traces", "what a visit does to a trace", hint="with λ above 0",
-        needs=(Condition(lambda now: now.settings.lambda_, "There are no traces while λ is 0"),),
+        needs=(
+            Condition(lambda now: now.settings.lambda_, "There are no traces while λ is 0"),
+            Condition(lambda now: now.algorithm.can_trace, "{} has no traces"),
+        ),
     )
     n_step: Whole = _setting(
         1, "n steps", "real rewards in each target", hint="for sarsa and prediction", ge=1, le=1024,
@@ -210,17 +215,24 @@ class Settings(BaseModel):
         0.1, "actor's α", "how far the policy moves", ge=0, le=100, scale=Track(0, 1, 4, curve=3),
         only=(_algorithm_uses("actor_alpha", "{} learns no policy of its own"),),
     )
-    alpha_decay: bool = _setting(True, "α decays", "updates shrink with experience", hint="as α / (1 + n / half-life)")
+    alpha_decay: bool = _setting(
+        True, "α decays", "updates shrink with experience", hint="as α / (1 + n / half-life)", only=(_USES_ALPHA,),
+    )
     epsilon_decay: bool = _setting(
         False, "ε decays", "it explores less and less", hint="ε halves with each half-life", only=_USES_EPSILON,
     )
     alpha_half_life: float = _setting(
         100.0, "α half-life", "how long α takes to halve", ge=1,
-        hint="in visits; in episodes with λ, a network or a continuous world", needs=(_ALPHA_DECAYS,),
+        hint="in visits; in episodes with λ, residual-gradient, a network or a continuous world",
+        needs=(_USES_ALPHA, _ALPHA_DECAYS),
     )
     surprise: float = _setting(
         0.0, "surprise", "a visit with a smaller |δ| counts only in part towards α's half-life", ge=0,
-        needs=(_ALPHA_DECAYS, Condition(lambda now: now.decays_by_visit, "α decays by episodes here, not by visits")),
+        needs=(
+            _USES_ALPHA,
+            _ALPHA_DECAYS,
+            Condition(lambda now: now.decays_by_visit, "α decays by episodes here, not by visits"),
+        ),
     )
     epsilon_half_life: float = _setting(
         100.0, "ε half-life", "how long ε takes to halve", hint="in episodes", ge=1,
@@ -296,6 +308,10 @@ class Settings(BaseModel):
     @property
     def algorithm(self) -> Description:
         return describe(vars(self))
+
+    @property
+    def has_traces(self) -> bool:
+        return bool(self.lambda_) and self.algorithm.can_trace
 
     @property
     def has_users_features(self) -> bool:

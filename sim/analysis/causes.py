@@ -38,6 +38,9 @@ LAST_OUTCOME = Cause("its model keeps one outcome", "Plans take a move's last ou
 ROUGH_CHANCES = Cause("its model's chances are rough", "They are counted from too few tries to tell the moves apart.")
 CONSTANT_ALPHA = Cause("a constant α keeps it noisy", "Each update moves a value by more than the moves differ.")
 NOISY_RETURNS = Cause("returns are too noisy", "Returns over many steps vary by far more than the moves differ.")
+SMALLER_ERRORS = Cause(
+    "wrong values make δ² smaller", "It descends δ² by moving V(S′) too, and the true values have a larger mean δ²."
+)
 
 
 class Shortfall:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from agents.values.model import Array
-from sim.analysis.causes import EXPLORING, Cause, Shortfall
+from sim.analysis.causes import EXPLORING, SMALLER_ERRORS, Cause, Shortfall
 from sim.analysis.evidence import Evidence, greedy_value
 from sim.run.exact_values import ExactValues, across, greedy_policy
 from sim.solver import solver
@@ -89,7 +89,15 @@ def _judge_prediction(evidence: Evidence, exact: ExactValues, consistent: bool, 
     scale = abs(goal) if abs(goal) > solver.TIE * np.abs(true).max() else np.abs(true).max()
     near = _near(reached, goal, scale) and _near(np.sqrt(np.mean((learned - true) ** 2)), 0, np.abs(true).max())
     off = _count_off(evidence, evidence.q[:, 0], exact.q[:, 0])
-    return Verdict(near, reached, goal, off) if (consistent if near else still) else None
+    cause = SMALLER_ERRORS if not near and _prefers_wrong_values(evidence, exact) else None
+    return Verdict(near, reached, goal, off, cause=cause) if (consistent if near else still) else None
+
+
+def _prefers_wrong_values(evidence: Evidence, exact: ExactValues) -> bool:
+    """It descends δ², and has got below the true values' own, so more learning will not bring it back to them."""
+    if evidence.settings is None or not evidence.settings.algorithm.moves_successor:
+        return False
+    return evidence.mean_squared_error(evidence.q[:, 0]) < evidence.mean_squared_error(exact.q[:, 0])
 
 
 def _count_off(evidence: Evidence, learned: Array, true: Array) -> int:

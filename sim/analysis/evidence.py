@@ -58,6 +58,15 @@ class Evidence(NamedTuple):
         targets = solver.backup(self.table, expectation(policy, q) if by_action else q[:, 0], self.gamma)
         return np.where(q > -np.inf, (targets if by_action else expectation(policy, targets)[:, None]) - q, 0)
 
+    @np.errstate(over="ignore", invalid="ignore")
+    def mean_squared_error(self, values: Array) -> float:
+        """The mean of δ² that these values of V would have, over the steps that the run takes."""
+        outcomes = self.table.outcomes[self.been]
+        chances = outcomes["chance"] * self.policy[self.been, :, None]
+        ahead = np.where(outcomes["terminated"], 0.0, values[outcomes["next_state"]])
+        errors = np.where(chances > 0, outcomes["reward"] + self.gamma * ahead - values[self.been, None, None], 0.0)
+        return float(np.average((chances * errors**2).sum(axis=(1, 2)), weights=self.visits[self.been, 0]))
+
 
 def gather(run: Run, q: Array, earlier: Array | None) -> Evidence:
     assert run.table is not None

@@ -6,6 +6,7 @@ from typing import Any
 
 from agents.values.backups import EXPERIENCED, PLANNED, POLICY, REPLAYED
 from agents.values.model import Array
+from agents.values.successor import SUCCESSOR
 from sim.run.backup_recorder import BackupRecorder
 from sim.run.run import Run
 from sim.worlds.action_words import action_words
@@ -17,7 +18,7 @@ HEADINGS = (
     *("step", "episode", "state", "action", "move", "reward", "next_state", "before", "next_value", "target"),
     *("td_error", "alpha", "after", "kind", "discount", "estimate", "trace", "old_value"),
 )
-KINDS = {EXPERIENCED: "real", REPLAYED: "replayed", PLANNED: "planned", POLICY: "policy"}
+KINDS = {EXPERIENCED: "real", REPLAYED: "replayed", PLANNED: "planned", POLICY: "policy", SUCCESSOR: "successor"}
 TERMS = ["source", "estimate", "column", "reward", "discount", "next_value", "target", "before", "alpha", "after"]
 
 
@@ -59,6 +60,8 @@ class Updates:
                 next_state = self._name(run.log.last_states[1])
             if source == POLICY:  # A chance is pushed by the critic's δ, and has no target of its own.
                 td_error, reward, next_value, target, discount, trace = reward, None, None, None, None, None
+            if source == SUCCESSOR:  # V(S′) is pushed by −δ, and has no target either.
+                reward = next_value = target = discount = None
             step = self._name(state), action, move, reward, next_state
             update = before, next_value, target, td_error, alpha, after
             traced = trace, old_value if true_online else None

@@ -32,7 +32,8 @@ def _forms(settings: Settings) -> Iterator[Choices]:
         uses = describe(plain).settings
         if "policy" in uses and settings.policy in VARIANT_POLICIES:
             plain = {**plain, "policy": "random"}
-        yield plain
+        blends_returns = "lambda" in uses and not describe(plain).can_trace
+        yield {**plain, "lambda": settings.lambda_ or USUAL_LAMBDA} if blends_returns else plain
         if "true_online" in uses:  # The book's own λ algorithms. The drawer offers traces to the rest.
             yield {**plain, "lambda": settings.lambda_ or USUAL_LAMBDA}
         variants = ({**plain, "n_step": n_step}, *({**plain, "policy": policy} for policy in VARIANT_POLICIES))
@@ -47,11 +48,12 @@ def _item(panel: Panel, changes: Choices) -> MenuItem:
         why_not = why_not.replace(algorithm.title, "it", 1)
         why_not = why_not[0].upper() + why_not[1:]
     traced = bool(settings.lambda_) and "true_online" in algorithm.settings and settings.algorithm_name in RULES
-    in_use = algorithm is settings.algorithm and traced == bool(changes["lambda"]) and not panel.iteration
+    adds_traces = bool(changes["lambda"]) and algorithm.can_trace
+    in_use = algorithm is settings.algorithm and traced == adds_traces and not panel.iteration
     item = MenuItem(
         algorithm.title, ("algorithm", changes), algorithm.group, algorithm.summary, algorithm.section, why_not, in_use
     )
-    if changes["lambda"]:
+    if adds_traces:
         summary = "Traces pass each δ back along the path, fading as they go"
         return item._replace(label=f"{algorithm.title} (λ)", summary=summary, section="12")
     return item

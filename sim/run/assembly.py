@@ -18,6 +18,7 @@ from agents.values.states import Places, StateSpace, plain_space
 from agents.values.table import Table, fixed_table
 from agents.values.visits import ModelRows, OwnRows
 from sim.errors import InputError
+from sim.run.compatibility import bin_counts
 from sim.run.users_agent import AgentHandler
 from sim.run.users_features import FeatureHandler, FeatureTable, feature_source
 from sim.settings import CUSTOM, Settings
@@ -36,16 +37,12 @@ class UsersBlueprint(Blueprint):
 
 def blueprint(world: World, settings: Settings, rng: Generator) -> Blueprint:
     variables = world.variables(settings)
-    bins = settings.bins * len(variables) if len(settings.bins) == 1 else settings.bins
-    if len(bins) != len(variables):
-        names = ", ".join(variable.name for variable in variables)
-        raise InputError(f"bins needs one number, or one for each of {world.title}'s variables: {names}")
     plan = Blueprint(
         low=np.array([variable.low for variable in variables], float),
         high=np.array([variable.high for variable in variables], float),
         outputs=len(world.actions(settings)) if settings.algorithm.by_action else 1,
         states=math.prod(world.shape) if world.shape else None,
-        bins=tuple(min(count, variable.levels or count) for count, variable in zip(bins, variables, strict=True)),
+        bins=bin_counts(world, settings),
         rng=rng,
         own_features=world.own_features(),
         **settings.model_dump(include={"initial_q", "features", "order", "tilings", "tiles", "hidden"}),

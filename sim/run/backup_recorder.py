@@ -40,6 +40,7 @@ class BackupRecorder:
         waiting = min(settings.step_limit, LONGEST) + 1 if run.algorithm.waiting else 1
         planned = settings.planning if "planning" in run.algorithm.settings else 0
         most = len(run.algorithm.formulas) * waiting * (settings.batch if settings.replay else 1) + planned
+        most = run.cells.size if run.algorithm.most_states else most
         self._log: BackupLog | LongBackupLog = usual
         if most > KEPT:
             states = np.zeros((most, usual.states.shape[1]))

@@ -1,5 +1,7 @@
 """Which settings and worlds suit an agent that already exists."""
 
+import math
+
 from sim.errors import InputError
 from sim.run.unused_settings import inapplicable
 from sim.settings import CUSTOM, OFF, STRUCTURAL, FeatureCode, Settings
@@ -31,6 +33,10 @@ def check_settings(world: World, settings: Settings) -> None:
         raise InputError(f"lookahead tries each action and undoes it, which {world.title} does not allow")
     if algorithm.lists_states and world.shape is None and settings.agent != "binned":
         raise InputError(f"{algorithm.title} keeps a model of each state, so in {world.title} it needs --agent binned")
+    if algorithm.most_states and (rows := _table_rows(world, settings)) > algorithm.most_states:
+        raise InputError(
+            f"{algorithm.title} solves for at most {algorithm.most_states:,} states or bins, and this has {rows:,}"
+        )
     if "policy" in algorithm.settings and settings.policy in ("lookahead", "off-policy"):
         if not (algorithm.looks_ahead or algorithm.two_policies):
             raise InputError(f"{algorithm.title} cannot use the policy {settings.policy}, which is TD prediction's")
@@ -50,6 +56,19 @@ def check_settings(world: World, settings: Settings) -> None:
             raise InputError(f"{algorithm.title} has no true online form: those traces are for SARSA and TD prediction")
         if settings.replay:
             raise InputError("true online traces need each update to follow the last, so replay must be off")
+
+
+def bin_counts(world: World, settings: Settings) -> tuple[int, ...]:
+    variables = world.variables(settings)
+    bins = settings.bins * len(variables) if len(settings.bins) == 1 else settings.bins
+    if len(bins) != len(variables):
+        names = ", ".join(variable.name for variable in variables)
+        raise InputError(f"bins needs one number, or one for each of {world.title}'s variables: {names}")
+    return tuple(min(count, variable.levels or count) for count, variable in zip(bins, variables, strict=True))
+
+
+def _table_rows(world: World, settings: Settings) -> int:
+    return math.prod(bin_counts(world, settings) if settings.agent == "binned" else world.shape or ())
 
 
 def check_fit(trained_in: World, world: World, settings: Settings) -> None:

@@ -66,6 +66,11 @@ class LastStep(NamedTuple):
         """The backup that the equation shows: the first from real experience, or else the first of any kind."""
         return next((each for each in self.backups if each.source == EXPERIENCED), next(iter(self.backups), None))
 
+    @property
+    def looked_to(self) -> State | None:
+        """The state whose value ends that backup's target, if it is the one that this step reached."""
+        return self.next_state if description(self.algorithm).looks_to_latest_state else None
+
     # The numbers of that backup. Each is None if the step made no backup.
     q_before = _of_main_backup("before")  # type: ignore[misc]
     next_value = _of_main_backup("next_value")  # type: ignore[misc]

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from agents.memory.batch import BATCH
 from agents.parts import EPISODE, POLICY_MODEL, SECOND
 from agents.values.features.tiles import Tiles
 from agents.values.linear import Linear
@@ -36,6 +37,8 @@ class Change(NamedTuple):
     def forget(self, agent: Agent) -> None:
         if self.outdates or len({(each.settings.lambda_, each.settings.traces) for each in self}) > 1:
             agent.forget(lambda name: name.startswith(EPISODE))
+        if self.outdates:
+            agent.forget(lambda name: name.startswith(BATCH))
         if self.moved:
             agent.forget(lambda name: name == "replay")
         dropped = SECOND in agent.kept and self.old.settings.algorithm is not self.new.settings.algorithm

@@ -24,7 +24,7 @@ class Schedule(NamedTuple):
 
 def schedule_for(world: World, settings: Settings, learning: bool) -> Schedule:
     by_visit = situation(world, settings).decays_by_visit
-    alpha_rate = 1 / settings.alpha_half_life if settings.alpha_decay else 0.0
+    alpha_rate = 1 / settings.alpha_half_life if settings.alpha_decay and settings.algorithm.has_step_size else 0.0
     return Schedule(
         gamma=settings.gamma,
         alpha=settings.alpha if learning else 0.0,

@@ -6,6 +6,7 @@ from agents.catalog import RULES, VARIANTS, description
 from agents.exploration import UNDECIDED
 from agents.memory.history import BUCKETS
 from agents.values.backups import POLICY
+from agents.values.successor import SUCCESSOR
 from sim.run.run import Run
 from sim.run.step_curves import own_weights
 from sim.saving.contents import fields_of
@@ -62,7 +63,7 @@ def _limits(run: Run) -> Limits:
         "cell": (0, run.cells.size - 1),
         "column": (0, actions - 1),
         "episode.traces.trail.column": (0, run.columns - 1),
-        "source": (0, POLICY),
+        "source": (0, SUCCESSOR),
         "bucket": (0, BUCKETS - 1),
         "keys": (0, math.inf),
         "episode.traces.listed": (0, run.model.parameters().size - 1),

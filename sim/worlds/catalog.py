@@ -39,6 +39,7 @@ WORLDS = {
     "walk19": Bundled("mazes/walk19.txt", "Prediction", "How many steps to look ahead"),
     "walk1000": Bundled("sim.worlds.graph.long_walk:LongWalk", "Prediction", "Too many states for a value each"),
     "baird": Bundled("sim.worlds.graph.baird:Baird", "Prediction", "Off-policy learning makes the weights explode"),
+    "a-split": Bundled("graphs/a-split.txt", "Prediction", "Why TD holds its target constant"),
     "windy": Bundled("mazes/windy.txt", "Control", "SARSA learns to allow for the wind"),
     "cliff": Bundled("mazes/cliff.txt", "Control", "Q-learning takes the edge, and SARSA keeps clear"),
     "max-bias": Bundled("graphs/max-bias.txt", "Control", "A maximum of noisy values is too hopeful"),

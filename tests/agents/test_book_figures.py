@@ -20,6 +20,7 @@ SHORT = {
     "example-6.2": (2, {}),
     "example-6.5": (10, {}),
     "example-6.6": (20, {}),
+    "6.2": (3, {}),
     "6.3": (10, {"ALPHAS": [0.1, 0.5, 1], "EPISODES": {"interim": 100, "asymptotic": 200}}),
     "6.5": (20, {}),
     "7.2": (5, {"ALPHAS": [0.1, 0.2, 0.4, 0.6, 0.8], "N_STEPS": [1, 2, 4, 8, 16, 64]}),
@@ -29,10 +30,11 @@ SHORT = {
     "9.1": (1, {"EPISODES": 50}),
     "10.1": (1, {"FIRST_STEPS": 20, "EPISODES": [], "TITLES": ["Step 20"]}),
     "11.2": (1, {}),
+    "12.3": (2, {"ALPHAS": [0.2, 0.4, 0.8], "LAMBDAS": [0.4, 0.8, 0.95], "N_STEPS": [4]}),
     "12.6": (5, TRACES),
     "12.8": (5, TRACES),
 }
-UNCOMPILED = {"6.5", "9.1", "10.1", "11.2"}
+UNCOMPILED = {"6.2", "6.5", "9.1", "10.1", "11.2", "12.3"}
 
 
 @pytest.mark.parametrize("name", SCRIPTS)

@@ -73,8 +73,9 @@ def test_the_recorded_backups_are_the_real_updates(name):
             else:
                 ahead = 0 if backup.terminated else backup.discount * backup.next_value
                 assert backup.target == pytest.approx(backup.reward + ahead, abs=1e-12)
-                table[entry] += backup.alpha * backup.td_error
-            if run.settings.lambda_:  # Traces move other values too, and this one by more.
+                is_own_successor = run.algorithm.moves_successor and step.state == step.next_state
+                table[entry] += backup.alpha * backup.td_error * (1 - backup.discount * is_own_successor)
+            if run.settings.has_traces:  # Traces move other values too, and this one by more.
                 table[:] = tables(run)[backup.formula.value]
             assert backup.after == pytest.approx(table[entry], abs=1e-12)
         assert all(np.allclose(table, expected[each], rtol=0, atol=1e-12) for each, table in tables(run).items())

@@ -13,7 +13,7 @@ from command_line import ROOT, refusal, tdlab
 
 from sim.figures.catalog import SCRIPTS, load_script
 
-NAMES = "3.2 3.5 4.1 example-6.2 example-6.5 example-6.6 6.3 6.5 7.2 8.2 8.4 8.5 9.1 10.1 11.2 12.6 12.8"
+NAMES = "3.2 3.5 4.1 example-6.2 example-6.5 example-6.6 6.2 6.3 6.5 7.2 8.2 8.4 8.5 9.1 10.1 11.2 12.3 12.6 12.8"
 
 
 @pytest.fixture(autouse=True)

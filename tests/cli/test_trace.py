@@ -56,15 +56,14 @@ def test_rows_add_up_leave_no_gap_and_change_nothing(flags):
     rows, values = rows_of(f"{flags} --save a.tdlab"), defaultdict(float)
     assert rows
     for row in (row for row in rows if row["kind"] != "policy"):
-        n = {
-            name: float(row[name])
-            for name in ["reward", "discount", "next_value", "target", "before", "td_error", "alpha", "after"]
-        }
+        names = "reward", "discount", "next_value", "target", "before", "td_error", "alpha", "trace", "after"
+        n = {name: float(row[name]) for name in names if row[name]}
         key = row["estimate"], row["state"], row["action"] if row["estimate"][0] == "Q" else ""
         assert n["before"] == values[key]
-        assert n["target"] == pytest.approx(n["reward"] + n["discount"] * n["next_value"])
-        assert n["td_error"] == n["target"] - n["before"]
-        assert n["after"] == pytest.approx(n["before"] + n["alpha"] * n["td_error"])
+        if row["kind"] != "successor":
+            assert n["target"] == pytest.approx(n["reward"] + n["discount"] * n["next_value"])
+            assert n["td_error"] == n["target"] - n["before"]
+        assert n["after"] == pytest.approx(n["before"] + n["alpha"] * n["td_error"] * n["trace"])
         values[key] = n["after"]
     report(f"train {flags} --save b.tdlab")
     assert (api.load("a.tdlab").q == api.load("b.tdlab").q).all()

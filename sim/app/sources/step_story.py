@@ -5,9 +5,10 @@ from collections.abc import Sequence
 
 from agents.catalog import description
 from agents.values.backups import PLANNED, POLICY, REPLAYED
+from agents.values.successor import SUCCESSOR
 from sim.app.panel import Panel
 from sim.numerals import fixed, plain
-from sim.run.last_step import LastStep
+from sim.run.last_step import Backup, LastStep
 from sim.run.unused_settings import inapplicable
 from sim.views.cards import HIDDEN, Status, Story
 from sim.views.ink import Ink, Label
@@ -61,14 +62,19 @@ def other_updates(last: LastStep, action_names: Sequence[str], hidden: bool) -> 
     """What else the step changed, beside the value in the equation."""
     of_policy = [each for each in last.backups if each.source == POLICY]
     of_values = [each for each in last.backups if each.source != POLICY]
+    if of_values and of_values[-1].source == SUCCESSOR:
+        return [f"V(S′) {_change(of_values[-1], hidden)}"]
     notes = []
     # Each backup of a policy follows one of a value.
     if (more := last.backups_made // (2 if of_policy else 1) - 1) > 0:
         kind = {PLANNED: "planned", REPLAYED: "replayed"}.get(of_values[-1].source, "more")
+        kind = "more" if description(last.algorithm).waiting else kind
         bonus = " with bonus" if kind == "planned" and "kappa" in description(last.algorithm).settings else ""
         notes.append(f"and {more:,} {kind}" + (bonus or (" updates" if more > 1 else " update")))
-    for each in of_policy[:1]:
-        decimals = 2 if abs(each.after - each.before) >= 0.01 else 3
-        change = f"{fixed(each.before, decimals)} → {HIDDEN if hidden else fixed(each.after, decimals)}"
-        notes.append(f"{each.formula.value}({action_names[each.column]}) {change}")
+    notes += [f"{each.formula.value}({action_names[each.column]}) {_change(each, hidden)}" for each in of_policy[:1]]
     return notes
+
+
+def _change(backup: Backup, hidden: bool) -> str:
+    decimals = 2 if abs(backup.after - backup.before) >= 0.01 else 3
+    return f"{fixed(backup.before, decimals)} → {HIDDEN if hidden else fixed(backup.after, decimals)}"

@@ -5,6 +5,7 @@ import math
 import re
 import unicodedata
 
+from agents.catalog import description
 from sim.app.panel import Panel
 from sim.app.sources.rounding import as_set, bracketed, equals, read
 from sim.numerals import decimals_for, fixed, plain
@@ -57,10 +58,11 @@ def _error(panel: Panel, backup: Backup, decimals: int, found: int) -> Equation:
     formula, settings = backup.formula, panel.settings
     reward, before = _given(backup.reward, decimals), fixed(backup.before, decimals)
     paid = "The reward" if formula.reward == "R" else "The rewards that followed, discounted"
+    paid = formula.reward_meaning or paid
     terms, total = [Term(formula.reward, reward, None, "move", paid)], read(reward) - read(before)
     if not backup.terminated:
         discount, ahead = _given(backup.discount, decimals + 1), fixed(backup.next_value, decimals)
-        tex, meaning = formula.next_value, "The value of what comes next"
+        tex, meaning = formula.next_value, formula.next_meaning
         if settings.agent == "neural" and settings.target_network:
             tex, meaning = re.sub("([QV])", r"\1^{-}", tex, count=1), f"{meaning}, by the lagged target network"
         terms += [
@@ -123,11 +125,15 @@ def _how_it_moved(panel: Panel, last: LastStep, backup: Backup) -> tuple[str, st
         return "", "" if by_alpha_delta else "your learn()"
     if settings.agent == "neural":
         return "", "Adam’s step"
+    if description(last.algorithm).moves_successor and not backup.terminated:
+        if settings.agent == "linear":
+            return rf"{X}^\top ({X} - γ {X}′)" + ("" if _is_unscaled(settings) else f"/{LENGTH}"), ""
+        return "" if by_alpha_delta else "(1 - γ)", ""  # S′ is in the same row of the table as S.
     if settings.lambda_ and settings.traces == "true-online":
         return "", "true online step"
-    if settings.lambda_ and settings.agent == "linear":
+    if settings.has_traces and settings.agent == "linear":
         return rf"{Z}^\top {X}", ""
-    if settings.lambda_:
+    if settings.has_traces:
         return "z", ""
     if _is_unscaled(settings):
         return LENGTH, ""
@@ -135,12 +141,18 @@ def _how_it_moved(panel: Panel, last: LastStep, backup: Backup) -> tuple[str, st
 
 
 def weights_rule(panel: Panel, backup: Backup) -> str:
-    """What happens to the weights, of which the change in one estimate is only the effect. A table has none."""
+    """What happens to the weights, of which the change in one estimate is only the effect. A table has none,
+    unless a second value moves.
+    """
     settings, step = panel.settings, f"{W} ← {W} + {backup.formula.step_size} δ \\,"
     if panel.run.users_methods or (settings.lambda_ and settings.traces == "true-online"):
         return ""
     if settings.agent == "neural":
         return rf"{W} ← {W} + \mathrm{{Adam}}(δ \, ∇ {_symbol(panel, backup)})"
+    if settings.algorithm.moves_successor and not backup.terminated:
+        if settings.agent != "linear":
+            return "V(S′) ← V(S′) - α γ δ"
+        return f"{step}({X} - γ {X}′)" + ("" if _is_unscaled(settings) else f"/{LENGTH}")
     if settings.agent == "linear":
-        return step + (Z if settings.lambda_ else X if _is_unscaled(settings) else f"{X}/{LENGTH}")
+        return step + (Z if settings.has_traces else X if _is_unscaled(settings) else f"{X}/{LENGTH}")
     return ""

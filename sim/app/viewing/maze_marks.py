@@ -53,19 +53,21 @@ def _with_update(marks: MazeMarks, looking: Looking, last: LastStep, backup: Bac
     if not looking.in_hall:  # The hall highlights the values themselves.
         mark = by_td_error(panel, backup)
         mark = mark if panel.motion.reached("error") else mark._replace(ink=phase_ink("before"))
-        successor = place(last.next_state) if phase in ("target", "error") else None
+        successor = place(last.next_state) if phase in ("target", "error") and last.looked_to is not None else None
         marks = marks._replace(updated=None if panel.live_run.greedy else mark, successor=successor)
     # In the hall, a callout would draw every eye to a step in which nothing happens.
     if phase is None or phase == "move" or (looking.in_hall and backup.td_error == 0):
         return marks
     text, state = {
         "before": (f"before {brief(backup.before)}", backup.state),
-        "target": (f"target {brief(backup.target)}", last.next_state),
+        "target": (f"target {brief(backup.target)}", backup.state if last.looked_to is None else last.next_state),
         "error": (f"δ {brief(backup.td_error, signed=True)}", backup.state),
         "after": (f"{brief(backup.before)} → {brief(backup.after)}", backup.state),
     }[phase]
     callout = Tag(place(state), text, sign_ink(backup.td_error) if phase == "error" else phase_ink(phase))
-    return marks._replace(callout=callout, callout_on_exit=phase == "target" and last.terminated)
+    return marks._replace(
+        callout=callout, callout_on_exit=phase == "target" and last.terminated and state == last.next_state
+    )
 
 
 def _agent(looking: Looking, maze: Maze, cells: MazeCells) -> MazeAgent:

@@ -3,6 +3,7 @@
 import functools
 import itertools
 
+from agents.catalog import description
 from agents.values.backups import EXPERIENCED, KEPT
 from sim.app.sources.playback import Playback
 from sim.app.viewing.looking import Looking
@@ -26,8 +27,10 @@ def return_path(looking: Looking, playback: Playback, last: LastStep) -> ReturnP
     if not waiting and len(backups) < 2:
         return None
 
-    backwards = not waiting and backups[0].state == last.state
-    cells = [each.cell for each in backups][:: -1 if backwards else 1] + waiting + [last.next_state]
+    backwards = not waiting and description(last.algorithm).waits_for_the_end
+    cells = [each.cell for each in backups][:: -1 if backwards else 1] + waiting
+    if backwards or len(last.backups) == last.backups_made:  # Otherwise the last steps are not on record.
+        cells.append(last.next_state)
     moves = list(itertools.pairwise(map(functools.cache(live_run.value_map.place), cells)))
     in_turn, done = moves[::-1] if backwards else moves, sum(each.source == EXPERIENCED for each in playback.shown)
     inks: dict[Move, Ink] = dict.fromkeys(moves[::-1], "good")
@@ -39,7 +42,7 @@ def return_path(looking: Looking, playback: Playback, last: LastStep) -> ReturnP
         counted = [] if len(moves) > MOST_NUMBERED else moves if travel == 1 else moves[:-1]
         last_cell = moves[-1][1] if travel == 1 and not looking.in_hall else None
         return path._replace(counts=_counts(counted), last_cell=last_cell)
-    if playback.newest and done:
+    if playback.newest and 0 < done <= len(in_turn):
         earlier, later = in_turn[done - 1]
         carried = Tag(between(later, earlier, min(2 * playback.share, 1)), f"G {brief(playback.newest.target)}", "good")
         return path._replace(updated=by_td_error(panel, playback.newest), carried=carried)

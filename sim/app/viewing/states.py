@@ -3,6 +3,7 @@
 import numpy as np
 
 from agents.values.backups import EXPERIENCED, POLICY
+from agents.values.successor import SUCCESSOR
 from sim.analysis.diagram import diagram_of
 from sim.app.panel import Panel
 from sim.app.sources.playback import Playback
@@ -83,14 +84,15 @@ def _marks(looking: Looking, playback: Playback) -> StateMarks:
     if panel.live_run.greedy:
         return marks
     backups = marked_backups(playback)[-step_marks.MOST_MARKS :] if seen else []
+    real = EXPERIENCED, SUCCESSOR
     shows_target = seen and not looking.in_hall and motion.phase in ("target", "error")
     return marks._replace(
         waiting=tuple(Spot(0, *each) for each in panel.run.waiting_steps(step_marks.MOST_MARKS)),
         traces=step_marks.traces(panel),
         highlights=step_marks.highlights(looking, playback),
-        updated=tuple(step_marks.updated(looking, each) for each in backups if each.source == EXPERIENCED),
-        planned=tuple(step_marks.by_td_error(panel, each) for each in backups if each.source != EXPERIENCED),
-        successor=last.next_state if last and shows_target else None,
+        updated=tuple(step_marks.updated(looking, each) for each in backups if each.source in real),
+        planned=tuple(step_marks.by_td_error(panel, each) for each in backups if each.source not in real),
+        successor=last.looked_to if last and shows_target else None,
     )
 
 

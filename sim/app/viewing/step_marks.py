@@ -48,7 +48,8 @@ def traces(panel: Panel, most: int = MOST_MARKS) -> tuple[Mark, ...]:
 def changed_cells(panel: Panel) -> dict[Place, float]:
     """For a model whose cells share weights: each cell that the last step changed, and its largest change."""
     value_map = panel.live_run.value_map
-    if value_map.change is None or (panel.settings.agent == "tabular" and not panel.settings.lambda_):
+    moves_others = panel.settings.has_traces or panel.run.algorithm.moves_successor
+    if value_map.change is None or (panel.settings.agent == "tabular" and not moves_others):
         return {}
     change = value_map.on_map(value_map.change)
     largest = np.take_along_axis(change, np.abs(change).argmax(axis=2)[..., None], axis=2)[..., 0]
@@ -77,6 +78,8 @@ def highlights(looking: Looking, playback: Playback) -> tuple[Highlight, ...]:
     value_map = panel.live_run.value_map
     estimate = Highlight(value_map.place(backup.cell), (backup.column,), "better")
     if backup.terminated or backup.source != EXPERIENCED or not backup.discount or not panel.motion.reached("target"):
+        return (estimate,)
+    if last.looked_to is None:
         return (estimate,)
     cell = value_map.cell_of(last.next_state)
     return Highlight(value_map.place(cell), _bootstrapped(panel, last, backup, cell), "good"), estimate
