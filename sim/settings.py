@@ -23,6 +23,7 @@ CUSTOM = "custom"  # The agent that a user brings. Its code is named on the comm
 POLICIES = ("random", "optimal", "frozen", "lookahead", "off-policy")
 TRACES = ("replacing", "accumulating", "true-online")
 EXPLORATIONS = ("epsilon-greedy", "softmax")
+MAZE_RULES = ("slip", "living_reward", "exit_step")  # With its cells, these decide a maze's transitions.
 ALIASES = {"discount": "gamma", "noise": "slip", "learningrate": "alpha"}
 
 # Nothing scales a user's features, so α is small. All states share their weights, so it is the same for all.
@@ -293,6 +294,10 @@ class Settings(BaseModel):
         scale=Track(-1, 1, 2),
         only=(Condition(lambda now: now.in_maze, "Only a maze has a living reward"),),
     )
+    exit_step: bool = _setting(
+        False, "exit step", "an exit pays a step later", hint="in a maze, as in CS188 and Russell and Norvig",
+        only=(Condition(lambda now: now.in_maze, "Only a maze has an exit step"),),
+    )
     step_limit: Whole = _setting(500, "step limit", "steps before an episode is cut off", ge=1, le=10**9)
     action_bins: Whole = _setting(
         3, "action bins", "choices that a continuous action is cut into", ge=2, le=16, new_agent=True,
@@ -308,6 +313,11 @@ class Settings(BaseModel):
     @property
     def algorithm(self) -> Description:
         return describe(vars(self))
+
+    @property
+    def task(self) -> tuple[Any, ...]:
+        """With a world, these decide the exact values. A user's own agent has more actions in an exit."""
+        return *(getattr(self, name) for name in MAZE_RULES), self.gamma, self.exit_step and self.agent == CUSTOM
 
     @property
     def has_traces(self) -> bool:

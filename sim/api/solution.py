@@ -14,13 +14,13 @@ from sim.errors import InputError
 from sim.plots.finite_values import FiniteValues
 from sim.run.assembly import finite_policy
 from sim.run.unused_settings import no_effect_notes
-from sim.settings import Choices, check_choices, flag_name
+from sim.settings import MAZE_RULES, Choices, check_choices, flag_name
 from sim.solver import solver
 from sim.solver.sweeps import after_sweeps
 from sim.worlds.maze.maze import Maze
 from sim.worlds.world import World
 
-TASK = {"gamma", "slip", "living_reward", "rule", "policy"}  # The settings that an exact answer can depend on.
+TASK = {"gamma", *MAZE_RULES, "rule", "policy"}  # The settings that an exact answer can depend on.
 
 
 class Solution(Pictured):

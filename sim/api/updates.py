@@ -28,7 +28,6 @@ class Updates:
     def __init__(self, run: Run) -> None:
         self._recorder, self._run = BackupRecorder(run), run
         world, settings = self._run.world, self._run.settings
-        self._actions = action_words(world, settings)
         self._variables = [variable.name for variable in world.variables(settings)]
         self._estimates = [unicodedata.normalize("NFKC", each.value) for each in settings.algorithm.formulas]
 
@@ -52,11 +51,12 @@ class Updates:
         others = backups[["terminated", "trace", "old_value"]].tolist()
         for terms, (ended, trace, old_value), state in zip(backups[TERMS].tolist(), others, states, strict=True):
             source, estimate, column, reward, discount, next_value, target, before, alpha, after = terms
-            action = self._actions[column] if algorithm.by_action or source == POLICY else None
+            names = action_words(run.layout, run.settings, int(state[0]) if run.world.shape else None)
+            action = names[column] if algorithm.by_action or source == POLICY else None
             move = next_state = None
             td_error, next_value = target - before, 0.0 if ended else next_value
             if source in (EXPERIENCED, POLICY) and not algorithm.waiting:  # This backup is of the step just taken.
-                action, move = self._actions[last["action"]], self._actions[last["move"]]
+                action, move = names[last["action"]], names[last["move"]]
                 next_state = self._name(run.log.last_states[1])
             if source == POLICY:  # A chance is pushed by the critic's δ, and has no target of its own.
                 td_error, reward, next_value, target, discount, trace = reward, None, None, None, None, None

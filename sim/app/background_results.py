@@ -34,7 +34,7 @@ class Answers:
         run, table, settings = live_run.run, live_run.run.table, live_run.run.settings
         if table is None or not live_run.ready:
             return None
-        task, given = (run.layout, settings.slip, settings.living_reward, settings.gamma), run.given_preferences
+        task, given = (run.layout, *settings.task), run.given_preferences
         if task != self._task:
             waits = self._task is not None and len(table.live) > MANY_STATES and not self._jobs.simulated
             self._task, self._solve_from = task, time.monotonic() + PAUSE * waits

@@ -15,13 +15,12 @@ from sim.run.building import build_run
 from sim.run.unused_settings import no_effect_notes
 from sim.saving.archive import load_run
 from sim.saving.table_file import is_table, load_table
-from sim.settings import Choices, changed, check_choices
+from sim.settings import MAZE_RULES, Choices, changed, check_choices
 from sim.worlds.catalog import is_users_file, open_world
 from sim.worlds.maze.maze import Maze
 from sim.worlds.world import World
 
 DEFAULT_WORLDS = ("classic", "cartpole")
-MAZE_ONLY = ("slip", "living_reward")
 
 
 def launch(
@@ -54,7 +53,7 @@ def launch(
         asked = check_choices(next(given))
         own = dict(asked)
         if not isinstance(world, Maze) and any(isinstance(other, Maze) for other in opened):
-            own = {name: value for name, value in own.items() if name not in MAZE_ONLY}
+            own = {name: value for name, value in own.items() if name not in MAZE_RULES}
         if agents:
             own["agent"] = agents[min(index, len(agents) - 1)]
         run = load_table(table, world, own) if table and not index else build_run(world, own)

@@ -15,7 +15,7 @@ from sim.run.compatibility import needs_new_agent
 from sim.run.fitting import fitted, fitted_to_agent
 from sim.run.retuning import copy_rows
 from sim.run.run import Run
-from sim.settings import CUSTOM, Choices, Settings, check_choices
+from sim.settings import CUSTOM, MAZE_RULES, Choices, Settings, check_choices
 from sim.views.memo import Memo
 from sim.worlds.world import World
 
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 OVERLAYS = ("q", "td", "policy", "exact", "expected", "band", "v", "route")
 ON_CELLS = {"q", "td"}  # A continuous world starts without these, as a smooth map.
 # These define the task, so all of a panel's agents share them and their curves can be compared.
-SHARED = frozenset({"slip", "living_reward", "gamma", "step_limit", "seed", "action_bins"})
+SHARED = frozenset({*MAZE_RULES, "gamma", "step_limit", "seed", "action_bins"})
 
 
 class Panel:

@@ -11,11 +11,12 @@ from sim.files import beside, fresh_path, replacing, write_all, write_or_keep
 from sim.overwriting import same_file
 from sim.run.run import Run
 from sim.saving.archive import SUFFIX, save_run
+from sim.settings import MAZE_RULES
 from sim.worlds.maze.files.maze_file import format_maze
 from sim.worlds.maze.maze import Maze
 from sim.worlds.world import World
 
-MAZE_SETTINGS = ("slip", "living_reward", "gamma")
+MAZE_SETTINGS = (*MAZE_RULES, "gamma")
 GLANCE_STEPS = 3000  # About a minute of the default window, left to itself.
 
 

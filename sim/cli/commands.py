@@ -9,7 +9,7 @@ from typing import Any
 from sim.cli.flags import Parser, add_settings, duration, output, size, suggestion, take_settings, whole
 from sim.cli.ranges import listed_values
 from sim.errors import InputError
-from sim.settings import CUSTOM, FIELDS, check_choices, flag_name, is_agent_file
+from sim.settings import CUSTOM, FIELDS, MAZE_RULES, check_choices, flag_name, is_agent_file
 
 VERSION = "2.0.0"  # As in pyproject.toml, which an installed copy does not have.
 MAX_PANELS = 2
@@ -127,7 +127,7 @@ def _evaluate() -> Parser:
     add("--world", metavar="W", help="another world with the same states and actions")
     add("--episodes", type=whole(1, MAX_COUNT), default=100, metavar="N", help="how many to run (100)")
     add("--json", action="store_true", help=JSON)
-    add_settings(parser, ("slip", "living_reward", "step_limit", "seed"))
+    add_settings(parser, (*MAZE_RULES, "step_limit", "seed"))
     return parser
 
 

@@ -3,6 +3,7 @@
 import argparse
 import sys
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -65,17 +66,19 @@ def _print_text(solution: Solution) -> None:
     world, settings, table, policy = solution.world, solution.settings, solution.table, solution.policy
     values, states, heading = solution.values, solution.states, solution.heading
     maze_settings = f", slip {settings.slip:g}, living reward {settings.living_reward:g}"
+    maze_settings += ", exit step" * settings.exit_step
     print(f"{printable(world.title)}: gamma {settings.gamma:.15g}{maze_settings if isinstance(world, Maze) else ''}")
     print(f"Start value {solution.start_value:.6g}")
     numbers = [f"{value:.4f}" if value == 0 or 1e-3 <= abs(value) < 1e6 else f"{value:.1e}" for value in values]
     if all(number.endswith(".0000") for number in numbers):
         numbers = [number.removesuffix(".0000") for number in numbers]
     best = _best_actions(solution)
-    actions = [("" if isinstance(world, Maze) else ", ").join(solution.actions[each] for each in row) for row in best]
+    joint, names = "" if isinstance(world, Maze) else ", ", partial(world.actions_in, settings)
+    actions = [joint.join(map(names(state).__getitem__, row)) for state, row in enumerate(best)]
     if isinstance(world, Maze):
-        _print_columns(heading, _grid(world, numbers))
+        _print_columns(heading, _grid(world, table.live, numbers))
         if policy is not None:
-            _print_columns("Policy", _grid(world, actions))
+            _print_columns("Policy", _grid(world, table.live, actions))
     else:
         rows = [[states[state], numbers[state], actions[state]] for state in np.flatnonzero(table.live).tolist()]
         _print_columns(heading, [["state", "value", "" if policy is None else "action"], *rows])
@@ -83,18 +86,18 @@ def _print_text(solution: Solution) -> None:
             print(f"\nTerminal: {', '.join(states[state] for state in np.flatnonzero(~table.live).tolist())}")
 
 
-def _grid(maze: Maze, texts: list[str]) -> Sequence[Sequence[str]]:
+def _grid(maze: Maze, live: Array, texts: list[str]) -> Sequence[Sequence[str]]:
     """Each state's text, or its symbol where no agent acts. An exit's number is bracketed: it is no value."""
     best = maze.rewards[maze.cells == Cell.EXIT].max(initial=-np.inf)
 
-    def shown(cell: int, reward: float, text: str) -> str:
-        if cell in (Cell.OPEN, Cell.START):
+    def shown(cell: int, reward: float, acts: bool, text: str) -> str:
+        if acts:
             return text
         # Where the best exit costs a step, as the cliff's does, X would make a fire pit of it.
         written = f"{reward:g}" if cell == Cell.EXIT and reward == best < 0 else symbol(cell, reward)
         return written if len(written) == 1 else f"[{written}]"
 
-    cells = list(map(shown, maze.cells.ravel().tolist(), maze.rewards.ravel().tolist(), texts))
+    cells = list(map(shown, maze.cells.ravel().tolist(), maze.rewards.ravel().tolist(), live.tolist(), texts))
     return np.reshape(cells, maze.cells.shape).tolist()
 
 

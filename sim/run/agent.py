@@ -59,7 +59,7 @@ class Agent:
         legal = AllLegal() if setup.table is None or setup.table.legal is None else LegalActions(setup.table.legal)
         main = self.main._replace(visits=visits, target_period=period)
         self.main = main._replace(legal=legal) if settings.algorithm.by_action else main
-        task = world, settings.slip, settings.living_reward, settings.gamma
+        task = world, *settings.task
         # The given policy is built again only for another task, since that may mean solving the world.
         if self.main.learning and settings.algorithm.predicts and task != self._policy_task:
             self._policy_task = task

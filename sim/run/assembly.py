@@ -112,6 +112,8 @@ def build_given_policy(world: World, settings: Settings, plan: Blueprint, frozen
     if settings.policy == "frozen":
         if frozen is None:
             raise InputError("the frozen policy needs a trained agent to copy")
+        if (table := world.table(settings)) is not None and table.legal is not None:  # The teacher's world may differ.
+            frozen = Preferences(fixed_table(np.where(table.legal, frozen.model.q, -np.inf)))
         return GivenPolicy(frozen)
     if plan.states is not None and settings.algorithm.two_policies:
         usual = (finite_policy(world, settings, name, plan.states) for name in ("random", "optimal"))

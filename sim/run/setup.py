@@ -6,13 +6,13 @@ from functools import cached_property
 from agents.description import Description
 from sim.errors import InputError
 from sim.run.compatibility import check_fit, check_settings, structural_changes
-from sim.settings import Choices, Settings, check_choices
+from sim.settings import MAZE_RULES, Choices, Settings, check_choices
 from sim.worlds.maze.maze import Maze
 from sim.worlds.numbering import numbered_like
 from sim.worlds.transitions import TransitionTable
 from sim.worlds.world import World
 
-WORLD_SETTINGS = ("slip", "living_reward", "step_limit")
+WORLD_SETTINGS = (*MAZE_RULES, "step_limit")
 
 
 @dataclass(frozen=True)
@@ -93,7 +93,7 @@ class Setup:
         return new if renumbered is world else _resolved(renumbered, choices, self.resolver)
 
     def for_evaluation(self, world: World, changes: Choices) -> "Setup":
-        """Another `world` keeps its own slip, living reward and step limit, unless `changes` sets them."""
+        """Another `world` keeps its own slip, living reward, exit step and step limit, unless `changes` sets them."""
         choices = self.choices
         if world is not self.world:
             check_fit(self.world, world, self.settings)

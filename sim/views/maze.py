@@ -53,8 +53,8 @@ class MazePlan(NamedTuple):
     """All that learning does not change."""
 
     ground: Array  # A Ground for each row and column.
-    live: Array  # Whether an agent can stand there.
-    rewards: Array  # What entering an exit or a cliff pays.
+    live: Array  # Whether an agent can move on from there.
+    rewards: Array  # What an exit or a cliff pays.
     starts: Array  # The places that are marked as starts.
     directions: tuple[Direction, ...]  # The way that each action points.
     wind: tuple[int, ...]
@@ -73,6 +73,7 @@ class MazeCells(NamedTuple):
     blocks: tuple[tuple[int, ...], ...] = ()  # With bins, the rows at which a new one begins, and the columns.
     route: tuple[Place, ...] | None = None  # Where the greedy actions lead, if that is shown.
     highlights: tuple[Highlight, ...] = ()
+    valued_exits: Array | None = None  # With the exit step, the places of the exits, which then have a value each.
 
 
 class Segment(NamedTuple):

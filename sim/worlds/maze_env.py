@@ -40,6 +40,7 @@ class MazeEnv(gymnasium.Env[int, int]):
         step_limit: int | None = None,
         render_mode: str | None = None,
         legend: str | None = None,
+        exit_step: bool | None = None,
     ) -> None:
         if isinstance(maze, Maze) and legend is not None:
             raise InputError("a legend is for a maze file, and this maze has already been read")
@@ -48,7 +49,7 @@ class MazeEnv(gymnasium.Env[int, int]):
             raise InputError(f"{world.name} is not a maze")
         if render_mode not in (None, *self.metadata["render_modes"]):
             raise InputError(f"render_mode can be rgb_array or None, not {render_mode!r}")
-        given = {"slip": slip, "living_reward": living_reward, "step_limit": step_limit}
+        given = {"slip": slip, "living_reward": living_reward, "step_limit": step_limit, "exit_step": exit_step}
         self.maze, self.render_mode = world, render_mode
         self.settings = world.resolve(check_choices({key: value for key, value in given.items() if value is not None}))
         self.observation_space: Any = Discrete(world.cells.size)
@@ -73,7 +74,8 @@ class MazeEnv(gymnasium.Env[int, int]):
         reward, terminated, _, move = self._simulator.step(int(action), self.np_random)
         self._steps += 1
         self._all_steps += 1
-        if self._follow_changes() and not terminated and not self._layout.live.flat[self._simulator.observe()]:
+        changed = self._follow_changes()
+        if changed and not terminated and not self._layout.table(self.settings).live[self._simulator.observe()]:
             self._simulator.reset(self.np_random)
         truncated = not terminated and self._steps >= self.settings.step_limit
         info = {"move": move, "slipped": move != int(action)}

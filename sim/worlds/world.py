@@ -143,6 +143,10 @@ class World(ABC):
         """The least and the most that an exit pays, counting 0 among them. Only a maze says."""
         return None
 
+    def actions_in(self, settings: Settings, state: State) -> tuple[str, ...]:
+        """What each action is called in this state."""
+        return self.actions(settings)
+
     def why_no_value(self, state: int) -> str:
         """For a state in which the agent cannot act."""
         return "The episode is over here, so it is worth 0."

@@ -18,7 +18,7 @@ OTHER_VALUES = {
     "replay": True, "batch": 3, "replay_size": 5, "target_network": True, "target_period": 7, "slip": 0.6,
     "living_reward": -0.1, "step_limit": 4, "action_bins": 4, "seed": 9,
     "traces": "accumulating", "n_step": 3, "planning": 2, "kappa": 0.1, "explore": "softmax", "temperature": 3,
-    "actor_alpha": 0.9,
+    "actor_alpha": 0.9, "exit_step": True,
 }  # fmt: skip
 
 

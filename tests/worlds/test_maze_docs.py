@@ -60,11 +60,9 @@ def test_the_refusals_say_what_is_shown(row):
 
 
 @pytest.mark.parametrize("row", table("Textbook"))
-def test_the_textbook_values_convert(row):
-    solved = report(f"solve --world classic {row[1]}")
-    living_reward = re.search(r"--living-reward (\S+)", row[1])
-    theirs = (float(living_reward[1]) if living_reward else 0) + solved["gamma"] * solved["start_value"]
-    assert [f"{solved['start_value']:.3f}", f"{theirs:.3f}"] == row[2:]
+def test_the_textbook_values_appear_with_the_exit_step(row):
+    solved = (report(f"solve --world classic {flags}") for flags in (row[1], row[1].replace("--exit-step", "")))
+    assert [f"{each['start_value']:.3f}" for each in solved] == row[2:]
 
 
 def test_the_gymnasium_example_runs():

@@ -8,7 +8,7 @@ from sim.app.scheduler import SPEEDS, step_seconds
 from sim.app.sources import source_of
 from sim.errors import InputError
 from sim.worlds.control.cartpole import CartPole
-from sim.worlds.maze.maze import ARROWS
+from sim.worlds.maze.maze import ARROWS, Maze
 
 
 @command
@@ -77,6 +77,9 @@ def drive(app: App, arrow: str) -> None:
     if live_run.greedy:
         live_run.toggle_greedy()
     panel.iteration = None
+    maze, table = panel.run.layout, panel.run.table
+    if isinstance(maze, Maze) and table and table.legal is not None and not table.legal[panel.run.state, action]:
+        action = maze.exit_action  # Any key takes the exit step.
     if panel.run.table is None:
         panel.motion.held_action = action
     else:

@@ -107,7 +107,7 @@ def in_cell(panel: Panel, playback: Playback, spot: Spot, title: str) -> CellTab
     state = int(live_run.value_map.ids[at])
     visits, actions = panel.run.visits(state), legal_actions(panel, state)
     lines, chances = actions if by_action else [0], _chances(panel, playback, at, actions)
-    rows = (Label(""),) * (not by_action) + action_rows(panel, actions, spot.action) * bool(by_action or chances)
+    rows = (Label(""),) * (not by_action) + action_rows(panel, state, spot.action) * bool(by_action or chances)
     errors, chosen = None, spot.action if by_action else 0
     if live_run.bellman and not panel.motion.hidden:
         sampled, expected = visits.td_error[chosen], live_run.bellman.expected[state, chosen]

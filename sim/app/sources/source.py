@@ -113,8 +113,8 @@ def legal_actions(panel: Panel, state: int) -> list[int]:
     return every if table is None or table.legal is None else np.flatnonzero(table.legal[state]).tolist() or every
 
 
-def action_rows(panel: Panel, actions: list[int], chosen: int) -> tuple[Label, ...]:
-    names = panel.world.actions(panel.settings)
+def action_rows(panel: Panel, state: int, chosen: int) -> tuple[Label, ...]:
+    names, actions = panel.run.layout.actions_in(panel.settings, state), legal_actions(panel, state)
     return tuple(Label(names[action], "accent" if action == chosen else "text") for action in actions)
 
 

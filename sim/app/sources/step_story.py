@@ -24,7 +24,7 @@ STORY = {
 
 
 def story(panel: Panel, last: LastStep) -> Story:
-    names, slipped = panel.world.actions(panel.settings), last.move != last.action
+    names, slipped = panel.run.layout.actions_in(panel.settings, last.state), last.move != last.action
     chose, moved = f"Chose {names[last.action]}", f", moved {names[last.move]}" * slipped
     tags = [Label("slipped", "slip")] * slipped
     tags += [Label("episode ended", "accent")] * last.terminated + [Label("timed out", "accent")] * last.truncated

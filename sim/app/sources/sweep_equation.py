@@ -36,9 +36,9 @@ def _rule(iteration: Iteration) -> tuple[Group, Group]:
 
 def _numbers(panel: Panel, iteration: Iteration) -> tuple[str, list[Group]]:
     """Which state it is, and its sum, with the result last."""
-    value_map, names = panel.live_run.value_map, panel.world.actions(panel.settings)
+    value_map = panel.live_run.value_map
     state = int(value_map.grid[panel.pinned]) if panel.pinned else iteration.most_changed
-    row, column = value_map.place(state)
+    (row, column), names = value_map.place(state), panel.run.layout.actions_in(panel.settings, state)
     place = panel.world.state_names[state] if panel.world.state_names else f"row {row + 1}, column {column + 1}"
     decimals = decimals_for(iteration.values[state])
     if iteration.improved:

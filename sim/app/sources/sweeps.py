@@ -92,7 +92,7 @@ class Sweeps(Source):
         columns.append(column("Q", self.iteration.q[state, actions]))
         if self.goal is not None and self.panel.run.algorithm.by_action:
             columns.append(column("exact", self.goal.q[state, actions]))
-        return CellTable(title, "", action_rows(self.panel, actions, spot.action), (*columns,), (True,) * len(actions))
+        return CellTable(title, "", action_rows(self.panel, state, spot.action), (*columns,), (True,) * len(actions))
 
     def card(self, in_hall: bool) -> Card:
         if self.steps or in_hall:

@@ -46,5 +46,5 @@ def _worked(panel: Panel, last: LastStep, backup: Backup) -> WorkedCard:
     if panel.live_run.greedy:
         return WorkedCard(working, prompt, "", "", ("not learning",))
     policy_rule = next((each.formula.rule for each in last.backups[:2] if each.source == POLICY), "")
-    notes = other_updates(last, panel.world.actions(panel.settings), motion.hidden)
+    notes = other_updates(last, panel.run.layout.actions_in(panel.settings, last.state), motion.hidden)
     return WorkedCard(working, prompt, weights_rule(panel, backup), policy_rule, (*notes,))

@@ -70,7 +70,8 @@ def _corners(x: Array, y: Array) -> tuple[Array, Array]:
 
 
 def _arrows(states: StateValues) -> tuple[tuple[int, Direction, Ink], ...]:
-    only_best = np.argwhere(states.greedy & (states.greedy.sum(axis=1, keepdims=True) == 1)).tolist()
+    has_choice = states.legal.sum(axis=1, keepdims=True) > 1  # The exit step goes in no direction.
+    only_best = np.argwhere(states.greedy & (states.greedy.sum(axis=1, keepdims=True) == 1) & has_choice).tolist()
     return tuple(
         (state, DIRECTIONS[states.actions[action]], "bad" if states.is_wrong(state) else "text")
         for state, action in only_best

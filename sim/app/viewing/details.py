@@ -13,6 +13,7 @@ from sim.views.cells import CellValues
 from sim.views.details import Bar, CellTable, Details, Outcomes, Queue, StartValue
 from sim.views.ink import Label
 from sim.views.marks import Spot
+from sim.worlds.maze.maze import Cell, Maze
 
 SHARING_AGENTS = (
     "binned",
@@ -23,7 +24,9 @@ SHARING_AGENTS = (
 
 def of_cell(looking: Looking) -> Details:
     """The cell under the pointer, or else the pinned one, or else the one last updated, and where its action leads."""
-    spot = looking.pointed or looking.source.subject()
+    spot, maze = looking.pointed or looking.source.subject(), looking.panel.run.layout
+    if isinstance(maze, Maze) and looking.panel.settings.exit_step and maze.cells[spot.place] == Cell.EXIT:
+        spot = spot._replace(action=maze.exit_action)  # Whichever side of an exit is pointed at, it has one action.
     return Details(_cell_table(looking, spot), _outcomes(looking.panel, spot))
 
 
@@ -93,7 +96,7 @@ def _outcomes(panel: Panel, spot: Spot) -> Outcomes | None:
         for name, chance in sorted(chances.items(), key=lambda each: -each[1])
         if name and chance
     )
-    return Outcomes(f"Where {world.actions(panel.settings)[spot.action]} leads", bars) if bars else None
+    return Outcomes(f"Where {world.actions_in(panel.settings, state)[spot.action]} leads", bars) if bars else None
 
 
 def _start_value(panel: Panel, cells: CellValues) -> StartValue:
@@ -111,8 +114,8 @@ def _queue(looking: Looking) -> Queue | None:
     panel, playback = looking.panel, looking.source.playback()
     if playback is None or panel.live_run.greedy or not panel.run.queue(1):
         return None
-    front, names, bars = queue_front(panel, playback), panel.world.actions(panel.settings), []
+    front, bars = queue_front(panel, playback), []
     for cell, action, priority in front:
-        row, column = panel.live_run.value_map.place(cell)
+        (row, column), names = panel.live_run.value_map.place(cell), panel.run.layout.actions_in(panel.settings, cell)
         bars.append(Bar(f"{row + 1}, {column + 1} {names[action]}", priority / front[0].priority, precise(priority)))
     return Queue((*bars,))

@@ -20,6 +20,8 @@ from sim.worlds.world import coordinates
 def maze_view(looking: Looking, maze: Maze) -> MazeView:
     panel, playback, values = looking.panel, looking.source.playback(), cell_values(looking.source)
     cells, marks, mistake = MazeCells(panel.memo(plan_of, maze), values, "v" in panel.shown), None, None
+    if panel.settings.exit_step:
+        cells = cells._replace(valued_exits=np.argwhere(maze.cells == Cell.EXIT))
     if panel.shows_route:
         cells = cells._replace(route=panel.memo(greedy_route, maze, values))
     if playback:

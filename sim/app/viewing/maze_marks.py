@@ -33,7 +33,7 @@ def maze_marks(looking: Looking, playback: Playback, maze: Maze, cells: MazeCell
         changes=() if playback.pending else step_marks.changes(looking),
         traces=step_marks.traces(panel),
         replayed=tuple(by_td_error(panel, each) for each in backups if each.source == REPLAYED),
-        lookahead=_lookahead(panel) if panel.run.algorithm.looks_ahead and looking.lingering else None,
+        lookahead=_lookahead(panel, maze) if panel.run.algorithm.looks_ahead and looking.lingering else None,
     )
     if not looking.steps_are_seen:
         return marks
@@ -76,8 +76,10 @@ def _agent(looking: Looking, maze: Maze, cells: MazeCells) -> MazeAgent:
     under_number = cells.one_value or cells.route is not None or not panel.run.algorithm.learns_policy
     if last is None:
         return MazeAgent(place, (0, 0), under_number, None)
+    if maze.waits_in_exit(panel.settings, last.state):  # The exit step goes in no direction.
+        return MazeAgent(place, (0, 0), under_number, 1.0 if looking.in_hall and not maze.live[place] else None)
     at = _on_the_way(panel, maze, cells.plan, last, travel) if travel < 1 else place
-    on_exit = looking.in_hall and last.terminated and live_run.present == last.next_state
+    on_exit = looking.in_hall and not maze.live[place] and live_run.present == last.next_state
     return MazeAgent(at, cells.plan.directions[last.action], under_number, travel if on_exit else None)
 
 
@@ -102,9 +104,9 @@ def _on_the_way(panel: Panel, maze: Maze, plan: MazePlan, last: LastStep, travel
     )
 
 
-def _lookahead(panel: Panel) -> Lookahead | None:
-    live_run, state, table = panel.live_run, panel.live_run.present, panel.run.table
-    if live_run.bellman is None or table is None or not table.live[state] or panel.motion.progress < 1:
+def _lookahead(panel: Panel, maze: Maze) -> Lookahead | None:
+    live_run, state = panel.live_run, panel.live_run.present
+    if live_run.bellman is None or not maze.live.flat[state] or panel.motion.progress < 1:
         return None
     worth = live_run.bellman.preferences[state].tolist()
     tried, share = divmod(panel.motion.pondering * len(worth), 1)
@@ -136,7 +138,8 @@ def _pushes(panel: Panel, playback: Playback, cells: MazeCells) -> tuple[Push, .
     """The latest push so far on each of a policy's arrows."""
     if cells.values.chances is None or not cells.values.arrows:
         return ()
-    latest = [each for each in playback.shown if each.source == POLICY][-step_marks.MOST_MARKS :]
+    latest = [each for each in playback.shown if each.source == POLICY and cells.plan.live.flat[each.cell]]
+    latest = latest[-step_marks.MOST_MARKS :]
     pushes = []
     for spot, push in {spot_of(panel, each.cell, each.column): each for each in latest}.items():
         chance, is_last = float(cells.values.chances[spot]), push is playback.shown[-1]

@@ -113,6 +113,21 @@ def _draw_numbers(canvas: Canvas, grid: Grid, maze: MazeCells, off_route: Array,
             canvas.stamp(sprite, x, y + cell * (0.02 if pills else 0.23))
 
 
+def draw_exit_values(canvas: Canvas, grid: Grid, maze: MazeCells) -> None:
+    """With the exit step, an exit's value goes on a plate above its reward, which it only comes to equal."""
+    cells, inks = maze.values, _inks(canvas, maze)
+    if maze.valued_exits is None or not (cells.numbers and may_be_numbered(canvas, grid)):
+        return
+    size = max(grid.cell * (0.15 if canvas.style.large_labels else 0.11), canvas.least, SMALLEST)
+    for row, column in maze.valued_exits.tolist():
+        text = cells.written(cells.summary[row, column])
+        named = text if cells.signed or not has_room(canvas, grid, CORNER_NUMBER) else f"V {text}"
+        plain = canvas.theme.text if cells.visited[row, column] else canvas.theme.soft
+        ink = next((ink for at, ink in inks.items() if at[:2] == (row, column)), plain)
+        x, y = grid.centre(row - 0.48, column)
+        _on_plate(canvas, named, (x, y + size * 0.75), size, ink)
+
+
 def _draw_with_chances(canvas: Canvas, grid: Grid, maze: MazeCells, chances: Array, numbered: bool) -> None:
     """The arrows fill the middle of each cell, and its number moves to a corner."""
     theme, cells, live, inks = canvas.theme, maze.values, grid.plan.live, _inks(canvas, maze)

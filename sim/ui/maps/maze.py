@@ -57,6 +57,7 @@ def _draw_cells(canvas: Canvas, area: FRect, grid: Grid, cells: MazeCells) -> No
         large_labels.draw_action_values(canvas, grid, cells)
     else:
         values_and_arrows.draw_labels(canvas, grid, cells)
+    large_labels.draw_exit_values(canvas, grid, cells)
 
 
 def _draw_blocks(canvas: Canvas, grid: Grid, rows: tuple[int, ...], columns: tuple[int, ...]) -> None:
@@ -74,7 +75,7 @@ def _draw_blocks(canvas: Canvas, grid: Grid, rows: tuple[int, ...], columns: tup
 
 def _draw_highlight(canvas: Canvas, grid: Grid, highlight: Highlight) -> None:
     width, colour = min(max(grid.cell / 14, 1.5), 3), canvas.colour(highlight.ink)
-    if grid.undivided or len(highlight.actions) != 1:
+    if grid.undivided or len(highlight.actions) != 1 or not grid.plan.live[highlight.place]:
         canvas.box(grid.square(*highlight.place).inflate(-1, -1), colour, grid.cell / 14, stroke=width)
         return
     (x, y), (dx, dy), half = grid.centre(*highlight.place), grid.directions[highlight.actions[0]], grid.cell / 2 - 2

@@ -58,7 +58,7 @@ def _draw_agent(canvas: Canvas, grid: Grid, agent: MazeAgent) -> None:
 
 def _draw_updated(canvas: Canvas, grid: Grid, mark: Mark) -> None:
     """The value that a backup moved: an action's wedge, or a whole cell."""
-    if grid.cell >= WEDGES and grid.by_action and not grid.undivided:
+    if grid.cell >= WEDGES and grid.by_action and not grid.undivided and grid.plan.live[mark.spot.place]:
         canvas.path(grid.wedge(*mark.spot), canvas.colour(mark.ink), 2 if grid.cell >= ONE_NUMBER else 1)
     else:
         canvas.box(grid.square(*mark.spot.place).inflate(-2, -2), canvas.colour(mark.ink), grid.cell / 14, stroke=2)

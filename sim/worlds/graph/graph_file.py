@@ -21,7 +21,11 @@ from sim.worlds.maze.files.lines import PADDING, FileLine, plain_lines, with_pla
 MAX_HEADER = 100  # Lines above the heading.
 _START = re.compile(r'[\s,;]*+"?starts?"?(?:[\s,;]*+[=:]|[\s,;]|$)[\s,;]*+(.*)', re.IGNORECASE)
 _RULE = re.compile(r"\s*\|?(?:[\s:]*+-[-:\s]*+\|?)++")  # The line below a heading in Markdown.
-_MAZES_ONLY = {"slip": "use the chance and noise columns", "living_reward": "use the reward column"}
+_MAZES_ONLY = {
+    "slip": "use the chance and noise columns",
+    "living_reward": "use the reward column",
+    "exit_step": "give the exit a row of its own",
+}
 
 
 def is_graph(text: str) -> bool:

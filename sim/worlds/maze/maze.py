@@ -11,7 +11,7 @@ import numpy as np
 from agents.values.model import Array
 from sim.errors import InputError
 from sim.numerals import plain
-from sim.settings import Choices, Settings
+from sim.settings import CUSTOM, Choices, Settings
 from sim.worlds.maze.defaults import maze_defaults
 from sim.worlds.transitions import OUTCOME, TableSimulator, TransitionTable, simulate
 from sim.worlds.world import State, Variable, World, axis
@@ -73,7 +73,7 @@ class Maze(World):
 
     @property
     def live(self) -> Array:
-        """For each row and column, whether an agent can stand there."""
+        """For each row and column, whether an agent can move on from there."""
         return (self.cells == Cell.OPEN) | (self.cells == Cell.START)
 
     @property
@@ -140,10 +140,25 @@ class Maze(World):
         return np.array([len(self.cells) > 1 or move in (LEFT, RIGHT) for move in self.moves])
 
     def simulator(self, settings: Settings) -> TableSimulator:
-        return simulate(self.table(settings))
+        return simulate(transitions(self, settings.slip, settings.living_reward, settings.exit_step))
 
     def table(self, settings: Settings) -> TransitionTable:
-        return transitions(self, settings.slip, settings.living_reward)
+        """A user's own agent takes the maximum of all its values, so in an exit it keeps all its actions."""
+        if settings.exit_step and settings.agent != CUSTOM:
+            return _with_one_way_out(self, settings.slip, settings.living_reward)
+        return transitions(self, settings.slip, settings.living_reward, settings.exit_step)
+
+    @property
+    def exit_action(self) -> int:
+        """With the exit step, an exit has this action alone. Even a walk along one row has it among its moves."""
+        return self.moves.index(LEFT)
+
+    def waits_in_exit(self, settings: Settings, state: int) -> bool:
+        """Whether all that an agent can do in this state is to take the exit step."""
+        return settings.exit_step and self.cells.flat[state] == Cell.EXIT
+
+    def actions_in(self, settings: Settings, state: State) -> tuple[str, ...]:
+        return ("exit",) * len(self.moves) if self.waits_in_exit(settings, state) else self.actions(settings)
 
     def exit_rewards(self) -> tuple[float, float]:
         return float(self.rewards.min()), float(self.rewards.max())
@@ -161,6 +176,8 @@ class Maze(World):
         return f"An exit. Entering it pays {reward} and ends the episode, so it is itself worth 0."
 
     def outcome_name(self, settings: Settings, state: State, reward: float, next_state: State, terminated: bool) -> str:
+        if self.waits_in_exit(settings, state):
+            return f"end {plain(reward, signed=True)}"
         if terminated:
             return super().outcome_name(settings, state, reward, next_state, terminated)
         if self.fell(reward, terminated, settings.living_reward):
@@ -175,20 +192,36 @@ _latest: dict[tuple[object, ...], tuple[Maze, Array]] = {}
 
 
 @functools.lru_cache(maxsize=4)  # Not kept on each maze: the editor remembers many, and a table can be 26 MB.
-def transitions(maze: Maze, slip: float, living_reward: float) -> TransitionTable:
-    """The chosen move happens with chance 1 − slip, and each sideways move with slip / 2."""
+def transitions(maze: Maze, slip: float, living_reward: float, exit_step: bool = False) -> TransitionTable:
+    """The chosen move happens with chance 1 − slip, and each sideways move with slip / 2.
+
+    With the exit step, entering an exit is an ordinary move. Any action there then pays and ends the episode.
+    """
+    settings = slip, living_reward, exit_step
     cells, starts = maze.cells.ravel(), np.flatnonzero(maze.starts)
-    rules = maze.shape, maze.moves, maze.wind, maze.teleports, maze.bump_reward, starts[0], slip, living_reward
+    rules = maze.shape, maze.moves, maze.wind, maze.teleports, maze.bump_reward, starts[0], settings
     if earlier := _latest.pop(rules, None):
         outcomes, states = _words(earlier[1]).copy().view(OUTCOME), _near_changes(earlier[0], maze)
-        _words(outcomes)[states] = _words(_outcomes(maze, states, slip, living_reward))
+        _words(outcomes)[states] = _words(_outcomes(maze, states, *settings))
     else:
-        outcomes = _outcomes(maze, np.arange(len(cells)), slip, living_reward)
+        outcomes = _outcomes(maze, np.arange(len(cells)), *settings)
     _latest[rules] = maze, outcomes
     for old in list(_latest)[:-2]:
         _latest.pop(old, None)
     walls = (cells == Cell.WALL) | (cells == Cell.CLIFF)
-    return TransitionTable(outcomes, starts, maze.live.ravel(), walls, even=True)
+    return TransitionTable(outcomes, starts, ~walls if exit_step else maze.live.ravel(), walls, even=True)
+
+
+@functools.lru_cache(maxsize=4)
+def _with_one_way_out(maze: Maze, slip: float, living_reward: float) -> TransitionTable:
+    """An exit has one value to learn. With four, a pit would look harmless until all four had been tried."""
+    table = transitions(maze, slip, living_reward, True)
+    legal = (maze.cells.reshape(-1, 1) != Cell.EXIT) | (np.arange(len(maze.moves)) == maze.exit_action)
+    if legal.all():
+        return table
+    outcomes = _words(table.outcomes).copy().view(OUTCOME)
+    outcomes["reward"][~legal, 0] = -np.inf
+    return table._replace(outcomes=outcomes, legal=legal)
 
 
 def _near_changes(old: Maze, new: Maze) -> Array:
@@ -205,14 +238,14 @@ def _words(records: Array) -> Array:
     return records.view(np.uint64)
 
 
-def _outcomes(maze: Maze, states: Array, slip: float, living_reward: float) -> Array:
+def _outcomes(maze: Maze, states: Array, slip: float, living_reward: float, exit_step: bool) -> Array:
     cells, rewards, live = maze.cells.ravel(), maze.rewards.ravel(), maze.live.ravel()[states]
     entered, bumped = _entered(maze, states)
     paid = np.where(bumped, living_reward if maze.bump_reward is None else maze.bump_reward, float(living_reward))
     for source, target, reward in maze.teleports:
         state, next_state = (np.ravel_multi_index(place, maze.cells.shape) for place in (source, target))
         entered[states == state], paid[states == state] = next_state, reward
-    exits, cliffs = cells[entered] == Cell.EXIT, cells[entered] == Cell.CLIFF
+    exits, cliffs = (cells[entered] == Cell.EXIT) & (not exit_step), cells[entered] == Cell.CLIFF
 
     moves = np.zeros(entered.shape, OUTCOME)
     moves["move"] = np.argsort(maze.moves)  # As the number of the action that points that way.
@@ -230,6 +263,9 @@ def _outcomes(maze: Maze, states: Array, slip: float, living_reward: float) -> A
     # An exit's unused branches note what it pays, so that the table shows a goal even if it is walled in.
     outcomes["chance"][ended] = 1, 0, 0
     outcomes["reward"][ended, :, 1:] = np.where(cells == Cell.EXIT, rewards, 0)[states[ended], None, None]
+    if exit_step:  # The simulator picks a branch by the chances of an ordinary move, so all three must be alike.
+        outcomes["reward"][ended, :, 0] = outcomes["reward"][ended, :, 1]
+        outcomes["move"][ended] = np.arange(len(maze.moves))[:, None]
     return outcomes
 
 
