@@ -56,7 +56,7 @@ class Update(NamedTuple):
     backup: Backup
     before: Values  # Of each action in the backup's state.
     after: Values
-    next_state: State | None  # None if the target was made from a whole distribution of next states.
+    next_state: State | None  # None if the target was made from many next states, as in a batch or a λ-return.
     next_values: Values | None  # What the target was made from: by the lagged copy, or by Double Q's other estimate.
     next_column: int | None  # The one that it took, unless it took their maximum or their mean.
 

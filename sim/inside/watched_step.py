@@ -99,7 +99,7 @@ class WatchedStep:
             return self._lines.follow(frame)
         if code in BACKING_UP:
             return self._begin_backup(frame)
-        if code in LOOKING_AHEAD and self._seen is None:
+        if code in LOOKING_AHEAD and self._seen is None and self._run.algorithm.looks_to_latest_state:
             return _at_return(frame, self._note_ahead)
         if self._users_files and (code.co_filename in self._users_files or is_private(frame.f_globals)):
             return self._follow_user(frame)
@@ -135,6 +135,9 @@ class WatchedStep:
         gathered = self._gathering.of(estimate) if self._gathering and estimate.source == EXPERIENCED else Gathered()
         seen = self._seen = Seen(self._run, estimate, state, None if self._users_files else model.copied(), gathered)
         self._in_backup = True
+        if self._run.algorithm.moves_successor and (caller := frame.f_back):  # Its second move comes after this call.
+            caller.f_trace = _also_at_return(caller.f_trace, lambda frame: self._end_backup(seen, values))
+            return None
         return _at_return(frame, lambda frame: self._end_backup(seen, values))
 
     def _end_backup(self, seen: Seen, before: Values) -> None:
@@ -175,12 +178,18 @@ class WatchedStep:
 
 
 def _at_return(frame: FrameType, note: Callable[[FrameType], None]) -> Tracer:
+    frame.f_trace_lines = False
+    return _also_at_return(None, note)
+
+
+def _also_at_return(other: Tracer | None, note: Callable[[FrameType], None]) -> Tracer:
     def trace(frame: FrameType, event: str, argument: Any) -> Tracer:
+        if other:
+            other(frame, event, argument)
         if event == "return":
             note(frame)
         return trace
 
-    frame.f_trace_lines = False
     return trace
 
 

@@ -26,7 +26,7 @@ from sim.run.schedule import schedule_for
 from sim.run.setup import Origin, Setup, first_setup
 from sim.run.snapshot import Snapshot
 from sim.run.step_curves import StepCurves, lasting_spacing, next_point
-from sim.settings import CUSTOM, Choices
+from sim.settings import CUSTOM, Choices, Settings
 from sim.worlds.numbering import order_in
 from sim.worlds.transitions import TransitionTable
 from sim.worlds.world import World
@@ -42,6 +42,7 @@ class Run(RunReadings):
     """
 
     in_place_of_loop: Callable[[Budget], None] | None = None  # Takes the same steps, in order to watch them.
+    _last_setup: Setup | None = None
 
     def __init__(
         self,
@@ -105,6 +106,11 @@ class Run(RunReadings):
     def table(self) -> TransitionTable | None:
         return self.setup.table_at(self.steps)
 
+    @property
+    def last_settings(self) -> Settings:
+        """The settings under which the last step was taken."""
+        return (self._last_setup or self.setup).settings
+
     # Running
 
     def prepare(self) -> None:
@@ -158,7 +164,7 @@ class Run(RunReadings):
     def _interact(self, steps: int, episodes: int, action: int) -> None:
         if self._simulated is not self.layout:  # The run was restored or loaded across a timed change.
             self._move_to(self.setup)
-        self._last_algorithm[0] = self._algorithm_name
+        self._last_algorithm[0], self._last_setup = self._algorithm_name, self.setup
         try:
             budget = Budget(min(int(steps), UNLIMITED), min(int(episodes), UNLIMITED), int(action))
             if self.in_place_of_loop:
@@ -222,6 +228,7 @@ class Run(RunReadings):
         if earlier.world is not self.world or earlier.choices != self.choices:
             self._move_to(self.setup.carried_on(earlier.choices, earlier.world))
         snapshot.overwrite(self.memory(), earlier.arrays)
+        self._last_setup = self.setup
         self.rng.bit_generator.state, self.step_curves, self._last = earlier.rng, earlier.step_curves, None
         for handler, captured in zip(self.handlers, earlier.handlers, strict=True):
             handler.reinstate(captured)

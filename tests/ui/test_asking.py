@@ -78,7 +78,7 @@ def test_no_number_on_screen_depends_on_a_hidden_result(world, choices, view):
         error = abs(user.run.last.td_error)
         marks = [mark.text for mark in user.marks()]
         assert not {f"{error:.3f}"} & {text.split()[-1] for text in marks if text} - {"0.000"}
-        seen.append([text for text in marks if text not in (f"{alpha}", f"{alpha:.2f}")])
+        seen.append([text for text in marks if text.partition("/")[0] not in (f"{alpha}", f"{alpha:.2f}")])
     assert seen[0] == seen[1]
 
 

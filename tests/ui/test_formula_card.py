@@ -5,6 +5,7 @@ import math
 import numpy as np
 import pytest
 from every_algorithm import ALGORITHMS
+from explained import look
 from formula_card import equations, symbols_and_marks
 from pytest import approx
 from reading import maze_file
@@ -54,7 +55,20 @@ def check_sums(error, update):
         assert units < 0.5001 if sign.text == "=" else 0.5 < units < 3
 
 
-@pytest.mark.parametrize("name", [name for name in ALGORITHMS if name != "off-policy-td"])
+OTHER_STEPS = ["off-policy-td", "batch-td", "batch-monte-carlo", "lambda-return", "residual-gradient"]
+
+
+@pytest.mark.parametrize("name", OTHER_STEPS)
+@uncompiled()
+def test_an_update_with_terms_of_its_own_adds_up(tmp_path, name):
+    user = User(maze_file(tmp_path, "S . G"), gamma=GAMMA, initial_q=0.3, **ALGORITHMS[name])
+    for _ in range(3):
+        error, update = equations(user.press("e").wait(1) if "batch" in name or "return" in name else user.press("n"))
+        check_sums(error, update)
+        assert update[0].number == approx(user.run.last.q_after, abs=0.00051)
+
+
+@pytest.mark.parametrize("name", [name for name in ALGORITHMS if name not in OTHER_STEPS])
 @uncompiled()
 def test_each_symbol_stands_over_its_own_value(tmp_path, name):
     user = User(maze_file(tmp_path, "S . . G"), **PAPER | ALGORITHMS[name]).learn(60).press("e")
@@ -83,31 +97,70 @@ def test_each_symbol_stands_over_its_own_value(tmp_path, name):
         assert last.terminated or error[-2].colour == user.theme.good
 
 
+X, Z, W, LENGTH = r"\mathbf{x}", r"\mathbf{z}", r"\mathbf{w}", r"\|\mathbf{x}\|^2"
+RAW = {"agent": "linear", "features": "raw", "alpha": 0.05}
+TRUE_ONLINE = {"agent": "linear", "rule": "sarsa", "lambda": 0.8, "traces": "true-online"}
+DRIFT = r"Q - Q_\text{old}"
+
+
+def worked_out(columns, vectors):
+    """The numbers in a row of the card, multiplied together. A letter stands for its vector."""
+    return math.prod(
+        eval(each.text.replace("−", "-").replace(" x", "*x").replace("′", "2"), vectors) for each in columns
+    )
+
+
 @pytest.mark.parametrize(
-    ("world", "choices", "step"),
+    ("world", "choices", "symbols"),
     [
-        ("cartpole", {"agent": "linear"}, ["α", "δ"]),
-        ("cartpole", {"agent": "linear", "features": "raw", "alpha": 0.05}, ["α", "δ", r"\|\mathbf{x}\|^2"]),
-        ("cartpole", {"agent": "linear", "lambda": 0.8}, ["α", "δ", r"\mathbf{z}^\top \mathbf{x}"]),
-        ("cartpole", {"agent": "neural"}, [r"\text{Adam’s step}"]),
-        ("baird", {}, ["αρ", "δ", r"\|\mathbf{x}\|^2"]),
+        ("cartpole", {"agent": "linear"}, [f"{W}_A", f"α/{LENGTH}", "δ", X]),
+        ("cartpole", {"agent": "linear", "features": "tiles"}, [f"{W}_A", f"α/{LENGTH}", "δ", X]),
+        ("cartpole", {"agent": "linear", "features": "quadratic"}, [f"{W}_A", f"α/{LENGTH}", "δ", X]),
+        ("cartpole", RAW, [f"{W}_A", "α", "δ", X]),
+        ("cartpole", {"agent": "linear", "lambda": 0.8}, [W, "α", "δ", Z]),
+        ("cartpole", TRUE_ONLINE, [W, f"α(δ + {DRIFT})", Z, f"α({DRIFT})/{LENGTH}", X]),
+        ("cartpole", {"agent": "linear", "rule": "residual-gradient"}, [W, f"α/{LENGTH}", "δ", f"({X} - γ {X}′)"]),
+        ("baird", {}, [W, "αρ", "δ", X]),
     ],
 )
 @uncompiled(reading=False)
-def test_the_update_names_how_the_weights_moved_it(world, choices, step):
-    user = User(world, **choices)
+def test_a_linear_models_equation_gives_the_change_of_its_weights(world, choices, symbols):
+    user = User(world, **{"replay": False} | choices)
     for _ in range(3):
         user.press("n")
         while not user.run.last.alpha:
             user.press("n")
-        error, update = equations(user)
-        assert [each.tex for each in update[3:]] == step
-        assert ("Q^{-}" in error[-2].tex) == (choices.get("agent") == "neural")
-        check_sums(error, update)
-    if choices.get("features") == "raw":
-        x = np.zeros(5)
-        user.run.model.features.write(user.run.last.state, x)
-        assert update[-1].number == approx(x @ x, abs=0.006)
+        _, update = equations(user)
+        assert [each.tex for each in update[2:]] == symbols
+        user.panel.live_run.explaining = True
+        linear = look(user.panel.live_run).model
+        vectors = {move.symbol.replace("′", "2"): move.direction for move in linear.moves}
+        change = worked_out(update[3:5], vectors) - worked_out(update[5:], vectors) if choices is TRUE_ONLINE else None
+        if change is None:
+            change = worked_out(update[3:], vectors)
+            size = float(update[0].text.split()[2]) * (1 if "+" in update[0].text else -1)
+            assert size == approx(linear.moves[0].size, abs=0.0005)
+        moved = linear.after - linear.before
+        assert change == approx(moved, abs=0.05 * np.abs(moved).max())
+
+
+@uncompiled(reading=False)
+def test_a_networks_equation_is_adams_step_on_the_batch():
+    user = User("cartpole", agent="neural", alpha=0.02).press("n")
+    assert "".join(each.text for each in equations(user)[1][3:5]) == "0.02Adam("
+    assert equations(user)[1][-1].text == "∇Q)"  # Nothing has been replayed yet.
+    error, update = equations(user.press("n"))
+    assert (
+        "Q^{-}" in error[-2].tex and update[-2].text == error[0].text.removeprefix("+") and update[-1].text == "∇Q + …)"
+    )
+
+
+@uncompiled(reading=False)
+def test_the_equation_keeps_to_the_settings_under_which_its_step_was_taken():
+    user = User("cartpole", **RAW).press("n")
+    user.panel.live_run.retune(user.run.choices | {"lambda": 0.5}, user.run.world)
+    assert equations(user.wait(1))[1][-1].tex == X
+    assert equations(user.press("n"))[1][-1].tex == Z
 
 
 @pytest.mark.parametrize("theme", THEMES)

@@ -116,13 +116,14 @@ def test_a_policys_change_is_written_out(corridor):
     assert numbers(starting(marks, "π(→)").text) == approx([0.25, 1 / (1 + 3 * 2.71828)], abs=0.005)
 
 
-@pytest.mark.parametrize(
-    ("traces", "label"), [("replacing", "z"), ("accumulating", "z"), ("true-online", r"\text{true online step}")]
-)
-def test_the_label_names_the_update_that_the_traces_make(corridor, traces, label):
+@pytest.mark.parametrize("traces", ["replacing", "accumulating", "true-online"])
+def test_the_update_shows_the_trace_and_adds_up(corridor, traces):
     _, update = equations(corridor(rule="sarsa", traces=traces, **{"lambda": 0.9}).press("left left left"))
-    assert update[-1].tex == label
-    assert (update[-1].number == 1) == (traces == "replacing")
+    after, _, before, *terms = update
+    (trace,) = (each.number for each in terms if each.tex == "z")
+    first, second, third = (each.number for each in terms)
+    step = first * second - third if traces == "true-online" else first * second * third
+    assert (trace == 1) == (traces == "replacing") and after.number == approx(before.number + step, abs=0.005)
 
 
 def test_i_evaluates_the_policy_that_is_being_predicted():

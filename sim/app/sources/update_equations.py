@@ -8,16 +8,12 @@ import unicodedata
 from agents.catalog import description
 from sim.app.panel import Panel
 from sim.app.sources.rounding import as_set, bracketed, equals, read
-from sim.numerals import decimals_for, fixed, plain
+from sim.app.sources.update_changes import TIMES, Writing, change_of
+from sim.numerals import decimals_for, fixed
 from sim.run.last_step import Backup, LastStep
-from sim.settings import Settings
 from sim.views.cards import HIDDEN, Equation, Term, operator
 
-UNSCALED_FEATURES = ("raw", "own")  # The others' steps are divided by |x|².
 MORE_DECIMALS = (0, 0), (1, 0), (1, 1)  # For what is given, and for what is found from it.
-TIMES = Term("", "×")
-X, Z, W = r"\mathbf{x}", r"\mathbf{z}", r"\mathbf{w}"
-LENGTH = rf"\|{X}\|^2"
 
 
 def update_equations(panel: Panel, last: LastStep, backup: Backup, readable: bool) -> tuple[Equation, ...]:
@@ -27,7 +23,8 @@ def update_equations(panel: Panel, last: LastStep, backup: Backup, readable: boo
     for given, found in MORE_DECIMALS if readable else MORE_DECIMALS[:1]:
         equations = [_error(panel, backup, usual + given, usual + found)]
         if not panel.live_run.greedy:
-            equations.append(_change(panel, last, backup, usual + given, usual + found))
+            writing = Writing(panel.run, last, backup, _symbol(panel, backup), usual + given, usual + found)
+            equations.append(change_of(panel.run.model, writing))
         written.append(equations)
         if all(each.relation.number == "=" for each in equations):
             break
@@ -38,7 +35,8 @@ def update_equations(panel: Panel, last: LastStep, backup: Backup, readable: boo
 
 def _as_question(equation: Equation) -> Equation:
     terms = tuple(term._replace(number=HIDDEN) if term.phase in ("error", "after") else term for term in equation.terms)
-    return equation._replace(result=equation.result._replace(number=HIDDEN), terms=terms, remark="")
+    result = equation.result._replace(number=HIDDEN, meaning=equation.result.meaning.partition(". ")[0])
+    return equation._replace(result=result, terms=terms, remark="")
 
 
 @functools.cache
@@ -55,7 +53,7 @@ def _before(panel: Panel, backup: Backup, number: str) -> Term:
 
 
 def _error(panel: Panel, backup: Backup, decimals: int, found: int) -> Equation:
-    formula, settings = backup.formula, panel.settings
+    formula, settings = backup.formula, panel.run.last_settings
     reward, before = _given(backup.reward, decimals), fixed(backup.before, decimals)
     paid = "The reward" if formula.reward == "R" else "The rewards that followed, discounted"
     paid = formula.reward_meaning or paid
@@ -86,73 +84,8 @@ def _given(value: float, decimals: int) -> str:
     return typed if math.isclose(read(typed), value) and len(typed) <= 8 else fixed(value, decimals)
 
 
-def _change(panel: Panel, last: LastStep, backup: Backup, decimals: int, found: int) -> Equation:
-    before, after = fixed(backup.before, decimals), fixed(backup.after, found)
-    moved, plain_step = backup.after - backup.before, backup.alpha * backup.td_error
-    factor, cause = _how_it_moved(panel, last, backup)
-    if cause:
-        step = [Term(rf"\text{{{cause}}}", bracketed(fixed(moved, decimals)), None, "after", "The change that it made")]
-    else:
-        alpha = as_set(backup.alpha) if len(f"{backup.alpha:.12g}") <= 6 else f"{backup.alpha:.{max(decimals, 2)}g}"
-        step = [
-            Term(backup.formula.step_size, alpha, None, "", "The step size"),
-            TIMES,
-            Term("δ", bracketed(fixed(backup.td_error, found)), None, "error", backup.formula.error),
-        ]
-    numbers = [read(term.number) for term in step if term is not TIMES]
-    if factor and abs(plain_step) > 1e-12:  # It is not on record, but the change shows what it was.
-        size = plain(moved / plain_step)
-        step += [TIMES, Term(factor, bracketed(size), None, "", "How strongly the step reaches this estimate")]
-        numbers.append(read(size))
-    elif factor:
-        step += [TIMES, Term(factor, "…", None, "", "It makes no difference, as the step is 0")]
-    relation = Term("←", equals(read(before) + math.prod(numbers), after))
-    result = Term(_symbol(panel, backup), after, "better", "after", "The estimate after this update")
-    return Equation("Update", result, relation, (_before(panel, backup, before), operator("+"), *step))
-
-
-def _is_unscaled(settings: Settings) -> bool:
-    return settings.has_users_features or (settings.agent == "linear" and settings.features in UNSCALED_FEATURES)
-
-
-def _how_it_moved(panel: Panel, last: LastStep, backup: Backup) -> tuple[str, str]:
-    """A factor beside α δ, if there is one. Or, where the change is no multiple of α δ, what made it."""
-    settings, moved = panel.settings, backup.after - backup.before
-    by_alpha_delta = math.isclose(moved, backup.alpha * backup.td_error, rel_tol=1e-3, abs_tol=1e-6)
-    if methods := panel.run.users_methods:  # δ is only what the run's rule makes of the agent's values.
-        if last.ended and "end_episode" in methods:
-            return "", "your end_episode()"
-        return "", "" if by_alpha_delta else "your learn()"
-    if settings.agent == "neural":
-        return "", "Adam’s step"
-    if description(last.algorithm).moves_successor and not backup.terminated:
-        if settings.agent == "linear":
-            return rf"{X}^\top ({X} - γ {X}′)" + ("" if _is_unscaled(settings) else f"/{LENGTH}"), ""
-        return "" if by_alpha_delta else "(1 - γ)", ""  # S′ is in the same row of the table as S.
-    if settings.lambda_ and settings.traces == "true-online":
-        return "", "true online step"
-    if settings.has_traces and settings.agent == "linear":
-        return rf"{Z}^\top {X}", ""
-    if settings.has_traces:
-        return "z", ""
-    if _is_unscaled(settings):
-        return LENGTH, ""
-    return "", "" if by_alpha_delta else "its change"  # As when the traces have been changed since that step.
-
-
 def weights_rule(panel: Panel, backup: Backup) -> str:
-    """What happens to the weights, of which the change in one estimate is only the effect. A table has none,
-    unless a second value moves.
-    """
-    settings, step = panel.settings, f"{W} ← {W} + {backup.formula.step_size} δ \\,"
-    if panel.run.users_methods or (settings.lambda_ and settings.traces == "true-online"):
-        return ""
-    if settings.agent == "neural":
-        return rf"{W} ← {W} + \mathrm{{Adam}}(δ \, ∇ {_symbol(panel, backup)})"
-    if settings.algorithm.moves_successor and not backup.terminated:
-        if settings.agent != "linear":
-            return "V(S′) ← V(S′) - α γ δ"
-        return f"{step}({X} - γ {X}′)" + ("" if _is_unscaled(settings) else f"/{LENGTH}")
-    if settings.agent == "linear":
-        return step + (Z if settings.has_traces else X if _is_unscaled(settings) else f"{X}/{LENGTH}")
-    return ""
+    """The move of a second entry of a table, for which the equation has no room."""
+    last = panel.live_run.last
+    moves_successor = last and description(last.algorithm).moves_successor and not backup.terminated
+    return "V(S′) ← V(S′) - α γ δ" if moves_successor and panel.settings.agent != "linear" else ""

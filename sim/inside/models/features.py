@@ -13,7 +13,7 @@ from agents.values.features.quadratic import Quadratic
 from agents.values.features.raw import Raw
 from agents.values.features.tiles import Tiles
 from agents.values.linear import Linear
-from agents.values.model import Array
+from agents.values.model import Array, Observation
 from agents.values.users_linear import UsersLinear
 from sim.run.assembly import UsersBlueprint
 from sim.run.run import Run
@@ -76,6 +76,41 @@ def _users(model: UsersLinear, run: Run) -> Layout:
         lambda features: [users_name(names[each]) for each in features],
         normalised=False,
     )
+
+
+def shares_weights(model: Linear | Tiles | UsersLinear) -> bool:
+    """Whether all actions have the same weights, as they do with a user's features of a state and an action."""
+    return isinstance(model, UsersLinear) and len(model.weights) == 1
+
+
+@functools.singledispatch
+def squared_length(model: Any, observation: Observation) -> float | None:
+    """‖x‖², if the model divides its steps by it. It is cheap enough for every frame."""
+    return None
+
+
+@squared_length.register
+def _length_of_tiles(model: Tiles, observation: Observation) -> float:
+    return len(model.shifts)
+
+
+@squared_length.register
+def _length_of_linear(model: Linear, observation: Observation) -> float | None:
+    return _length(model.features, observation) if model.normalised else None
+
+
+@functools.singledispatch
+def _length(features: Any, observation: Observation) -> float:
+    features.write(observation, x := np.zeros(features.feature_count()))
+    return float(x @ x)
+
+
+@_length.register
+def _length_of_waves(features: Fourier, observation: Observation) -> float:
+    """cos² θ = (1 + cos 2θ) / 2, and the sum of cos 2θ over all the waves is a product over the variables."""
+    shares = np.clip((observation - features.low) / (features.high - features.low), 0, 1)
+    sums = np.exp(2j * np.pi * np.outer(shares, np.arange(features.order + 1))).sum(axis=1)
+    return float(features.size + sums.prod().real) / 2
 
 
 def users_name(name: object) -> str:
