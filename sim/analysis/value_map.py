@@ -40,6 +40,7 @@ def step_effort(run: Run) -> int:
     in_python = run.table is None and not run.world.can_peek
     updates = (run.settings.batch if run.settings.replay else 1) + (5 if run.settings.lambda_ else 0)
     updates += run.settings.planning if "planning" in run.algorithm.settings else 0
+    updates += run.cells.size if run.algorithm.most_states else 0  # It solves for every state after each episode.
     return reading_effort(run) * updates + (PYTHON_EFFORT if in_python else 0)
 
 
