@@ -19,6 +19,7 @@ from sim.app.sources.source import Work
 from sim.errors import InputError
 from sim.settings import Choices
 from sim.views.controls import MenuItem
+from sim.views.screen import Notice
 from sim.worlds.maze.maze import Maze
 from sim.worlds.world import World
 
@@ -78,8 +79,7 @@ class App:
         self.menu: list[MenuItem] = []  # Its choices.
         self.highlighted = 0
         self.notice: TimedNotice | None = None
-        self.greeting = True  # Until the user first does something.
-        self.offer: MenuItem | None = None  # To carry on from an earlier window. It takes the greeting's place.
+        self.offer: Notice | None = None  # Enter takes its first choice, and anything else puts it away.
         self.state_folder: Path | None = None  # Where windows are kept. Only a real window has one.
         self.lesson: PlayingLesson | None = None
         self.worked = False  # Whether the user has had a hand in any learning.

@@ -1,5 +1,6 @@
 """The one table of keys. It drives the keyboard, the footer and the help screen."""
 
+import functools
 import sys
 from typing import NamedTuple
 
@@ -88,6 +89,7 @@ BINDINGS = {key: binding for group in GROUPS.values() for binding in group for k
 ENTER = "enter"  # Chooses from a menu, and continues a lesson.
 
 
+@functools.lru_cache(maxsize=256)
 def button_for(key: str, label: str = "", lit: bool = False) -> Button:
     """One that does what the key does."""
     binding = BINDINGS[key]

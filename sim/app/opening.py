@@ -6,12 +6,14 @@ from pathlib import Path
 from sim.app import autosave, storage
 from sim.app.algorithm_menu import algorithm_menu
 from sim.app.app import App
+from sim.app.keys import button_for
 from sim.app.lessons import catalog
 from sim.app.panel import Panel
 from sim.run.run import Run
 from sim.saving.archive import SUFFIX, load_run
 from sim.saving.table_file import TABLE_SUFFIX, is_table, load_table
-from sim.views.controls import MenuItem
+from sim.views.controls import Button, MenuItem
+from sim.views.screen import Notice
 from sim.worlds.catalog import GYM_PREFIX, WORLDS, is_users_file, open_world
 from sim.worlds.maze.files.legend import reading
 from sim.worlds.maze.maze import Maze
@@ -26,6 +28,7 @@ GYM_WORLDS = {
 }
 OPENABLE = (SUFFIX, TABLE_SUFFIX, ".txt", ".csv", ".tsv", catalog.SUFFIX)
 MENU_LENGTH = 20
+WELCOME = "New here? Each agent is learning by trial and error, and the tour shows you how."
 
 
 def menu(app: App, dialog: str | None) -> list[MenuItem]:
@@ -59,11 +62,17 @@ def _names(app: App, dialog: str | None) -> list[tuple[str, str]]:
     return []
 
 
-def offer_to_carry_on(app: App) -> None:
-    """Gives the app the user's folder. Nothing is loaded unless the offer is taken."""
+def make_offer(app: App) -> None:
+    """Offers to carry on from the last window or, at a first start, the tour. Nothing is loaded unless it is taken."""
     app.state_folder = autosave.user_folder()
-    if not app.lesson and (earlier := autosave.find(app.state_folder)):
-        app.offer = MenuItem(f"Your last window was kept: {earlier[0].summary}", ("open", str(earlier[0].path)))
+    if app.lesson:
+        return
+    if earlier := autosave.find(app.state_folder):
+        choices = Button("Carry on", ("open", str(earlier[0].path)), True, "Enter"), button_for("ctrl+o", "Earlier")
+        app.offer = Notice(f"Your last window was kept: {earlier[0].summary}", choices=choices)
+    else:
+        tour = Button("Take the tour", ("open", str(catalog.find_lesson("tour"))), True, "Enter")
+        app.offer = Notice(WELCOME, choices=(tour, button_for("?", "All keys")))
 
 
 def open_anything(app: App, name: str) -> None:

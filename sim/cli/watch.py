@@ -30,7 +30,7 @@ def run(args: argparse.Namespace) -> None:
 
         def open_app(args: argparse.Namespace, simulated: bool) -> App:
             app = watch(args.script, args.table, simulated)
-            app.paused, app.theme, app.speed, app.greeting = args.paused, args.theme, speed, False
+            app.paused, app.theme, app.speed = args.paused, args.theme, speed
             app.hall.on = args.hall
             assert app.panel.script is not None
             script = app.panel.script.script

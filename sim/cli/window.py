@@ -44,7 +44,7 @@ def open_app(args: argparse.Namespace, simulated: bool, autoplay: bool = False) 
         app.theme, app.hall.on = args.theme, app.hall.on or args.hall
         return app
     app = launch(args.worlds, args.agents, args.choices, args.load, simulated, args.legend)
-    app.paused, app.theme, app.greeting = args.paused or app.paused, args.theme, not simulated
+    app.paused, app.theme = args.paused or app.paused, args.theme
     app.hall.on = args.hall
     app.speed = read_speed(args.speed or 1)
     return app
@@ -89,7 +89,7 @@ def run(args: argparse.Namespace, open_app: Callable[..., App] = open_app) -> No
                 _play_headless(session, events)
             else:
                 if not app.panel.script:  # A watched script's window can be neither kept nor swapped for another.
-                    opening.offer_to_carry_on(app)
+                    opening.make_offer(app)
                 compiling_ahead.start(app.jobs, VERSION)
                 with display.on_losing_display(partial(_end_without_display, finish)):
                     display.show(window, session, events)

@@ -8,8 +8,10 @@ import numpy as np
 from agents.values.model import Array
 from sim.numerals import brief, fixed, plain
 from sim.views.ink import Ink, Label, sign_ink
+from sim.views.marks import Place
 
 LEVELS = 128
+ZERO = brief(0.0)
 LARGEST = 1e300  # A diverged agent's values may be so large that the distance between two of them overflows.
 
 
@@ -76,6 +78,7 @@ class CellValues(NamedTuple):
     signed: bool = False  # The values are errors, and are written with a sign.
     numbers: bool = True  # Whether values are shown,
     arrows: bool = True  # and whether the policy is.
+    zeros_in: tuple[Place, ...] | None = None  # If given, a zero is written only in these cells.
 
     @property
     def errors(self) -> Array | None:
@@ -89,9 +92,16 @@ class CellValues(NamedTuple):
 
     def pills(self, row: int, column: int) -> list[Label]:
         """A cell's sampled δ and then its expected δ, as far as they are shown."""
-        layers: list[tuple[Array | None, Ink | None]] = [(self.td_error, None), (self.expected, "good")]
-        known = [(errors.item(row, column), ink) for errors, ink in layers if errors is not None]
-        return [pill(error, ink) for error, ink in known if self.visited[row, column] and not math.isnan(error)]
+        if not self.visited.item(row, column):
+            return []
+        sampled = math.nan if self.td_error is None else self.td_error.item(row, column)
+        pills = [] if math.isnan(sampled) else [pill(sampled)]
+        if self.expected is not None:
+            pills.append(pill(self.expected.item(row, column), "good"))
+        return [each for each in pills if each.text != ZERO] if self.leaves_out_zeros(row, column) else pills
+
+    def leaves_out_zeros(self, row: int, column: int) -> bool:
+        return self.zeros_in is not None and (row, column) not in self.zeros_in
 
     def surprises(self, share: float) -> Array:
         """For each cell, the sign of a δ that is larger than this share of the colour scale, or else 0."""
@@ -107,8 +117,10 @@ class CellValues(NamedTuple):
         best = self.preferences == self.preferences.max(axis=2, keepdims=True)
         return best @ (1 << np.arange(best.shape[2])) * (self.visited & ~best.all(axis=2))
 
-    def written(self, value: float) -> str:
-        return brief(value, self.signed)
+    def written(self, value: float, place: Place | None = None) -> str:
+        """Given its place, a zero may be left out."""
+        text = brief(value, self.signed)
+        return "" if text == ZERO and place and self.leaves_out_zeros(*place) else text
 
     @property
     def key(self) -> ColourKey:

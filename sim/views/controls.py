@@ -46,17 +46,14 @@ class Stepper(NamedTuple):
     wide: bool = False
 
 
-class SliderRow(NamedTuple):
+class Sliders(NamedTuple):
     tabs: tuple[Button, ...]
     sliders: tuple[Slider, ...]
-    button: Button
 
 
 class Drawer(NamedTuple):
     """Every setting that is in use."""
 
-    algorithm: Button
-    traces: tuple[Button, ...]
     tabs: tuple[tuple[str, tuple[Button, ...]], ...]
     sliders: tuple[Slider, ...]
     switches: tuple[Button, ...]

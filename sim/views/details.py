@@ -44,7 +44,15 @@ class Queue(NamedTuple):
     bars: tuple[Bar, ...]
 
 
+class Guide(NamedTuple):
+    """How to read a cell."""
+
+    letter: str
+    by_action: bool
+    sentences: tuple[Label, ...]
+
+
 class Details(NamedTuple):
     cell: CellTable | None
-    more: Outcomes | StartValue | Queue | ModelView | None
+    more: Outcomes | StartValue | Queue | Guide | ModelView | None
     key: ColourKey | None = None

@@ -11,13 +11,14 @@ Arguments = TypeVarTuple("Arguments")
 
 def same(one: Any, other: Any) -> bool:
     """Whether two views are equal. Unlike ==, it can compare the arrays inside them."""
-    if one is other:
-        return True
+    if type(one) is not type(other):
+        return False
     if isinstance(one, tuple):
-        return type(one) is type(other) and len(one) == len(other) and all(map(same, one, other))
-    if isinstance(one, np.ndarray) or isinstance(other, np.ndarray):
-        return np.array_equal(one, other)
-    return bool(one == other)
+        for mine, theirs in zip(one, other, strict=False):
+            if mine is not theirs and not same(mine, theirs):
+                return False
+        return len(one) == len(other)
+    return one.shape == other.shape and (one == other).all() if isinstance(one, np.ndarray) else one == other
 
 
 class Memo:

@@ -1,11 +1,11 @@
 """A whole frame: the ordinary window, or the hall view."""
 
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from sim.views.cards import Card
 from sim.views.charts import Chart
-from sim.views.controls import Button, Drawer, MenuItem, SliderRow, Tools
+from sim.views.controls import Button, Drawer, MenuItem, Sliders, Tools
 from sim.views.details import Details
 from sim.views.ink import Ink, Label
 from sim.views.marks import Spot
@@ -18,18 +18,24 @@ from sim.views.states import ChainView, StatesView
 WorldView = MazeView | ChainView | StatesView | PictureAndMap | WorldPicture
 
 
+Zone = Literal["curve", "keys"]  # Pointing at one of these brings out more.
+
+
 class Pointed(NamedTuple):
     """What the pointer is over."""
 
     panel: int | None
-    spot: Spot
+    spot: Spot | None
+    zone: Zone | None = None
 
 
 class Head(NamedTuple):
     title: str
     facts: tuple[str, ...]
-    chooser: Button | None = None  # Of another world.
+    worlds: Button | None = None
+    algorithms: Button | None = None
     agents: tuple[Button, ...] = ()
+    more: Button | None = None
 
 
 class PanelView(NamedTuple):
@@ -40,7 +46,7 @@ class PanelView(NamedTuple):
     side: Details | Tools | None
     card: Card | None
     charts: tuple[Chart, ...]
-    controls: SliderRow | Drawer | Label
+    controls: Sliders | Drawer | Label | None
 
 
 class Header(NamedTuple):

@@ -45,7 +45,7 @@ class SlowCompiler:
 class LiveWindow:
     def __init__(self, compiler, world="classic", **choices):
         self.compiler, self.app = compiler, launch([world], choices=choices, simulated=False)
-        self.app.paused, self.app.greeting = True, False
+        self.app.paused = True
         self.session = Session(self.app, blank_surface((1280, 720)))
         self.finish_compiling().app.panel.live_run.advance(200)
 

@@ -45,7 +45,7 @@ def at_the_last_frame(monkeypatch, act):
 def window(*worlds, **options):
     """As a real window starts."""
     user = User(*worlds, **options)
-    opening.offer_to_carry_on(user.app)
+    opening.make_offer(user.app)
     return user
 
 

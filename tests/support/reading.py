@@ -64,6 +64,11 @@ def beside(marks, label):
     return nearest(marks, labelled(marks, label), 0, 1)[0].text
 
 
+def slider_value(marks, label):
+    """It stands after the words on what the setting does."""
+    return number(nearest(marks, labelled(marks, label), 0, 1)[1].text)
+
+
 def above(marks, label):
     return nearest(marks, starting(marks, label).area, -1, 0)[0].text
 

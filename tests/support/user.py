@@ -27,7 +27,7 @@ class Mark(NamedTuple):
 class User:
     def __init__(self, *worlds, agents=(), size=(1280, 720), density=1.0, paused=True, **choices):
         self.app = launch(worlds, agents, choices)
-        self.app.paused, self.app.greeting = paused, False
+        self.app.paused = paused
         self.session = Session(self.app, blank_surface(size))
         self.resize(size, density)
 
@@ -119,7 +119,7 @@ class User:
         spies = {"text": note_text, "stamp": note_stamp, "icon": note_icon, "dot": note_dot}
         with mock.patch.multiple(Canvas, **spies), mock.patch.object(sprites, "badge", note_badge):
             self.resize(self.session.surface.size, self.session.density)
-        return found
+        return [mark for mark in found if mark.text or mark.kind != "text"]
 
     def texts(self):
         """Every piece of text in a freshly drawn frame, with where it is."""
@@ -161,13 +161,16 @@ class User:
     def paint(self, tool, row, column):
         return self.press("m").click(tool).drag(self.cell(row, column)).press("m")
 
-    def slide(self, label, share):
-        name = self.find(label)
-        track = next(
-            spot.area
-            for spot in reversed(self.session.canvas.hotspots)
-            if spot.area.collidepoint(name.x + 5, name.centery + 17)
+    def point_at_curve(self):
+        """That brings out the focused panel's sliders."""
+        spots = self.session.canvas.hotspots
+        return self.hover(
+            next(s.area for s in spots if (s.panel, s.zone) == (self.app.focus, "curve")).inflate(-40, 0).midleft
         )
+
+    def slide(self, label, share):
+        name = self.point_at_curve().find(label)
+        track = self.session.canvas.under((name.x + 5, name.centery + 13)).area
         return self.drag(track.center, (track.x + track.w * share, track.centery))
 
 

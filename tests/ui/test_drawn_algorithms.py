@@ -179,7 +179,7 @@ def test_the_inspector_names_states_and_lists_only_the_actions_that_they_have():
 
 @pytest.mark.parametrize("reward", [-0.5, 0.5])
 def test_a_cell_too_small_for_a_number_shows_the_sign_of_its_td_error(tmp_path, reward):
-    rows = ["S" + " ." * 23, *["." + " ." * 23] * 22, ". " * 23 + "G"]
+    rows = ["S" + " ." * 19, *["." + " ." * 19] * 18, ". " * 19 + "G"]
     user = User(maze_file(tmp_path, "\n".join(rows)), **PAPER | {"living_reward": reward})
     with uncompiled():
         user.learn(1).wait(60)

@@ -19,6 +19,7 @@ from reading import (
     number,
     numbers,
     opened,
+    slider_value,
     starting,
     towards,
     wanderer,
@@ -92,7 +93,7 @@ def test_the_inspector_lists_learned_and_exact_values(user, q):
 
 def test_exact_values_follow_a_change_of_discount(user):
     marks = user.slide("γ discount", 0.5).hover(user.cell(0, 1)).marks()
-    gamma = number(beside(marks, "γ discount"))
+    gamma = slider_value(marks, "γ discount")
     assert gamma == approx(0.5, abs=0.1)
     assert column(marks, "exact") == approx(exact_q(gamma=gamma)[0, 1], abs=TWO_PLACES)
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from reading import beside, four_numbers, inside, number, opened, wanderer
+from reading import beside, four_numbers, inside, opened, slider_value, wanderer
 from user import User
 
 from sim import api
@@ -38,11 +38,11 @@ def test_a_reopened_run_carries_on_as_if_never_closed(settings, save):
 
 def test_a_saved_run_keeps_its_edits_and_settings(save):
     user = User("classic", slip=0).paint("Pit −1", 2, 1).slide("γ discount", 0.5)
-    gamma = beside(user.marks(), "γ discount")
+    gamma = slider_value(user.marks(), "γ discount")
     reopened = User("cliff").drop(save(user)).press("i n")
     assert four_numbers(reopened.marks(), reopened.square(2, 0)) == [0, 0, -1, 0]
-    assert beside(reopened.marks(), "γ discount") == gamma
-    assert number(gamma) < 0.6
+    assert slider_value(reopened.marks(), "γ discount") == gamma
+    assert gamma < 0.6
 
 
 def test_a_saved_prediction_keeps_the_policy_that_it_follows(tmp_path):

@@ -4,13 +4,12 @@ import pytest
 from formula_card import equations
 from pytest import approx
 from reading import (
-    beside,
     column,
     four_numbers,
     inside,
     maze_file,
-    number,
     side_of,
+    slider_value,
     starting,
 )
 from user import User
@@ -137,5 +136,5 @@ def test_replay_marks_the_remembered_move(corridor, living_reward, colour):
 
 def test_the_sliders_show_the_settings_in_force(corridor):
     marks = corridor(epsilon=0.25, slip=0.1).marks()
-    shown = [number(beside(marks, label)) for label in ("α step size", "γ discount", "ε explore", "slip")]
+    shown = [slider_value(marks, label) for label in ("α step size", "γ discount", "ε explore", "slip")]
     assert shown == [0.5, 0.8, 0.25, 0.1]

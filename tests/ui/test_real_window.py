@@ -60,7 +60,7 @@ def test_keys_give_the_numbers_that_a_headless_run_does(screen):
 )
 def test_every_ending_keeps_the_maze_the_run_the_video_and_the_window(screen, ending, flags, idle_seconds):
     program, recording = opened(f"{flags} --gamma 0.8 --save run.tdlab"), not idle_seconds
-    xdotool("key", "m", *["v"] * recording, "sleep", "0.5", "mousemove", "120", "260", "sleep", "0.2", "click", "1")
+    xdotool("key", "m", *["v"] * recording, "sleep", "0.5", "mousemove", "120", "170", "sleep", "0.2", "click", "1")
     time.sleep(0.5 + idle_seconds)  # Idle means that the notice has gone, and the window has stopped drawing.
     screen.terminate() if ending == "lost display" else program.send_signal(getattr(signal, ending))
     out, err = program.communicate(timeout=30)

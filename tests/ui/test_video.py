@@ -82,7 +82,7 @@ def names(folder):
 def test_frames_match_screenshots_of_the_same_moments(suffix):
     assert tdlab(f"record a{suffix} {MAZE} --speed 64 --seconds 1.2 --fps 10").status == 0
     session = Session(launch(["classic"]), blank_surface((480, 270)))
-    session.app.speed, session.app.greeting, pictures = 64, False, []
+    session.app.speed, pictures = 64, []
     for number in range(12):
         session.frame((), 0.1 if number else 0)
         pictures.append(pixels(session.surface))
@@ -245,7 +245,7 @@ def test_ctrl_c_leaves_a_file_that_plays(tmp_path, line, status):
 
 def test_v_records_twice_without_its_tag_and_says_where(tmp_path):
     session = Session(launch(["classic"]), blank_surface((480, 270)))
-    session.app.paused, session.app.greeting = True, False
+    session.app.paused = True
     session.frame()
     untagged = pixels(session.surface)
     for frames in (15, 30):

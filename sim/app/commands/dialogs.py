@@ -38,7 +38,7 @@ def dismiss(app: App) -> None:
 
 @command
 def confirm(app: App) -> None:
-    """Enter takes a dialog's highlighted choice or the offer to carry on, shows an answer, or moves a lesson on."""
+    """Enter takes a dialog's highlighted choice or the opening offer, shows an answer, or moves a lesson on."""
     if app.dialog == "quit":
         quit_(app, "keep")
     elif app.dialog and app.menu:
@@ -47,7 +47,7 @@ def confirm(app: App) -> None:
             raise InputError(item.why_not)
         perform(app, item.command)
     elif app.offer:
-        perform(app, app.offer.command)
+        perform(app, app.offer.choices[0].command)
     elif app.dialog in (None, "settings") and not answer(app):
         next_scene(app)
 

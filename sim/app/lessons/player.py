@@ -24,7 +24,7 @@ def start_lesson(app: App, path: Path, autoplay: bool = False) -> None:
     lesson = read_lesson(path)
     present = Workspace(app.panels, app.focus, app.paused, app.speed, app.enlarged, app.hall)
     workspace, app.hall = app.lesson.workspace if app.lesson else present, Hall(on=lesson.script.hall)
-    app.lesson, app.notice, app.greeting = Player(app, lesson, workspace, autoplay), None, False
+    app.lesson, app.notice = Player(app, lesson, workspace, autoplay), None
 
 
 class Player:

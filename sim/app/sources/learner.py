@@ -3,6 +3,7 @@
 from agents.exploration import UNDECIDED
 from agents.values.backups import EXPERIENCED
 from sim.analysis.value_map import step_effort
+from sim.app.keys import button_for
 from sim.app.sources import learned_values
 from sim.app.sources.headings import world_head
 from sim.app.sources.playback import Playback, read_playback
@@ -13,7 +14,7 @@ from sim.run.exact_values import ExactValues
 from sim.run.run import Run
 from sim.views.cards import Card
 from sim.views.cells import CellValues
-from sim.views.controls import Button, SliderRow
+from sim.views.controls import Sliders
 from sim.views.details import CellTable
 from sim.views.ink import Label
 from sim.views.marks import Spot
@@ -86,7 +87,9 @@ class Learner(Source):
         return read_playback(self.panel)
 
     def head(self) -> Head:
-        return world_head(self.panel)
+        run = self.panel.run
+        facts = f"episode {run.episode_number:,}", f"step {run.steps:,}", f"seed {run.settings.seed}"
+        return world_head(self.panel, run.algorithm.title, facts, button_for("o", "Settings"))
 
     def values(self) -> CellValues:
         return learned_values.on_map(self.panel, self.playback())
@@ -113,6 +116,6 @@ class Learner(Source):
     def card(self, in_hall: bool) -> Card:
         return update_card(self.panel, in_hall)
 
-    def controls(self) -> SliderRow | Label:
+    def controls(self) -> Sliders | Label:
         sliders = (slider(each) for each in tunable_in(self.panel).sliders if each.is_main)
-        return SliderRow((), (*sliders,), Button("…", ("dialog", "settings"), tip="Algorithm and all settings (O)"))
+        return Sliders((), (*sliders,))

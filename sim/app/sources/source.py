@@ -12,7 +12,7 @@ from sim.numerals import few_digits
 from sim.run.exact_values import ExactValues
 from sim.views.cards import Card
 from sim.views.cells import CellValues
-from sim.views.controls import SliderRow
+from sim.views.controls import Sliders
 from sim.views.details import CellTable, Column
 from sim.views.ink import Label
 from sim.views.marks import Spot
@@ -105,7 +105,7 @@ class Source(ABC):
     def card(self, in_hall: bool) -> Card: ...
 
     @abstractmethod
-    def controls(self) -> SliderRow | Label: ...
+    def controls(self) -> Sliders | Label: ...
 
 
 def legal_actions(panel: Panel, state: int) -> list[int]:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from sim.app.keys import button_for
 from sim.app.panel import Panel
 from sim.app.sources import colour_scales
 from sim.app.sources.headings import world_head
@@ -13,7 +14,7 @@ from sim.errors import InputError
 from sim.run.exact_values import ExactValues
 from sim.views.cards import Card, Message
 from sim.views.cells import CellValues
-from sim.views.controls import Button, SliderRow
+from sim.views.controls import Button, Sliders
 from sim.views.details import CellTable
 from sim.views.marks import Spot
 from sim.views.screen import Head
@@ -72,7 +73,7 @@ class Sweeps(Source):
         return None
 
     def head(self) -> Head:
-        return world_head(self.panel)
+        return world_head(self.panel, self.iteration.title, (self.progress,), button_for("i", "Back to the agent"))
 
     def values(self) -> CellValues:
         iteration, on_map = self.iteration, self.panel.live_run.value_map.on_map
@@ -100,10 +101,10 @@ class Sweeps(Source):
         keys = "N sweeps once, Space runs, X changes the method, and I returns."
         return Message(self.iteration.title, f"{METHODS[self.iteration.method].summary}. {keys}")
 
-    def controls(self) -> SliderRow:
+    def controls(self) -> Sliders:
         """Of the agent's settings, sweeps use only γ."""
         methods = (
             Button(each.title, ("iterate", name), name == self.iteration.method) for name, each in METHODS.items()
         )
         discount = (slider(each) for each in tunable_in(self.panel).sliders if each.name == "gamma")
-        return SliderRow((*methods,), (*discount,), Button("×", ("iterate",), tip="Back to the agent (I)"))
+        return Sliders((*methods,), (*discount,))

@@ -14,36 +14,26 @@ if TYPE_CHECKING:  # Most windows need not wait for the lessons' format to load.
     from sim.app.lessons.player import Player
 
 OVERLAY_KEYS = {"q": "Q-values", "t": "TD errors", "a": "Policy", "c": "vs exact"}
-FOOTER_KEYS = ("space", "n", "b", "e", "r", "tab", "f", "o", "m", "w", "l", "v", "?")
-DROPPED_FIRST = ("e", "tab", "w", "v", "m", "f")
-GREETING = (
-    "These agents are learning by trial and error, and blue marks the moves that they rate highly.   "
-    "+ speeds them up · Space pauses · L opens the lessons"
-)
+FIRST_KEYS, MORE_KEYS = ("space", "n", "r", "l", "?"), ("b", "e", "tab", "f", "o", "m", "w", "v")
+DROPPED_FIRST = tuple(BINDINGS[key].cap for key in ("e", "tab", "w", "v", "m", "f"))
 
 
-def header(app: App) -> Header:
+def header(app: App, all_keys: bool) -> Header:
     speed = "Flat out" if math.isinf(app.speed) else f"Speed ×{(count if app.speed >= 1000 else plain)(app.speed)}"
     overlays = (
         button_for(key, name, BINDINGS[key].command[1] in app.panel.shown) for key, name in OVERLAY_KEYS.items()
     )
-    return Header(app.paused, speed, button_for("-"), button_for("+"), (*overlays,))
+    return Header(app.paused, speed, button_for("-"), button_for("+"), (*overlays,) if all_keys else ())
 
 
 def notice(app: App) -> Notice | None:
     return Notice(app.notice.text, "bad" if app.notice.is_error else "accent") if app.notice else None
 
 
-def footer(app: App) -> Notice | KeyHints | LessonBar:
-    if shown := lesson_bar(app) or notice(app):
-        return shown
-    if app.offer:
-        carry_on = Button("Carry on", app.offer.command, lit=True, key="Enter")
-        return Notice(app.offer.label, choices=(carry_on, button_for("ctrl+o", "Earlier")))
-    if app.greeting:
-        return Notice(GREETING)
-    keys = (button_for(key, "Run" if key == "space" and app.paused else BINDINGS[key].footer) for key in FOOTER_KEYS)
-    return KeyHints((*keys,), tuple(BINDINGS[key].cap for key in DROPPED_FIRST))
+def footer(app: App, all_keys: bool) -> Notice | KeyHints | LessonBar:
+    keys = FIRST_KEYS + MORE_KEYS * all_keys
+    hints = (button_for(key, "Run" if key == "space" and app.paused else BINDINGS[key].footer) for key in keys)
+    return lesson_bar(app) or notice(app) or app.offer or KeyHints((*hints,), DROPPED_FIRST)
 
 
 def lesson_bar(app: App) -> LessonBar | None:

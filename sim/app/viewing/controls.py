@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import Any
 
 from sim.app.editing import BUMP_REWARDS, CHANGE_STEPS, CLICK_TOOLS, REWARDS, TOOLS, Brush
-from sim.app.keys import button_for
 from sim.app.panel import Panel
 from sim.app.sources.sliders import slider, tunable_in
 from sim.numerals import plain
@@ -16,11 +15,11 @@ from sim.worlds.maze.maze import Maze
 def drawer(panel: Panel) -> Drawer:
     sliders, switches, named = tunable_in(panel)
     return Drawer(
-        algorithm=button_for("u", panel.settings.algorithm.title),
-        traces=next((_tabs(each) for each in named if each.name == "traces"), ()),
-        tabs=tuple((each.label, _tabs(each)) for each in named if each.name != "traces"),
+        tabs=tuple((each.label, _tabs(each)) for each in named),
         sliders=tuple(map(slider, sliders)),
-        switches=tuple(Button(each.label, ("set", each.name, each.other_value), each.is_on) for each in switches),
+        switches=tuple(
+            Button(each.label, ("set", each.name, each.other_value), each.is_on, tip=each.does) for each in switches
+        ),
     )
 
 

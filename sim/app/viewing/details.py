@@ -10,7 +10,7 @@ from sim.app.viewing.maze_marks import queue_front
 from sim.app.viewing.models import model_view
 from sim.numerals import plain, precise
 from sim.views.cells import CellValues
-from sim.views.details import Bar, CellTable, Details, Outcomes, Queue, StartValue
+from sim.views.details import Bar, CellTable, Details, Guide, Outcomes, Queue, StartValue
 from sim.views.ink import Label
 from sim.views.marks import Spot
 from sim.worlds.maze.maze import Cell, Maze
@@ -31,6 +31,8 @@ def of_cell(looking: Looking) -> Details:
 
 
 def beside_maze(looking: Looking, cells: CellValues) -> Details:
+    if not (looking.detailed or looking.pointed):
+        return Details(None, _guide(looking.panel, cells), cells.key)
     details, chosen = of_cell(looking)._replace(key=cells.key), looking.pointed or looking.panel.pinned
     if cells.signed and not looking.pointed:
         return details._replace(more=_start_value(looking.panel, cells))
@@ -41,8 +43,18 @@ def beside_maze(looking: Looking, cells: CellValues) -> Details:
     return details._replace(more=model_view(looking)) if looking.panel.settings.agent in SHARING_AGENTS else details
 
 
-def beside_picture(looking: Looking) -> Details:
+def _guide(panel: Panel, cells: CellValues) -> Guide:
+    letter, by_action = panel.run.algorithm.learns, panel.run.algorithm.by_action
+    value = f"{letter} is what the agent expects to earn from {'each move' if by_action else 'the cell'}."
+    sentences = [Label(f"{value} Blue is high, and orange is low.")] * cells.numbers
+    sentences += [Label("δ is its surprise after its last move from there.", "better")] * (cells.td_error is not None)
+    return Guide(letter, by_action, (*sentences, Label("Point at a cell, or pause, to see more.", "soft")))
+
+
+def beside_picture(looking: Looking) -> Details | None:
     panel = looking.panel
+    if not (looking.detailed or looking.pointed):
+        return None
     is_plain_table = panel.settings.agent == "tabular" and panel.world.shape is not None
     if looking.pointed or panel.pinned or is_plain_table or not looking.source.playback():
         return of_cell(looking)

@@ -4,11 +4,14 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager
 from typing import NamedTuple
 
-from agents.values.model import Array
+import numpy as np
+
 from sim.app.panel import Panel
 from sim.app.sources import Source, colour_scales, source_of
 from sim.views.cells import CellValues
 from sim.views.marks import Spot
+
+MOST_DIVIDED = 20_000  # No screen has room for the wedges or arrows of a maze with more cells than this.
 
 ForRendering = Callable[[], AbstractContextManager[object]]  # Gives a world a display to draw itself on.
 
@@ -17,6 +20,7 @@ class Looking(NamedTuple):
     source: Source
     in_hall: bool
     lingering: bool  # There is time to read what would only flicker at speed.
+    detailed: bool  # Otherwise it shows only the world, the equation and one curve.
     pointed: Spot | None
     for_rendering: ForRendering
 
@@ -37,10 +41,10 @@ def cell_values(source: Source) -> CellValues:
         others = [source_of(each).values() for each in panel.compared]
         alike = [each.scale for each in others if each.signed == cells.signed]
         cells = cells._replace(scale=colour_scales.shared(cells.scale, alike))
-    copies: dict[int, Array] = {id(each): each for each in cells if hasattr(each, "copy")}  # type: ignore[misc]
-    copies = {key: array.copy() for key, array in copies.items()}
+    if panel.live_run.value_map.is_grid and cells.visited.size > MOST_DIVIDED and not panel.shows_route:
+        cells = cells._replace(values=cells.summary[..., None], tried=cells.visited[..., None], preferences=None)
     is_read = bool(panel.live_run.value_map.passes)  # Until then, the agent's values are not known.
-    return CellValues._make(copies.get(id(each), each) for each in cells)._replace(
+    return CellValues._make(each.copy() if isinstance(each, np.ndarray) else each for each in cells)._replace(
         numbers=is_read and (cells.signed or bool(panel.shown & {"q", "v"})),
         arrows=is_read and "policy" in panel.shown,
     )

@@ -16,9 +16,17 @@ from sim.views.maze import Ground, Jump, MazeCells, MazePlan, MazeView, Push, Ta
 from sim.worlds.maze.maze import CLIFF_REWARD, LETTERS, OFFSETS, Cell, Maze
 from sim.worlds.world import coordinates
 
+MOST_LIVELY = 300  # At speed, the cells of a larger maze are not read afresh in every frame.
+
 
 def maze_view(looking: Looking, maze: Maze) -> MazeView:
-    panel, playback, values = looking.panel, looking.source.playback(), cell_values(looking.source)
+    panel, playback = looking.panel, looking.source.playback()
+    turn = panel.turn("map") if maze.cells.size > MOST_LIVELY else None
+    values = panel.memo.once_for(turn, cell_values, looking.source)
+    if not looking.detailed:  # A map full of zeros would hide the few numbers that matter.
+        live_run = panel.live_run
+        states = live_run.present, (live_run.last or live_run.active).state
+        values = values._replace(zeros_in=tuple(map(live_run.value_map.place, states)))
     cells, marks, mistake = MazeCells(panel.memo(plan_of, maze), values, "v" in panel.shown), None, None
     if panel.settings.exit_step:
         cells = cells._replace(valued_exits=np.argwhere(maze.cells == Cell.EXIT))

@@ -1,5 +1,8 @@
 """The view of one panel, and the choice of how to show its world: as a grid, a chain, a graph, a table or a slice."""
 
+from typing import NamedTuple
+
+from sim.app.keys import button_for
 from sim.app.panel import Panel
 from sim.app.viewing import charts, controls, details
 from sim.app.viewing.chain import chain_view
@@ -10,7 +13,7 @@ from sim.app.viewing.slices import slice_view
 from sim.app.viewing.states import states_view
 from sim.views.cards import Card
 from sim.views.charts import Chart
-from sim.views.controls import SliderRow, Tools
+from sim.views.controls import Sliders, Tools
 from sim.views.details import Details
 from sim.views.ink import Label
 from sim.views.maze import MazeView
@@ -18,6 +21,14 @@ from sim.views.scenes import Rendering, WorldPicture
 from sim.views.screen import Head, PanelView, WorldView
 from sim.views.slices import PictureAndMap
 from sim.worlds.maze.maze import Maze
+
+
+class PanelPlace(NamedTuple):
+    number: int
+    focused: bool
+    alone: bool  # It has the window to itself, and so room for everything.
+    drawer_open: bool
+    curve_pointed_at: bool  # That brings out its sliders.
 
 
 def is_chain(panel: Panel) -> bool:
@@ -45,19 +56,22 @@ def _trial_rendering(looking: Looking) -> Rendering:
     return rendering(looking)
 
 
-def panel_view(looking: Looking, number: int, focused: bool, drawer_open: bool) -> PanelView:
+def panel_view(looking: Looking, place: PanelPlace) -> PanelView:
     """While steps come too fast to read, its parts take turns to be read afresh."""
     panel, world, has_values = looking.panel, world_view(looking), not looking.source.why_no_values
-    in_turn = panel.memo.once_for
+    in_turn, tuning = panel.memo.once_for, place.alone or place.curve_pointed_at or not looking.source.playback()
+    both_charts = has_values and (place.alone or (looking.detailed and not tuning))
+    shown_controls = in_turn(panel.turn("figures"), _controls, looking) if tuning else None
+    head = in_turn(panel.turn("equation"), _head, looking)
     return PanelView(
-        number=number,
-        focused=focused,
-        head=in_turn(panel.turn("equation"), _head, looking),
+        number=place.number,
+        focused=place.focused and not place.alone,
+        head=head._replace(more=button_for("o", "Done", lit=True)) if place.drawer_open else head,
         world=world,
         side=in_turn(panel.turn("figures"), _side, looking, world),
         card=in_turn(panel.turn("equation"), _card, looking) if has_values else None,
-        charts=in_turn(panel.turn("charts"), _charts, looking),
-        controls=controls.drawer(panel) if drawer_open else in_turn(panel.turn("figures"), _controls, looking),
+        charts=in_turn((turn := panel.turn("charts")) and (turn, both_charts), _charts, panel, both_charts),
+        controls=controls.drawer(panel) if place.drawer_open else shown_controls,
     )
 
 
@@ -69,13 +83,12 @@ def _card(looking: Looking) -> Card:
     return looking.source.card(in_hall=False)
 
 
-def _controls(looking: Looking) -> SliderRow | Label:
+def _controls(looking: Looking) -> Sliders | Label:
     return looking.source.controls()
 
 
-def _charts(looking: Looking) -> tuple[Chart, ...]:
-    progress = charts.progress_chart(looking.panel)
-    return (progress,) if looking.source.why_no_values else (progress, charts.errors_chart(looking.panel))
+def _charts(panel: Panel, both: bool) -> tuple[Chart, ...]:
+    return (charts.progress_chart(panel), charts.errors_chart(panel)) if both else (charts.progress_chart(panel),)
 
 
 def _side(looking: Looking, world: WorldView) -> Details | Tools | None:

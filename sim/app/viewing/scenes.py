@@ -36,7 +36,9 @@ def world_picture(looking: Looking) -> WorldPicture:
         lookahead=_lookahead(panel) if panel.run.algorithm.looks_ahead and live_run.can_run else (),
         total=fixed(total, 0),
         total_name=world.return_label.lower(),
-        readings=() if looking.in_hall else tuple((each.symbol, _reading(each, value)) for each, value in variables),
+        readings=()
+        if looking.in_hall or not looking.detailed
+        else tuple((each.symbol, _reading(each, value)) for each, value in variables),
     )
 
 

@@ -18,7 +18,7 @@ from sim.views.controls import Command
 from sim.views.ink import Ink
 from sim.views.marks import Spot
 from sim.views.memo import Memo, same
-from sim.views.screen import Pointed
+from sim.views.screen import Pointed, Zone
 
 LEFT, CENTRE, RIGHT = 0.0, 0.5, 1.0
 NOWHERE = (-1.0, -1.0)
@@ -38,6 +38,7 @@ class Hotspot(NamedTuple):
     tip: str | None = None
     panel: int | None = None
     locate: Locate | None = None  # On a map, the cell under a point.
+    zone: Zone | None = None
 
 
 class Drawn(NamedTuple):
@@ -95,6 +96,8 @@ class Canvas:
     ) -> FRect:
         """One line, centred on `y`. Words too wide for `room` shrink and are cut short; numbers only shrink."""
         k, least = self.scale, 0
+        if not text:
+            return FRect(x, y, 0, 0)
         if self.least:
             size, least = max(size, self.least), round(self.least * k)
         room = room and int(room * k)
@@ -183,13 +186,16 @@ class Canvas:
         self.hotspot(area, drag=drag or pin, locate=locate)
 
     def pointed(self) -> Pointed | None:
-        under = self.under(self.pointer)
-        spot = under.locate(self.pointer) if under and under.locate else None
-        return Pointed(under.panel, spot) if under and spot else None
+        if not (under := self.under(self.pointer)):
+            return None
+        spot = under.locate(self.pointer) if under.locate else None
+        zone = next((each.zone for each in self.hotspots if each.zone and self.hovering(each.area)), None)
+        return Pointed(under.panel, spot, zone) if spot or zone else None
 
     def under(self, point: Point) -> Hotspot | None:
         """What was drawn last is on top, and takes the click."""
-        return next((spot for spot in reversed(self.hotspots) if spot.area.collidepoint(point)), None)
+        spots = reversed(self.hotspots) if self.area.collidepoint(point) else ()
+        return next((spot for spot in spots if spot.area.collidepoint(point)), None)
 
     # Saving work
 

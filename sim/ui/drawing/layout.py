@@ -21,9 +21,7 @@ class Rooms(NamedTuple):
     head: FRect
     world: FRect
     equation: FRect
-    charts: tuple[FRect, FRect]
-    sliders: FRect
-    drawer: FRect  # What the settings cover when they are open.
+    rest: FRect  # For the charts and the sliders.
 
 
 def take_top(area: FRect, height: float, gap: float = 0) -> tuple[FRect, FRect]:
@@ -57,17 +55,13 @@ def screen(area: FRect, panels: int, captioned: bool) -> Screen:
 
 
 def rooms(panel: FRect) -> Rooms:
-    head, body = take_top(FRect(panel.x + PADDING, panel.y + 10, panel.w - 2 * PADDING, panel.h - 18), 44, 6)
+    """They do not depend on how much is shown, so nothing moves when the user pauses."""
+    head, body = take_top(FRect(panel.x + PADDING, panel.y + 10, panel.w - 2 * PADDING, panel.h - 20), 50, 6)
     roomy = panel.h >= 600
     if panel.w >= WIDE:
-        side, world = take_right(body, 500 if panel.w > 1100 else 450, 18)
-        world.h -= 6
-        equation, rest = take_top(side, 90, GAP)
-        sliders, rest = take_bottom(rest, 36, GAP)
-        upper, lower = rows(rest, 2)
-        return Rooms(head, world, equation, (upper, lower), sliders, take_bottom(side, 226)[0])
-    sliders, rest = take_bottom(body, 36, 4)
-    charts, rest = take_bottom(rest, max(min(panel.h * 0.165, 200), 104) if roomy else 80, 6)
-    equation, world = take_bottom(rest, 86 if roomy else 72, GAP if roomy else 6)
-    left, right = columns(charts, 2, 18)
-    return Rooms(head, world, equation, (left, right), sliders, equation.union(sliders))
+        rest, body = take_right(body, 400 if panel.w > 1100 else 320, 20)
+        equation, world = take_bottom(body, 104 if roomy else 92, GAP)
+    else:
+        rest, body = take_bottom(body, max(min(panel.h * 0.165, 200), 108) if roomy else 100, 6)
+        equation, world = take_bottom(body, 86 if roomy else 72, GAP if roomy else 6)
+    return Rooms(head, world, equation, rest)

@@ -6,7 +6,7 @@ from pygame import FRect
 
 from sim.ui.drawing.canvas import CENTRE, RIGHT, Canvas
 from sim.ui.drawing.sprites import Point
-from sim.ui.drawing.theme import BODY, SMALL, Colour, mix
+from sim.ui.drawing.theme import BODY, SMALL, TINY, Colour, mix
 from sim.views.controls import Button, Command, Slider
 
 
@@ -62,9 +62,9 @@ def button(canvas: Canvas, area: FRect, shown: Button) -> None:
 
 def chooser(canvas: Canvas, room: FRect, shown: Button) -> FRect:
     """A button at the left of the room, which opens a menu."""
-    area = FRect(room.x, room.y, min(canvas.measure(shown.label, BODY, "bold") + 34, room.w), room.h)
+    area = FRect(room.x, room.y, min(canvas.measure(shown.label, SMALL, "bold") + 32, room.w), room.h)
     button(canvas, area, shown._replace(label="", tip=f"{shown.tip} ({shown.key})"))
-    canvas.text(shown.label, area.x + 9, area.centery, face="bold", room=area.w - 30)
+    canvas.text(shown.label, area.x + 9, area.centery, SMALL, face="bold", room=area.w - 28)
     canvas.icon("open", area.right - 13, area.centery + 1, 9, canvas.theme.soft)
     return area
 
@@ -98,24 +98,18 @@ def switch(canvas: Canvas, area: FRect, shown: Button) -> None:
 
 
 def slider(canvas: Canvas, area: FRect, state: Slider) -> None:
-    theme, y = canvas.theme, area.y + 26
-    value = canvas.text(state.shown, area.right, area.y + 9, SMALL, None, RIGHT, "mono")
-    fits = canvas.measure(state.label, SMALL) * 0.97 < value.x - area.x - 6
-    canvas.text(
-        state.label if fits else state.label.split()[0],
-        area.x,
-        area.y + 9,
-        SMALL,
-        theme.soft,
-        room=value.x - area.x - 6,
-    )
+    theme, y = canvas.theme, area.centery + 7
+    value = canvas.text(state.shown, area.right, y - 13, SMALL, None, RIGHT, "mono")
+    x = canvas.text(state.label, area.x, y - 13, SMALL).right + 7
+    canvas.text(state.effect, x, y - 13, TINY + 0.5, theme.soft, room=value.x - x - 6)
+    canvas.hotspot(FRect(area.x, y - 20, area.w, 13), tip=f"{state.label}: {state.effect}")
     left, length = area.x + 6, area.w - 12
     canvas.box(FRect(area.x, y - 1.5, area.w, 3), theme.rule, 1.5)
     for share, colour in ((state.began, mix(theme.rule, theme.accent, 0.35)), (state.share, theme.accent)):
         canvas.fill(FRect(area.x + 1, y - 1.5, 5 + length * share, 3), colour)
-    canvas.dot(left + length * state.share, y, 7 if canvas.hovering(area) else 6, theme.text)
+    canvas.dot(left + length * state.share, y, 6 if canvas.hovering(area) else 5, theme.text)
 
     def drag(point: Point, pressed: bool) -> Command:
         return *state.command, state.track.value(min(max((point[0] - left) / length, 0.0), 1.0))
 
-    canvas.hotspot(FRect(area.x - 3, y - 11, area.w + 6, 22), drag=drag)
+    canvas.hotspot(FRect(area.x - 3, y - 8, area.w + 6, 15), drag=drag)

@@ -3,6 +3,7 @@
 from typing import Any
 
 import pygame
+from pygame import FRect
 from pygame.event import Event
 
 from sim.app.app import App
@@ -92,8 +93,14 @@ class Controls:
             self.pointer = event.pos[0] * density, event.pos[1] * density
             self._mouse(event, canvas, (self.pointer[0] / canvas.scale, self.pointer[1] / canvas.scale))
 
+    def attention(self, canvas: Canvas) -> Point:
+        """Where the user is pointing, in points. A slider that is being dragged holds the pointer."""
+        x, y = self.pointer[0] / canvas.scale, self.pointer[1] / canvas.scale
+        if self._dragged and self._dragged.drag and not self._dragged.locate:
+            return FRect(x, y, 1, 1).clamp(self._dragged.area).topleft
+        return x, y
+
     def _do(self, command: Command) -> None:
-        self.app.greeting = False
         perform(self.app, command)
         self.app.offer = None
 

@@ -64,7 +64,7 @@ def _draw_full(canvas: Canvas, grid: Grid, cells: CellValues, row: int, column: 
         if cells.numbers:
             ink, face = (theme.text, "bold") if greedy and tried[action] else (inks[tried[action]], "regular")
             edge, room = (x + dx * cell * 0.455, y + dy * cell * 0.36), cell * (0.28 if dx else 0.6)
-            canvas.text(cells.written(values[action]), *edge, size, ink, (1 + dx) / 2, face, room)
+            canvas.text(cells.written(values[action], (row, column)), *edge, size, ink, (1 + dx) / 2, face, room)
         if cells.arrows and (greedy or cells.chances is not None):
             spot = (x + dx * cell * 0.35, y + cell * 0.155) if dx else (x, y + dy * cell * 0.2)
             length = 0.16 if cells.chances is None else 0.2 * math.sqrt(cells.chances[row, column, action])
@@ -97,7 +97,7 @@ def _draw_round_chances(canvas: Canvas, grid: Grid, cells: CellValues, chances: 
         x, y = grid.centre(row, column)
         if cells.numbers:
             text, ink = (
-                cells.written(cells.summary[row, column]),
+                cells.written(cells.summary[row, column], (row, column)),
                 theme.text if cells.visited[row, column] else theme.faint,
             )
             canvas.text(text, x - cell * 0.44, y - cell * 0.33, size, ink, face="bold", room=cell * 0.4)
@@ -112,7 +112,7 @@ def _draw_brief(canvas: Canvas, grid: Grid, cells: CellValues, row: int, column:
     if cells.numbers:
         ink, face = (theme.text, "bold") if cells.visited[row, column] else (theme.faint, "regular")
         above = y - cell * (0.29 if cell >= PILLS else 0.22)
-        canvas.text(cells.written(cells.summary[row, column]), x, above, size, ink, CENTRE, face)
+        canvas.text(cells.written(cells.summary[row, column], (row, column)), x, above, size, ink, CENTRE, face)
     if mask and cells.arrows:
         canvas.stamp(arrows_sprite(canvas, grid, mask, max(cell * 0.3, 12)), x, y + cell * 0.16 * (cell < PILLS))
     if cell >= PILLS:

@@ -1,41 +1,49 @@
 """The sliders under a panel, the drawer that holds every live setting, and the maze editor's tools."""
 
+import math
+
 from pygame import FRect
 
 from sim.ui.drawing import layout, widgets
 from sim.ui.drawing.canvas import CENTRE, Canvas
 from sim.ui.drawing.theme import BODY, SMALL
-from sim.views.controls import Button, Drawer, SliderRow, Stepper, Tools
+from sim.views.controls import Button, Drawer, Sliders, Stepper, Tools
+
+SLIDER_HEIGHT, TABS_HEIGHT = 27, 29
+TWO_COLUMNS = 460  # The width at which a drawer sets its sliders in pairs.
 
 
-def draw_sliders(canvas: Canvas, area: FRect, row: SliderRow) -> None:
-    more, area = layout.take_right(area, 26, 12)
-    places = layout.columns(area, 4, 14)
-    if row.tabs:
-        places[0], left = layout.take_right(area, min(places[0].w, area.w - 350), 10)
-        widgets.tabs(canvas, FRect(left.x, left.y + 4, left.w, 28), row.tabs)
-    for place, slider in zip(places, row.sliders, strict=False):
+def draw_sliders(canvas: Canvas, area: FRect, shown: Sliders) -> None:
+    if shown.tabs:
+        row, area = layout.take_top(area, 28, 10)
+        widgets.tabs(canvas, row, shown.tabs)
+    for place, slider in zip(
+        layout.rows(area, max(int(area.h / 25), 1) if shown.tabs else 4, 0), shown.sliders, strict=False
+    ):
         canvas.part(widgets.slider, place, slider, bleed=(4, 0))
-    widgets.button(canvas, FRect(more.x, more.y + 6, 26, 24), row.button)
+
+
+def _slider_rows(drawer: Drawer, width: float) -> int:
+    return math.ceil(len(drawer.sliders) / (1 + (width >= TWO_COLUMNS)))
+
+
+def drawer_height(drawer: Drawer, width: float) -> float:
+    return 46 + TABS_HEIGHT * len(drawer.tabs) + SLIDER_HEIGHT * _slider_rows(drawer, width)
 
 
 def draw_drawer(canvas: Canvas, area: FRect, drawer: Drawer) -> None:
     canvas.box(area, canvas.theme.card, 10)
+    canvas.box(area, canvas.theme.rule, 10, stroke=1)
     canvas.hotspot(area)
-    head, rest = layout.take_top(area.inflate(-24, -16), 26, 3)
-    switches, rest = layout.take_bottom(rest, 20, 2)
-    done, head = layout.take_right(head, 48, 6)
-    widgets.button(canvas, done, Button("Done", ("dialog", "settings")))
-    chooser = widgets.chooser(canvas, head, drawer.algorithm)
-    if drawer.traces:
-        widgets.tabs(canvas, layout.take_right(head, head.w - chooser.w - 6)[0], drawer.traces)
+    switches, rest = layout.take_bottom(area.inflate(-24, -18), 22, 6)
     for name, choices in drawer.tabs:
-        row, rest = layout.take_top(rest, 26, 3)
+        row, rest = layout.take_top(rest, TABS_HEIGHT - 3, 3)
         canvas.text(name, row.x, row.centery, SMALL, canvas.theme.soft)
         widgets.tabs(canvas, layout.take_right(row, row.w - 58)[0], choices)
-    places = [place for row in layout.rows(rest, 2, 0) for place in layout.columns(row, 4, 14)]
+    columns = layout.columns(rest, 1 + (area.w >= TWO_COLUMNS), 16)
+    places = (place for column in columns for place in layout.rows(column, _slider_rows(drawer, area.w), 0))
     for place, slider in zip(places, drawer.sliders, strict=False):
-        widgets.slider(canvas, FRect(place.x, place.centery - 17, place.w, 34), slider)
+        canvas.part(widgets.slider, place, slider, bleed=(4, 0))
     for place, switch in zip(layout.columns(switches, max(len(drawer.switches), 4), 4), drawer.switches, strict=False):
         widgets.switch(canvas, place, switch)
 

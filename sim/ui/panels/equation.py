@@ -67,8 +67,12 @@ def _draw_story(canvas: Canvas, area: FRect, story: Story) -> None:
 
 
 def _draw_working(canvas: Canvas, area: FRect, working: Working) -> None:
-    lettering = _side_by_side(canvas, area, working.equations, Lettering(LARGE - 1, working.phase))
-    setting.draw_side_by_side(canvas, area.inflate(0, min(46 - area.h, 0)), working.equations, lettering)
+    lettering = _side_by_side(
+        canvas, area, working.equations, Lettering(LARGE - 1 if area.h < 60 else LARGEST - 1, working.phase)
+    )
+    setting.draw_side_by_side(
+        canvas, area.inflate(0, min(max(46, 3.1 * lettering.size) - area.h, 0)), working.equations, lettering
+    )
 
 
 def _side_by_side(canvas: Canvas, area: FRect, equations: Sequence[Equation], largest: Lettering) -> Lettering:

@@ -3,34 +3,36 @@
 from pygame import FRect
 
 from sim.ui.drawing import layout
-from sim.ui.drawing.canvas import RIGHT, Canvas
+from sim.ui.drawing.canvas import CENTRE, RIGHT, Canvas
 from sim.ui.drawing.theme import BODY, LARGE, SMALL, TINY
 from sim.ui.drawing.zoom import zoomed
 from sim.ui.maps.maze_marks import draw_rank
 from sim.ui.maps.shading import draw_key_block
 from sim.ui.panels.models import draw_model
-from sim.views.details import CellTable, Details, Outcomes, Queue, StartValue
+from sim.views.details import CellTable, Details, Guide, Outcomes, Queue, StartValue
 from sim.views.models import ModelView
 
 LINE = 17
 NARROWEST_COLUMN = 34
 CARD_WIDTH = 196
+SAMPLE = 66
 
 
 def draw_sidebar(canvas: Canvas, area: FRect, details: Details) -> None:
     key, area = layout.take_bottom(area, 58, 4)
-    area = layout.take_top(_draw_cell(canvas, area, details.cell), 11)[1]
+    area = layout.take_top(_draw_cell(canvas, area, details.cell), 11 * bool(details.cell))[1]
     if details.key:
         draw_key_block(canvas, key, details.key)
     if area.h >= 40:
-        canvas.fill(FRect(area.x, area.y - 5, area.w, 1), canvas.theme.rule)
+        if details.cell:
+            canvas.fill(FRect(area.x, area.y - 5, area.w, 1), canvas.theme.rule)
         _draw_more(canvas, area, details)
 
 
 def draw_strip(canvas: Canvas, area: FRect, details: Details) -> None:
     cell, more, key = layout.columns(area, 3, max(22, area.w / 12 - 24))
     _draw_cell(canvas, cell, details.cell)
-    _draw_more(canvas, more, details)
+    _draw_more(canvas, more if details.cell else cell.union(more), details)
     if details.key:
         draw_key_block(canvas, key, details.key)
 
@@ -126,8 +128,30 @@ def _draw_more(canvas: Canvas, area: FRect, details: Details) -> None:
             _draw_start_value(canvas, area, start_value)
         case Queue() as queue:
             _draw_queue(canvas, area, queue)
+        case Guide() as guide:
+            _draw_guide(canvas, area, guide)
         case ModelView() as model:
             draw_model(canvas, area, model)
+
+
+def _draw_guide(canvas: Canvas, area: FRect, guide: Guide) -> None:
+    """A sample cell, with the words under it or beside it."""
+    theme, cell = canvas.theme, FRect(area.x, area.y + 24, SAMPLE, SAMPLE)
+    canvas.text("Reading a cell", area.x, area.y + 8, BODY, face="bold")
+    canvas.box(cell, theme.neutral, 5)
+    if guide.by_action:
+        canvas.polygon([cell.center, cell.topright, cell.bottomright], theme.high)
+        canvas.line(cell.topleft, cell.bottomright, theme.panel)
+        canvas.line(cell.topright, cell.bottomleft, theme.panel)
+    for dx, dy in ((0, -1), (1, 0), (0, 1), (-1, 0))[: 4 if guide.by_action else 1]:
+        canvas.text(
+            guide.letter, cell.centerx + dx * SAMPLE * 0.36, cell.centery + dy * SAMPLE * 0.36, SMALL, align=CENTRE
+        )
+    canvas.badge("δ", *cell.center, SMALL, theme.better, theme.well)
+    beside = area.w > 2 * area.h
+    words = layout.take_right(area, area.w - SAMPLE - 34)[0] if beside else layout.take_top(area, SAMPLE + 34)[1]
+    for text, ink in guide.sentences:
+        words = layout.take_top(words, canvas.paragraph(text, words, SMALL, canvas.colour(ink)) + 6 - words.y)[1]
 
 
 def _draw_outcomes(canvas: Canvas, area: FRect, outcomes: Outcomes) -> None:

@@ -21,12 +21,12 @@ from sim.ui.panels.controls import draw_tools
 from sim.views.controls import Tools
 from sim.views.details import Details
 from sim.views.maze import MazeView
-from sim.views.scenes import PoleScene, WorldPicture
+from sim.views.scenes import WorldPicture
 from sim.views.screen import WorldView
 from sim.views.slices import PictureAndMap
 from sim.views.states import ChainView, StatesView
 
-SIDEBAR, STRIP = 166, 108  # The width of the details beside a maze, or their height under it.
+SIDEBAR, STRIP = 156, 108  # The width of the details beside a maze, or their height under it.
 
 
 def draw_world(canvas: Canvas, area: FRect, world: WorldView, side: Details | Tools | None = None) -> None:
@@ -48,7 +48,7 @@ def draw_world(canvas: Canvas, area: FRect, world: WorldView, side: Details | To
 def _draw_maze(canvas: Canvas, area: FRect, maze: MazeView, side: Details | Tools | None) -> None:
     """The details go beside the grid, or under it if that leaves its cells larger."""
     rows, columns = maze.cells.plan.live.shape
-    beside = layout.take_right(area, SIDEBAR if area.w > 540 else SIDEBAR - 14, 14)
+    beside = layout.take_right(area, SIDEBAR if area.w < 700 else SIDEBAR + 20, 14)
     under = layout.take_bottom(area, STRIP, 8)
     cell_beside, cell_under = (min(room.w / columns, room.h / rows, LARGEST_CELL) for _, room in (beside, under))
     if isinstance(side, Tools):
@@ -65,8 +65,7 @@ def _draw_maze(canvas: Canvas, area: FRect, maze: MazeView, side: Details | Tool
 
 
 def _draw_picture_and_map(canvas: Canvas, area: FRect, world: PictureAndMap, details: Details | None) -> None:
-    share = 0.42 if isinstance(world.picture.scene, PoleScene) else 0.46
-    top, below = layout.take_top(area, max(area.h * share, 104), 8)
+    top, below = layout.take_top(area, max(area.h * 0.46, 104), 8)
     side, scene = layout.take_right(top, 168 if area.w > 540 else 150, 12)
     draw_picture(canvas, scene if details else top, world.picture)
     draw_slice(canvas, below, world.map)

@@ -8,6 +8,7 @@ from sim.ui.drawing.theme import BODY, TITLE, mix
 from sim.views.screen import Header, KeyHints, Notice
 
 NAME = "TD Lab"
+KEY_GAP = 16
 
 
 def _pause_button(canvas: Canvas, header: FRect) -> FRect:
@@ -17,6 +18,7 @@ def _pause_button(canvas: Canvas, header: FRect) -> FRect:
 def draw_header(canvas: Canvas, area: FRect, header: Header) -> None:
     theme, y, pill = canvas.theme, area.centery, _pause_button(canvas, area)
     canvas.fill(area, theme.backdrop)
+    canvas.hotspot(area, zone="keys")
     canvas.text(NAME, 16, y, TITLE, face="bold")
     canvas.box(pill, mix(theme.backdrop, theme.soft, 0.28 if canvas.hovering(pill) else 0.16), 13)
     icon, colour, words = ("pause", theme.better, "Paused") if header.paused else ("play", theme.good, "Running")
@@ -42,14 +44,15 @@ def draw_footer(canvas: Canvas, area: FRect, footer: Notice | KeyHints) -> None:
     if isinstance(footer, Notice):
         _draw_notice(canvas, area.inflate(-24, -10), footer)
         return
+    canvas.hotspot(area, zone="keys")
     widths = {button: widgets.shortcut_width(canvas, button) for button in footer.keys}
     for key in footer.spare:
-        if sum(widths.values()) + 14 * len(widths) > area.w - 18:
+        if sum(widths.values()) + KEY_GAP * len(widths) > area.w - 18:
             widths = {button: width for button, width in widths.items() if button.key != key}
-    x, gap = 16.0, min((area.w - 32 - sum(widths.values())) / (len(widths) - 1), 24)
+    x = 16.0
     for button, width in widths.items():
         widgets.shortcut(canvas, x, area.centery, button)
-        x += width + gap
+        x += width + KEY_GAP
 
 
 def _draw_notice(canvas: Canvas, card: FRect, notice: Notice) -> None:

@@ -83,8 +83,7 @@ class Session:
         self._touched = False
         if self.canvas.theme is not THEMES[app.theme] or self.canvas.style is not self._style:
             self.resize(self.surface, self.density)
-        x, y = self.controls.pointer
-        self.canvas.pointer = x / self.canvas.scale, y / self.canvas.scale
+        self.canvas.pointer = self.controls.attention(self.canvas)
         pointed = self.canvas.pointed()
         frame.draw(self.canvas, view := self.view(beat))
         if self.canvas.pointed() != pointed:  # The picture has changed under the pointer.
