@@ -43,6 +43,8 @@ class PlayingLesson(Protocol):
     workspace: Workspace
     script: Any
     scene: int
+    scenes: int
+    pauses: bool
     caption: str
     waiting: bool
     moving: bool

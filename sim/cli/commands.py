@@ -28,7 +28,7 @@ SUMMARIES = {
     "solve": "Prints a finite world's exact values and policy.",
     "sweep": "Compares settings over many seeds.",
     "figure": "Redraws a figure of Sutton and Barto's from fresh runs.",
-    "record": "Renders a video of the window, with no display.",
+    "record": "Renders a video of the window, or a lesson's handout.",
     "watch": "Shows your own Gymnasium script's training in the window.",
     "check": "Checks scripts and agents, and names their mistakes.",
 }
@@ -91,7 +91,7 @@ def _add_window(parser: Parser) -> None:
 
 def _record() -> Parser:
     parser = _command("record", "FILE")
-    parser.add_argument("file", type=output, metavar="FILE", help="the video to write: .mp4, .gif or .webm")
+    parser.add_argument("file", type=output, metavar="FILE", help="a video (.mp4, .gif, .webm) or a handout (.pdf)")
     parser.add_argument("--seconds", type=duration, metavar="S", help="the video's length")
     parser.add_argument("--fps", type=whole(1, 240), metavar="N", help="frames a second")
     _add_scene(parser)

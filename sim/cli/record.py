@@ -1,4 +1,4 @@
-"""Renders a video of the window, on a simulated clock and with no display."""
+"""Renders a video of the window, or a handout of a lesson, on a simulated clock and with no display."""
 
 import argparse
 import math
@@ -11,6 +11,7 @@ from pathlib import Path
 from sim.app import storage
 from sim.app.app import App, tell
 from sim.app.keys import key_names
+from sim.cli import handout
 from sim.cli.preparing import deliver
 from sim.cli.window import open_app, scripted_events
 from sim.errors import InputError
@@ -37,10 +38,23 @@ SECONDS_PER_STATE = 300
 
 
 def run(args: argparse.Namespace) -> None:
-    keys, fps = key_names(args.keys), _frame_rate(args)
-    captions = args.file.with_suffix(".srt") if args.lesson else None
+    if args.file.suffix.lower() == ".pdf":
+        handout.check_flags(args)
+        handout.write(_open(args), args)
+    else:
+        _film(args)
+
+
+def _open(args: argparse.Namespace) -> App:
     app = open_app(args, simulated=True, autoplay=True)
     _warn_of_missing_characters(app)
+    return app
+
+
+def _film(args: argparse.Namespace) -> None:
+    keys, fps = key_names(args.keys), _frame_rate(args)
+    captions = args.file.with_suffix(".srt") if args.lesson else None
+    app = _open(args)
     seconds = args.seconds or (app.lesson.script.seconds if app.lesson else SECONDS)
     if seconds > MAX_SECONDS:
         raise InputError(f"a video can last at most {MAX_SECONDS:,} seconds")

@@ -38,6 +38,7 @@ class Player:
             workspace,
             autoplay,
         )
+        self.pauses = not autoplay  # Whether it waits after each scene. A handout and a narrated video ask for that.
         self._starts = self.script.scene_starts
         self.scenes = len(self._starts)
         self._restart(0)
@@ -138,7 +139,7 @@ class Player:
         steps = self.script.step
         for index, step in enumerate(steps):
             scene = bisect.bisect(self._starts, index) - 1
-            while scene > self.scene and not self.autoplay:
+            while scene > self.scene and self.pauses:
                 self.waiting, self._clock = True, 0.0
                 yield
             self.scene = max(self.scene, scene)

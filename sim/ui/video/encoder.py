@@ -25,7 +25,7 @@ class AbandonedError(Exception):
 
 def check_name(path: Path) -> None:
     if path.suffix.lower() not in SUFFIXES:
-        raise InputError(f"cannot write {path}: a video's name ends in .mp4, .gif or .webm")
+        raise InputError(f"cannot write {path}: a video's name ends in .mp4, .gif or .webm, and a handout's in .pdf")
 
 
 def _pixels(surface: Surface) -> Array:
