@@ -4,20 +4,22 @@ import math
 import time
 from collections.abc import Callable
 from concurrent.futures import Future
+from contextlib import nullcontext
 from typing import Any
 
 from sim.app.jobs import Jobs
 from sim.errors import InputError
 from sim.inside.explanation import Explanation
+from sim.inside.shared_state import kept_apart
 from sim.inside.twin import LEAD_IN, NOT_KEPT, Twin
-from sim.inside.users_steps import UsersSteps, kept_apart
+from sim.inside.users_steps import UsersSteps
 from sim.run.last_step import LastStep
 from sim.run.run import Run
 from sim.run.timeline import Past, Timeline
 
 REFRESH_SECONDS = 0.2  # The least time from one explanation to the next.
-# Python runs one thread at a time, so work in the background rests for most of each few milliseconds.
-WORK_SECONDS, REST_SECONDS = 0.0004, 0.0012
+# Python runs one thread at a time. So work in the background gives way often, and rests while a frame is drawn.
+WORK_SECONDS, REST_SECONDS, DRAWING_SECONDS = 0.0003, 0.00005, 0.008
 
 
 class Explainer:
@@ -31,14 +33,15 @@ class Explainer:
         self._users_steps = UsersSteps(learner) if learner.custom else None
         self._job: Future[Explanation] | None = None
         self._asked: LastStep | None = None
-        self._asked_at = self._rested_at = -math.inf
+        self._asked_at = self._rested_at = self._frame_began = -math.inf
 
     def close(self) -> None:
         if self._users_steps:
             self._users_steps.close()
 
     def refresh(self, timeline: Timeline) -> None:
-        run, last = timeline.run, timeline.run.last
+        """Called as each frame begins."""
+        run, last, self._frame_began = timeline.run, timeline.run.last, time.perf_counter()
         if run is not self._run or last is None:
             self._follow(run)
         self._collect()
@@ -70,10 +73,13 @@ class Explainer:
             self.explanation = job.result()
 
     def _take_again(self, run: Run, twin: Future[Twin], past: Past, last: LastStep) -> Explanation:
+        rest = (lambda: None) if self._jobs.simulated or run.custom else self._rest  # An agent's thread takes turns.
         try:
-            if not twin.done():
-                twin.set_result(Twin(self._copy_of(run)))
-            return twin.result().explain(past, last, run.waits_for_compiler, self._rest)
+            rest()
+            with kept_apart(run.custom) if run.custom else nullcontext():
+                if not twin.done():
+                    twin.set_result(Twin(self._copy_of(run)))
+                return twin.result().explain(past, last, run.waits_for_compiler, rest)
         except InputError as error:
             return Explanation(past.step, last, run is self._learner, missing=str(error))
 
@@ -86,8 +92,8 @@ class Explainer:
         return Run(setup.world, setup.choices, teacher=learner.teacher, custom=learner.custom, origin=learner.origin)
 
     def _rest(self) -> None:
-        if not self._jobs.simulated and time.perf_counter() - self._rested_at > WORK_SECONDS:
-            time.sleep(REST_SECONDS)
+        if (now := time.perf_counter()) - self._rested_at > WORK_SECONDS:
+            time.sleep(max(REST_SECONDS, self._frame_began + DRAWING_SECONDS - now))
             self._rested_at = time.perf_counter()
 
     def _explain_earlier_users_step(self, past: Past, last: LastStep) -> None:
@@ -95,9 +101,7 @@ class Explainer:
         run = self._run
 
         def explain() -> None:
-            assert run.custom is not None
-            with kept_apart(run.custom):
-                found = self._take_again(run, Future(), past, last)
+            found = self._take_again(run, Future(), past, last)
             if self._asked is last:
                 self.explanation = found
 

@@ -30,10 +30,10 @@ class Twin:
             return Explanation(past.step, last, learning, missing=NOT_KEPT)
         lead_in = LEAD_IN if self._gathering.needed else 0
         if not replay.follow(past) or run.steps < past.step - 1 - lead_in:
-            replay.advance_to(past.step - 1 - lead_in)
+            replay.advance_to(past.step - 1 - lead_in, pause)
             self._gathering = Gathering(run)
         while run.steps < past.step - 1 and not run.diverged:
-            replay.advance_to(run.steps + 1)
+            replay.advance_to(run.steps + 1, pause)
             self._gathering.note_step()
 
         watched: list[WatchedStep] = []
@@ -48,12 +48,13 @@ class Twin:
 
         run.in_place_of_loop = watch
         try:
-            replay.advance_to(past.step)
+            replay.advance_to(past.step, pause)
             self._gathering.note_step()
         except _Unfinished:
             replay.forget()
         finally:
             run.in_place_of_loop = None
+        pause()
         if not watched or not _begins_alike(watched[0].recorded(), last):
             replay.forget()
             return Explanation(past.step, last, learning, missing=NOT_REPEATED)

@@ -1,19 +1,10 @@
 """Explains the steps of a user's own agent. Its code may do anything, so they are watched as they really happen."""
 
-import copy
-import random
-from collections.abc import Iterator
-from contextlib import contextmanager
-
-import numpy as np
-
 from sim.inside.explanation import Explanation
 from sim.inside.watched_step import WatchedStep
 from sim.run.last_step import LastStep
 from sim.run.loop import Budget
 from sim.run.run import UNLIMITED, Run
-
-DATA = (dict, list, set, np.ndarray, np.random.Generator, np.random.RandomState, random.Random)
 
 
 class UsersSteps:
@@ -45,28 +36,3 @@ class UsersSteps:
 
     def _has_stopped(self) -> bool:
         return self.run.diverged or any(handler.failed for handler in self.run.handlers)
-
-
-@contextmanager
-def kept_apart(cls: type) -> Iterator[None]:
-    """Lets a copy of a user's agent take steps, and then puts back what it shares with the agent itself.
-
-    That is the variables of its file and of its class, and the global generators.
-    """
-    names = getattr(cls.learn, "__globals__", {})  # type: ignore[attr-defined]
-    originals = dict(names)
-    attributes = {name: each for name, each in vars(cls).items() if name[:2] != "__"}
-    generators = random.getstate(), np.random.get_state()
-    shared = [{n: v for n, v in each.items() if isinstance(v, DATA) and n[:2] != "__"} for each in (names, attributes)]
-    variables, copied_attributes = copy.deepcopy(shared)
-    names.update(variables)
-    for name, value in copied_attributes.items():
-        setattr(cls, name, value)
-    try:
-        yield
-    finally:
-        names.update(originals)
-        for name, value in attributes.items():
-            setattr(cls, name, value)
-        random.setstate(generators[0])
-        np.random.set_state(generators[1])

@@ -77,6 +77,7 @@ class WatchedStep:
     def explanation(self, step: int, last: LastStep) -> Explanation:
         run, seen, spread = self._run, self._seen, None
         if seen and self._update and self._after is not None:
+            self._pause()
             spread = generalisation(run, seen.estimate, seen.before, self._after, self._update.backup.state)
         code, model_code = self._lines.code, self._model_lines.code
         return Explanation(step, last, run.agent.main.learning, code, model_code, self._update, self._model, spread)
@@ -147,6 +148,7 @@ class WatchedStep:
         backup, estimate = self.recorded().backups[self._shown], seen.estimate
         self._update = Update(backup, before, _floats(estimate.at(seen.state)), *self._ahead)
         if seen.before is not None:
+            self._pause()
             self._after = estimate.model.copied()
             self._model = explain_model(estimate.model, seen, self._update)
 

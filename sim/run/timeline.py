@@ -17,6 +17,7 @@ from sim.worlds.world import World
 REACH = 1000  # Steps between snapshots, at least. With two or more kept, B always goes back this far.
 SPACING_SECONDS = 0.03  # Learning time between snapshots: about what one step back may cost.
 COPYING_SHARE = 0.1  # The most time that goes on copying a user's agent, which may be large.
+BURST_SECONDS = 0.0005  # How long a replay works without a pause.
 KEPT = 12
 KEPT_BYTES = 100e6
 
@@ -62,16 +63,18 @@ class Replay:
     def forget(self) -> None:
         self._past = None
 
-    def advance_to(self, step: int) -> None:
+    def advance_to(self, step: int, pause: Callable[[], None]) -> None:
+        """`pause` is called between bursts of steps."""
         assert self._past is not None
         run, events = self._run, self._past.events
         while run.steps < step and not run.diverged:
+            pause()
             until = events[self._done].step if self._done < len(events) else step
             if until <= run.steps:
                 self._done += 1
                 events[self._done - 1].act(run)
             else:
-                run.advance(min(until, step) - run.steps)
+                advance_for(run, BURST_SECONDS, min(until, step) - run.steps)
 
 
 class Timeline:

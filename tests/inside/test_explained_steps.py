@@ -3,6 +3,7 @@
 import json
 import linecache
 import random
+import sys
 import time
 from pathlib import Path
 
@@ -21,11 +22,12 @@ from sim.worlds.catalog import open_world
 ROOT = Path(__file__).parents[2]
 AGENT = """
 import random
-from collections import defaultdict
+from collections import defaultdict, deque
 
-LEARNED = []
+LEARNED = deque()
 
 class Mine:
+    count = 0
     def __init__(self):
         self.q = defaultdict(lambda: [0.0] * 4)
 
@@ -36,7 +38,7 @@ class Mine:
         return {act}
 
     def learn(self, step):
-        LEARNED.append(step.state)
+        Mine.count += LEARNED.append(step.state) is None
         ahead = 0.0 if step.terminated else max(
             self.values(step.next_state)
         )
@@ -139,6 +141,13 @@ def test_a_greedy_run_is_explained_and_moves_nothing(choices):
     assert look(live_run).update == learned.update and bytes_of(live_run.run) == before
 
 
+def test_a_prediction_of_a_frozen_policy_is_explained():
+    teacher = live("classic", 50, explaining=False).run
+    live_run = LiveRun(build_run(teacher.world, {}, teacher), Jobs(simulated=True))
+    live_run.explaining = True
+    assert len(step(live_run)[1].update.before) == 1
+
+
 def test_a_step_from_before_the_timeline_says_that_it_cannot_be_shown():
     run = build_run(open_world("classic"), {})
     run.advance(5)
@@ -170,7 +179,7 @@ def test_a_users_agent_is_watched_as_it_really_steps(tmp_path):
     assert look(live_run).last.terminated and look(live_run).code.lines
     _, explanation = step(live_run)
     lines, last = explanation.code.lines, explanation.last
-    assert [(line.line, line.depth) for line in lines] == [(15, 0), (18, 0), (19, 0), (12, 1), (22, 0), (23, 0)]
+    assert [(line.line, line.depth) for line in lines] == [(16, 0), (19, 0), (20, 0), (13, 1), (23, 0), (24, 0)]
     assert lines[0].values["return"] == last.action and lines[2].values["ahead"] == last.next_value
     assert lines[-1].values["self.q[step.state][step.action]"] == last.q_after and lines[-1].file == "mine.py"
 
@@ -183,6 +192,26 @@ def test_opening_the_view_after_a_users_step_disturbs_nothing_that_its_agent_sha
     explanation = look(live_run)
     assert bool(explanation.code.lines) == (not explanation.missing) == ("random" not in act)
     assert random.getstate() == generator and len(live_run.run.custom.learn.__globals__["LEARNED"]) == 30
+    assert live_run.run.custom.count == 30
+
+
+def test_a_users_agent_that_fails_while_it_is_watched_stops_as_usual(tmp_path):
+    live_run = live("classic", 10, agent=users_agent(tmp_path, "1 // (3 - Mine.count)"))
+    assert "mine.py, line 16" in live_run.problem and live_run.run.steps == 3 and sys.gettrace() is None
+
+
+def test_steps_are_explained_across_a_timed_change_and_in_a_greedy_run_after_it():
+    live_run = live("blocking", rule="q-learning", living_reward=-0.1)
+    live_run.advance(live_run.run.world.changes[0].step - 2)
+    for count in range(6):
+        if count == 4:
+            live_run.toggle_greedy()
+        assert step(live_run)[1].model.row == live_run.last.state
+
+
+def test_the_step_at_which_a_run_diverges_is_explained():
+    live_run = live("baird", 5000, alpha=1)
+    assert live_run.run.diverged and look(live_run).update.backup == live_run.last.backup
 
 
 @pytest.mark.parametrize("agent", ["linear", "neural"])
