@@ -20,16 +20,18 @@ EVALUATED = 1e-3
 MAX_EVALUATION_SWEEPS = 200
 
 
-class Method(NamedTuple):
+class SweepMethod(NamedTuple):
     title: str
     section: str  # Of Sutton and Barto.
     summary: str
 
 
 METHODS = {
-    "evaluation": Method("Policy evaluation", "4.1", "Works out what one policy is worth, from the world's own rules"),
-    "policy": Method("Policy iteration", "4.3", "Evaluates a policy, makes it greedy, and repeats until it holds"),
-    "value": Method("Value iteration", "4.4", "Backs up each state's best action, in every state at once"),
+    "evaluation": SweepMethod(
+        "Policy evaluation", "4.1", "Works out what one policy is worth, from the world's own rules"
+    ),
+    "policy": SweepMethod("Policy iteration", "4.3", "Evaluates a policy, makes it greedy, and repeats until it holds"),
+    "value": SweepMethod("Value iteration", "4.4", "Backs up each state's best action, in every state at once"),
 }
 
 

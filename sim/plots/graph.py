@@ -15,7 +15,7 @@ from sim.plots.finite_values import FiniteValues, Show
 from sim.plots.fonts import font_for
 from sim.plots.shading import INK, SOFT, WALL, ZERO, shades, signed, write, written
 from sim.views.graph.box import Box
-from sim.views.graph.shapes import ActionCard, Graph, Lettering, fit_graph
+from sim.views.graph.shapes import ActionCard, Graph, GraphLettering, fit_graph
 
 ROOMS = Box(0, 0, 760, 420), Box(0, 0, 1100, 640)  # In points. The second is for a graph that overflows the first.
 STATE, ACTION, NOTE = 12, 10.5, 10.5  # Sizes of type.
@@ -30,7 +30,7 @@ def graph_of(shown: FiniteValues, show: Show) -> Graph[Box] | None:
     """None if the world has no table of transitions, or is too large to draw."""
     if shown.table is None or (diagram := diagram_of(shown.table)) is None:
         return None
-    names, lettering = _names(shown), Lettering(_width, signed, STATE, ACTION, NOTE)
+    names, lettering = _names(shown), GraphLettering(_width, signed, STATE, ACTION, NOTE)
     fits = (fit_graph(lettering, room, diagram, names, shown.actions, _numbered(shown, show)) for room in ROOMS)
     return next(filter(None, fits), None)
 

@@ -76,7 +76,7 @@ class WorkedCard(NamedTuple):
     notes: tuple[str, ...]
 
 
-Group = tuple[Term, ...]  # Numbers that stay on one line.
+TermGroup = tuple[Term, ...]  # Numbers that stay on one line.
 
 
 class SweepCard(NamedTuple):
@@ -87,7 +87,7 @@ class SweepCard(NamedTuple):
     heading: str
     place: str
     outcome: str  # Before the first sweep, what the method does.
-    sums: tuple[Group, ...]  # The result comes last.
+    sums: tuple[TermGroup, ...]  # The result comes last.
 
 
 Card = Message | UpdateCard | WorkedCard | SweepCard

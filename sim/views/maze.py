@@ -109,7 +109,7 @@ class Push(NamedTuple):
     sign: int  # Only the latest push shows its sign.
 
 
-class Lookahead(NamedTuple):
+class LookaheadMarks(NamedTuple):
     """Each action is tried in turn and undone, and leaves its r + γ V(s′)."""
 
     place: Place
@@ -138,7 +138,7 @@ class MazeMarks(NamedTuple):
     path: ReturnPath | None = None
     planning: Planning = Planning()
     pushes: tuple[Push, ...] = ()
-    lookahead: Lookahead | None = None
+    lookahead: LookaheadMarks | None = None
     updated: Mark | None = None
     successor: Place | None = None  # The cell that the target comes from.
     slip: Slip | None = None

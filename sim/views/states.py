@@ -57,7 +57,7 @@ class StateValues(NamedTuple):
         return float(self.greedy[state, action]) * (1 if self.greedy[state].sum() == 1 else 0.25)
 
 
-class Move(NamedTuple):
+class StateMove(NamedTuple):
     state: int
     action: int
     next_state: int
@@ -67,7 +67,7 @@ class StateMarks(NamedTuple):
     """A state is a column of the map's one row."""
 
     present: int  # Where the agent is,
-    move: Move | None  # how it got there,
+    move: StateMove | None  # how it got there,
     travel: float  # and how much of that move it has made.
     taken: bool  # Whether the move is marked,
     followed: bool  # and whether its outcome is.

@@ -31,7 +31,7 @@ def is_quick(run: Run, steps: int) -> bool:
     return run.custom is None and not run.interpreted and steps * step_effort(run) <= QUICK_EFFORT
 
 
-class Learner(Source):
+class LearnerSource(Source):
     @property
     def steps(self) -> int:
         return self.panel.live_run.active.steps

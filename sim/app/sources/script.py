@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from sim.analysis.value_map import PYTHON_EFFORT
 from sim.app.panel import Panel
-from sim.app.sources.learner import SIMULATED_EFFORT, Learner
+from sim.app.sources.learner import SIMULATED_EFFORT, LearnerSource
 from sim.app.sources.source import Work
 from sim.errors import InputError
 from sim.views.cards import Card, Message
@@ -15,7 +15,7 @@ if TYPE_CHECKING:  # Gymnasium is slow to import.
     from sim.app.live_script import LiveScript
 
 
-class Script(Learner):
+class ScriptSource(LearnerSource):
     def __init__(self, panel: Panel, live_script: "LiveScript") -> None:
         super().__init__(panel)
         self.live_script = live_script

@@ -8,7 +8,7 @@ from sim.app.panel import Panel
 from sim.app.sources.rounding import as_set, bracketed, equals, read
 from sim.app.value_iteration import METHODS, Iteration
 from sim.numerals import decimals_for, fixed, plain
-from sim.views.cards import Group, SweepCard, Term
+from sim.views.cards import SweepCard, Term, TermGroup
 
 MOST_NAMED = 4  # Of the actions that tie for best.
 
@@ -24,7 +24,7 @@ def sweep_card(panel: Panel, iteration: Iteration) -> SweepCard:
     return SweepCard(*_rule(iteration), heading, place[:1].upper() + place[1:], outcome, (*sums,))
 
 
-def _rule(iteration: Iteration) -> tuple[Group, Group]:
+def _rule(iteration: Iteration) -> tuple[TermGroup, TermGroup]:
     """Equations 4.10, 4.9 and 4.5 of Sutton and Barto: what is done over actions, and the sum for one action."""
     if iteration.improved:
         lead, over = "π(s)", r"\argmax_a"
@@ -34,7 +34,7 @@ def _rule(iteration: Iteration) -> tuple[Group, Group]:
     return (Term(lead, "", "better"), Term(f"← {over}", "")), inner
 
 
-def _numbers(panel: Panel, iteration: Iteration) -> tuple[str, list[Group]]:
+def _numbers(panel: Panel, iteration: Iteration) -> tuple[str, list[TermGroup]]:
     """Which state it is, and its sum, with the result last."""
     value_map = panel.live_run.value_map
     state = int(value_map.grid[panel.pinned]) if panel.pinned else iteration.most_changed
@@ -57,9 +57,9 @@ def _numbers(panel: Panel, iteration: Iteration) -> tuple[str, list[Group]]:
     return place, [*groups, (Term("", f" {sign} "), Term("", value, "better"))]
 
 
-def _outcomes(iteration: Iteration, state: int, action: int, decimals: int) -> list[tuple[Group, float]]:
+def _outcomes(iteration: Iteration, state: int, action: int, decimals: int) -> list[tuple[TermGroup, float]]:
     """p [r + γ V(s′)] for each outcome, and what that comes to as it is written."""
-    parts: list[tuple[Group, float]] = []
+    parts: list[tuple[TermGroup, float]] = []
     for each in iteration.table.outcomes[state, action]:
         if each["chance"]:
             chance, reward = plain(each["chance"]), as_set(each["reward"])
@@ -70,7 +70,7 @@ def _outcomes(iteration: Iteration, state: int, action: int, decimals: int) -> l
     return parts
 
 
-def _weighted_actions(iteration: Iteration, state: int, decimals: int) -> list[tuple[Group, float]]:
+def _weighted_actions(iteration: Iteration, state: int, decimals: int) -> list[tuple[TermGroup, float]]:
     """π(a | s) times the inner sum, for each action."""
     written = [
         (plain(chance), bracketed(fixed(q, decimals)))
@@ -80,7 +80,7 @@ def _weighted_actions(iteration: Iteration, state: int, decimals: int) -> list[t
     return [((Term("", f"{chance} × {q}", "text"),), read(chance) * read(q)) for chance, q in written]
 
 
-def _action_values(iteration: Iteration, state: int, names: Sequence[str], decimals: int) -> list[Group]:
+def _action_values(iteration: Iteration, state: int, names: Sequence[str], decimals: int) -> list[TermGroup]:
     """Best first, so that none that matters is left out."""
     q = iteration.q[state]
     return [

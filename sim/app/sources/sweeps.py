@@ -24,7 +24,7 @@ FRAME_SWEEPS, FRAME_STATES = 20, 60_000  # The most sweeps, and the most states 
 STEP_BACK_STATES = 20e6  # Stepping back sweeps again from the start, through at most so many.
 
 
-class Sweeps(Source):
+class SweepsSource(Source):
     real_seconds = SWEEP_SECONDS
     by_action = True
 

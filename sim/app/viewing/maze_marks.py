@@ -17,7 +17,7 @@ from sim.run.last_step import Backup, LastStep
 from sim.run.readings import Queued
 from sim.views.ink import Label, sign_ink
 from sim.views.marks import Position, eased
-from sim.views.maze import Lookahead, MazeAgent, MazeCells, MazeMarks, MazePlan, Planning, Push, Slip, Tag
+from sim.views.maze import LookaheadMarks, MazeAgent, MazeCells, MazeMarks, MazePlan, Planning, Push, Slip, Tag
 from sim.worlds.maze.maze import Maze
 
 BUMP = 0.22  # How far, in cells, the agent gets towards a wall.
@@ -104,14 +104,14 @@ def _on_the_way(panel: Panel, maze: Maze, plan: MazePlan, last: LastStep, travel
     )
 
 
-def _lookahead(panel: Panel, maze: Maze) -> Lookahead | None:
+def _lookahead(panel: Panel, maze: Maze) -> LookaheadMarks | None:
     live_run, state = panel.live_run, panel.live_run.present
     if live_run.bellman is None or not maze.live.flat[state] or panel.motion.progress < 1:
         return None
     worth = live_run.bellman.preferences[state].tolist()
     tried, share = divmod(panel.motion.pondering * len(worth), 1)
     labels = tuple(Label(brief(each), "good" if each == max(worth) else "soft") for each in worth[: int(tried)])
-    return Lookahead(live_run.value_map.place(state), labels, 0.8 * math.sin(math.pi * share))
+    return LookaheadMarks(live_run.value_map.place(state), labels, 0.8 * math.sin(math.pi * share))
 
 
 def queue_front(panel: Panel, playback: Playback) -> list[Queued]:

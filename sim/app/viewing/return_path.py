@@ -17,7 +17,7 @@ from sim.views.maze import ReturnPath, Segment, Tag
 MOST_NUMBERED = 16
 MOST_LINES = 160
 
-Move = tuple[Place, Place]
+PlacePair = tuple[Place, Place]
 
 
 def return_path(looking: Looking, playback: Playback, last: LastStep) -> ReturnPath | None:
@@ -33,7 +33,7 @@ def return_path(looking: Looking, playback: Playback, last: LastStep) -> ReturnP
         cells.append(last.next_state)
     moves = list(itertools.pairwise(map(functools.cache(live_run.value_map.place), cells)))
     in_turn, done = moves[::-1] if backwards else moves, sum(each.source == EXPERIENCED for each in playback.shown)
-    inks: dict[Move, Ink] = dict.fromkeys(moves[::-1], "good")
+    inks: dict[PlacePair, Ink] = dict.fromkeys(moves[::-1], "good")
     inks.update((move, sign_ink(each.td_error)) for move, each in zip(in_turn, backups[:done], strict=False))
     dots = {start: ink for (start, _), ink in reversed(inks.items())}
     path = ReturnPath(_lines(moves, inks, travel), tuple(itertools.starmap(Outline, dots.items())))
@@ -53,7 +53,7 @@ def _waiting_cells(looking: Looking) -> list[int]:
     return [cell for cell, _ in looking.panel.run.waiting_steps(KEPT)]
 
 
-def _lines(moves: list[Move], inks: dict[Move, Ink], travel: float) -> tuple[Segment, ...]:
+def _lines(moves: list[PlacePair], inks: dict[PlacePair, Ink], travel: float) -> tuple[Segment, ...]:
     """One for each pair of cells. A new one grows as the agent moves."""
     lines = {(min(move), max(move)): ink for move, ink in inks.items() if move[0] != move[1]}
     (left, reached), growing = moves[-1], []
@@ -62,7 +62,7 @@ def _lines(moves: list[Move], inks: dict[Move, Ink], travel: float) -> tuple[Seg
     return *growing, *(Segment(*ends, ink) for ends, ink in itertools.islice(lines.items(), MOST_LINES))
 
 
-def _counts(moves: list[Move]) -> tuple[Tag, ...]:
+def _counts(moves: list[PlacePair]) -> tuple[Tag, ...]:
     """The n steps are counted from the cell that is updated."""
     counts: dict[Position, list[str]] = {}
     for count, (start, end) in enumerate(moves, 1):

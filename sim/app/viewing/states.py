@@ -18,7 +18,7 @@ from sim.views.cells import LARGEST
 from sim.views.charts import Curve, WeightCurves
 from sim.views.ink import SERIES, Ink
 from sim.views.marks import Spot
-from sim.views.states import Footing, Move, StateMarks, StatesView, StateValues
+from sim.views.states import Footing, StateMarks, StateMove, StatesView, StateValues
 
 WEIGHT_INKS: tuple[Ink, ...] = (*SERIES, "good", "bad", "worse")
 MOST_WEIGHTS = 60
@@ -79,7 +79,7 @@ def states_view(looking: Looking, note: str) -> StatesView:
 def _marks(looking: Looking, playback: Playback) -> StateMarks:
     panel, motion, last = looking.panel, looking.panel.motion, looking.panel.live_run.last
     seen = looking.steps_are_seen and not step_marks.is_outshone(looking)
-    move = last and Move(last.state, last.action, last.next_state)
+    move = last and StateMove(last.state, last.action, last.next_state)
     marks = StateMarks(panel.live_run.present, move, motion.travel, seen, seen and motion.reached("move"))
     if panel.live_run.greedy:
         return marks

@@ -13,10 +13,8 @@ from agents.values.model import Array
 from sim.errors import InputError
 from sim.homework.judging.formulas import Q_LEARNING
 from sim.homework.judging.update import Update
-from sim.homework.recording.records import RecordedStep as Step
-from sim.homework.recording.records import Write
-from sim.homework.recording.tables import RecordedTable as Table
-from sim.homework.recording.tables import Row
+from sim.homework.recording.records import RecordedStep, Write
+from sim.homework.recording.tables import RecordedTable, Row
 from sim.homework.watching.rule_fit import RuleFit, StartJob
 from sim.homework.watching.script_thread import ScriptThread, Seen
 from sim.homework.watching.script_world import ScriptPosition, world_of
@@ -49,7 +47,7 @@ class ScriptRun(Run):
         super().__init__(world, model | {"rule": Q_LEARNING.rule, "lambda": 0.0, "initial_q": 0.0})
         self.simulator: Any = ScriptPosition(lambda: script.env, lambda: self.state)
         self._first_rates = self.settings.alpha, self.settings.gamma
-        self._tables: dict[Table | None, Followed] = {}
+        self._tables: dict[RecordedTable | None, Followed] = {}
         self.followed = self._followed(script.table)
         self.unexplained = False  # Whether the last update is not one that the fitted rule would make.
         self.overflowed = False  # Whether its values have been too large to show.
@@ -75,7 +73,7 @@ class ScriptRun(Run):
         """Takes in what the script has done since this was last called. The script must be resting."""
         seen, self.script.seen = self.script.seen, []
         updates = [self._update(each) for each in seen]
-        by_table: dict[Table | None, list[Update]] = {self.script.table: []}
+        by_table: dict[RecordedTable | None, list[Update]] = {self.script.table: []}
         for each, update in zip(seen, updates, strict=True):
             self._note_writes(each)
             if update and _writes(each):
@@ -94,14 +92,14 @@ class ScriptRun(Run):
             self._copy_table(self.fit.table)
         self._state = self._numbered(self.script.state)
 
-    def _followed(self, table: Table | None) -> Followed:
+    def _followed(self, table: RecordedTable | None) -> Followed:
         if table not in self._tables:
             if len(self._tables) == MOST_FOLLOWED:
                 del self._tables[next(iter(self._tables))]
             self._tables[table] = Followed(RuleFit(table, *self._first_rates, self._start_job))
         return self._tables[table]
 
-    def _copy_table(self, table: Table) -> None:
+    def _copy_table(self, table: RecordedTable) -> None:
         shape = self.world.shape or ()
         numbered = isinstance(self.script.env.observation_space, Discrete)
         states = range(self._first_state, self._first_state + math.prod(shape)) if numbered else np.ndindex(shape)
@@ -109,7 +107,7 @@ class ScriptRun(Run):
         self.overflowed |= bool((np.abs(q) > DIVERGED).any())
         self.model.parameters()[:] = np.nan_to_num(q).clip(-DIVERGED, DIVERGED).ravel()
 
-    def _numbers(self, table: Table, row: Row | None) -> list[float]:
+    def _numbers(self, table: RecordedTable, row: Row | None) -> list[float]:
         """In the order of the world's actions. An array's columns count from 0, but a dict's keys need not."""
         row, first = row or {}, self._first_action
         if first and all(column in range(self.columns) for column in (*table.columns, *row)):
@@ -117,7 +115,7 @@ class ScriptRun(Run):
         actions = range(first, first + self.columns)
         return [row[action] if action in row else table.default() for action in actions]
 
-    def _column(self, step: Step) -> int:
+    def _column(self, step: RecordedStep) -> int:
         """A continuous action has no column in any table. A policy that is kept in an array gives 2.0 for 2."""
         return int(step.action) - self._first_action if isinstance(self.script.env.action_space, Discrete) else 0
 
@@ -162,7 +160,7 @@ class ScriptRun(Run):
         path = state, self._numbered(step.next_state), self.settings.algorithm_name, backups, len(backups)
         self._last = LastStep._make((*path, action, self._move(state, action, step), *facts))
 
-    def _copy_writes(self, step: Step) -> None:
+    def _copy_writes(self, step: RecordedStep) -> None:
         """Keeps the copy in step, so that a point of a curve does not depend on how many steps are taken in at once."""
         q = self.model.parameters().reshape(-1, self.columns)
         for write in step.writes:
@@ -186,7 +184,7 @@ class ScriptRun(Run):
         place = state, self.algorithm.formulas[0], state, update.action, EXPERIENCED
         return (Backup(*place, *target[1:], target.value, update.before, alpha, update.after),)
 
-    def _move(self, state: State, action: int, step: Step) -> int:
+    def _move(self, state: State, action: int, step: RecordedStep) -> int:
         """The move that happened, which on ice may not be the one chosen."""
         if self.table is None:
             return action

@@ -12,12 +12,9 @@ import numpy as np
 
 from sim.errors import InputError
 from sim.homework.recording.declared import Declared, declared_by, is_named_as_values, is_named_otherwise
-from sim.homework.recording.records import WORLD
-from sim.homework.recording.records import RecordedEpisode as Episode
-from sim.homework.recording.records import RecordedStep as Step
+from sim.homework.recording.records import WORLD, RecordedEpisode, RecordedStep
 from sim.homework.recording.script_recorder import ScriptRecorder
-from sim.homework.recording.tables import RecordedTable as Table
-from sim.homework.recording.tables import Row, table_in
+from sim.homework.recording.tables import RecordedTable, Row, table_in
 from sim.homework.recording.variables import names_of, variables_of
 from sim.homework.running.running import Script, StopScript
 from sim.homework.running.source import script_frames
@@ -32,10 +29,10 @@ MOST_TABLES = 50  # Many scripts make a container for each episode, so only the 
 class Seen(NamedTuple):
     """A step, with what the table on show held for it. A row is None if the table has no such state."""
 
-    episode: Episode
-    step: Step
+    episode: RecordedEpisode
+    step: RecordedStep
     ends: bool  # Whether the script ended its episode here.
-    table: Table | None
+    table: RecordedTable | None
     row: Row | None  # Q(s, ·) before the script learned from the step.
     next_row: Row | None  # Q(s′, ·) at that time.
     row_after: Row | None
@@ -49,7 +46,7 @@ class ScriptThread(ScriptRecorder):
         super().__init__()
         self.script, self.path, self.table_name = Script(path), path, table_name
         self.env: Any = None  # The one that it is about to step, or has just stepped.
-        self.table: Table | None = None  # The one to show.
+        self.table: RecordedTable | None = None  # The one to show.
         self.declared = Declared()
         self.seen: list[Seen] = []
         self.ended = False
@@ -59,11 +56,11 @@ class ScriptThread(ScriptRecorder):
         self._go, self._stopping = threading.Semaphore(0), False
         self._steps_left = self._episodes_left = 0
         self._taken = 0  # The number of the last step that was handed over.
-        self._before: tuple[Table | None, Row | None, Row | None] = None, None, None  # As `Seen` has them.
+        self._before: tuple[RecordedTable | None, Row | None, Row | None] = None, None, None  # As `Seen` has them.
         self._changed_whole = False
         self._deadline = math.inf
         self._kind: Any = None  # What makes another environment the same world as the first.
-        self._shown_in: Episode | None = None  # The latest episode in which the table on show was written to.
+        self._shown_in: RecordedEpisode | None = None  # The latest episode in which the table on show was written to.
         self._thread = threading.Thread(target=self._run, daemon=True)
         sys.setswitchinterval(SWITCH_SECONDS)
         self._thread.start()
@@ -111,7 +108,7 @@ class ScriptThread(ScriptRecorder):
         self.episodes.clear()  # The window keeps those that it needs.
         return True
 
-    def add_table(self, table: Table) -> None:
+    def add_table(self, table: RecordedTable) -> None:
         super().add_table(table)
         if len(self.tables) > 2 * MOST_TABLES:
             self.tables = [each for each in self.tables[:-MOST_TABLES] if each is self.table] + self.tables[
@@ -183,7 +180,7 @@ class ScriptThread(ScriptRecorder):
         self._episodes_left -= ends
         return True
 
-    def _choose_table(self, episode: Episode, step: Step) -> None:
+    def _choose_table(self, episode: RecordedEpisode, step: RecordedStep) -> None:
         """Another table takes the place of the one on show only in an episode that has not written to that one."""
         written = [write.table for write in step.writes if self._may_show(write.table)]
         if self.table in written or self._changed_whole:
@@ -193,7 +190,7 @@ class ScriptThread(ScriptRecorder):
             if self.table is None or is_named_as_values(best.name) or not is_named_as_values(self.table.name):
                 self.table, self._shown_in = best, episode
 
-    def _rows_before(self, step: Step) -> tuple[Row | None, Row | None]:
+    def _rows_before(self, step: RecordedStep) -> tuple[Row | None, Row | None]:
         """A table that has only now been chosen was not read at the step, but its writes say what it held."""
         table, row, next_row = self._before
         if table is self.table or self.table is None:
@@ -202,7 +199,7 @@ class ScriptThread(ScriptRecorder):
         row = next((write.row for write in writes if write.state == state), None)
         return row, next((write.ahead[WORLD][1] for write in writes if WORLD in write.ahead), None)
 
-    def _may_show(self, table: Table) -> bool:
+    def _may_show(self, table: RecordedTable) -> bool:
         if self.table_name:
             return table.is_called(self.table_name)
         return table.has_rows and not is_named_otherwise(table.name)

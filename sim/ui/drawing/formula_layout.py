@@ -23,7 +23,7 @@ class Glyph(NamedTuple):
     height: float
 
 
-class Bar(NamedTuple):
+class FractionBar(NamedTuple):
     x: float
     y: float
     width: float
@@ -34,7 +34,7 @@ class GlyphBox(NamedTuple):
     width: float = 0
     height: float = 0
     depth: float = 0
-    marks: tuple[Glyph | Bar, ...] = ()
+    marks: tuple[Glyph | FractionBar, ...] = ()
 
     def joined(self, other: "GlyphBox", x: float, y: float = 0) -> "GlyphBox":
         moved = tuple(mark._replace(x=mark.x + x, y=mark.y + y) for mark in other.marks)
@@ -143,7 +143,7 @@ def _root(box: GlyphBox, size: float) -> GlyphBox:
 
 
 def _bar(width: float, size: float) -> GlyphBox:
-    return GlyphBox(width, RULE * size, 0, (Bar(0, 0, width, RULE * size),))
+    return GlyphBox(width, RULE * size, 0, (FractionBar(0, 0, width, RULE * size),))
 
 
 def _on_axis(symbol: str, size: float, across: float, upwards: float) -> GlyphBox:

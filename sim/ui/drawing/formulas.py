@@ -10,7 +10,7 @@ from pygame import Surface
 
 from sim.tex.parsing import parse
 from sim.ui.drawing.faces import glyph_font
-from sim.ui.drawing.formula_layout import Bar, GlyphBox, placed
+from sim.ui.drawing.formula_layout import FractionBar, GlyphBox, placed
 from sim.ui.drawing.theme import Colour
 
 LEAST_DRAWN = 72  # Smaller type is drawn enlarged and then shrunk, so that symbols can sit between pixels.
@@ -52,7 +52,7 @@ def _drawn(box: GlyphBox, colour: Colour, pixels: int, size: tuple[int, int], ba
     layer, em = Surface((size[0] * zoom, size[1] * zoom), pygame.SRCALPHA), pixels * zoom
     for mark in box.marks:
         x, y = round(MARGIN * zoom + mark.x * em), round(baseline * zoom - mark.y * em)
-        if isinstance(mark, Bar):
+        if isinstance(mark, FractionBar):
             layer.fill("white", (x, y - round(mark.height * em), round(mark.width * em), round(mark.height * em)))
         else:
             stretch: Any = mark.width * em, mark.height * em  # pygame takes a pair, though its stubs do not say so.

@@ -24,11 +24,11 @@ from sim.views.states import StateMarks, StatesView, StateValues
 TAKEN = 9  # The width of the band along the last step.
 THIN, BOLD, CERTAIN = 1.1, 2.6, 5.0  # The widths of an action's curves: any, the greedy one, one that is always taken.
 
-Card = shapes.ActionCard[FRect]
-Graph = shapes.Graph[FRect]
+PlacedCard = shapes.ActionCard[FRect]
+PlacedGraph = shapes.Graph[FRect]
 
 
-def fitted_graph(canvas: Canvas, room: FRect, view: StatesView) -> Graph | None:
+def fitted_graph(canvas: Canvas, room: FRect, view: StatesView) -> PlacedGraph | None:
     """None if the world has no diagram, or is too large to draw in this room."""
     states, numbered = view.states, view.states.by_action or view.states.chances is not None
     return view.diagram and canvas.keep(_fit, room, view.diagram, states.names, states.actions, numbered)
@@ -41,15 +41,15 @@ def _fit(
     names: tuple[str, ...] | None,
     actions: tuple[str, ...],
     numbered: bool,
-) -> Graph | None:
+) -> PlacedGraph | None:
     sizes = SMALL, _card_type(canvas, 1)[0], TINY
-    lettering = shapes.Lettering(canvas.measure, partial(plain, signed=True), *sizes, canvas.style.large_labels)
+    lettering = shapes.GraphLettering(canvas.measure, partial(plain, signed=True), *sizes, canvas.style.large_labels)
     if (graph := shapes.fit_graph(lettering, Box(*room), diagram, names, actions, numbered)) is None:
         return None
-    return Graph(
+    return PlacedGraph(
         graph.zoom,
         {state: FRect(box) for state, box in graph.nodes.items()},
-        [Card(FRect(card.area), *card[1:]) for card in graph.cards],
+        [PlacedCard(FRect(card.area), *card[1:]) for card in graph.cards],
         [(text, FRect(box)) for text, box in graph.notes],
     )
 
@@ -59,7 +59,7 @@ def _card_type(canvas: Canvas, zoom: float) -> tuple[float, float]:
     return (12.5 * zoom, 14 * zoom) if canvas.style.large_labels else (TINY * zoom, SMALL * zoom)
 
 
-def draw_graph(canvas: Canvas, room: FRect, graph: Graph, view: StatesView) -> None:
+def draw_graph(canvas: Canvas, room: FRect, graph: PlacedGraph, view: StatesView) -> None:
     theme, states, marks = canvas.theme, view.states, view.marks
     taken = graph.card(*marks.move[:2]) if marks and marks.move and marks.taken else None
     for curve in _way(graph, marks) if marks and marks.followed else ():  # It lies beneath, so that greed still shows.
@@ -92,14 +92,14 @@ def draw_graph(canvas: Canvas, room: FRect, graph: Graph, view: StatesView) -> N
     canvas.map(room, partial(_locate, graph, states))
 
 
-def _locate(graph: Graph, states: StateValues, point: Point) -> Spot | None:
+def _locate(graph: PlacedGraph, states: StateValues, point: Point) -> Spot | None:
     for state, area in graph.nodes.items():
         if area.collidepoint(point):
             return Spot(0, state, int((states.greedy[state] * 2 + states.legal[state]).argmax()))
     return next((Spot(0, *card.pairs[0]) for card in graph.cards if card.area.collidepoint(point)), None)
 
 
-def _way(graph: Graph, marks: StateMarks) -> tuple[Array, ...]:
+def _way(graph: PlacedGraph, marks: StateMarks) -> tuple[Array, ...]:
     """The two curves that the last move ran along."""
     card = marks.move and graph.card(*marks.move[:2])
     if not (marks.move and card and marks.move.next_state in card.leaving):
@@ -107,7 +107,7 @@ def _way(graph: Graph, marks: StateMarks) -> tuple[Array, ...]:
     return card.arriving[marks.move.state], card.leaving[marks.move.next_state]
 
 
-def _strongest(card: Card, states: StateValues) -> Pair:
+def _strongest(card: PlacedCard, states: StateValues) -> Pair:
     return max(card.pairs, key=lambda pair: states.strength(*pair))
 
 
@@ -138,7 +138,7 @@ def _draw_ribbon(canvas: Canvas, curve: Array, colour: Colour, width: float) -> 
         pygame.draw.aalines(canvas.surface, colour, False, strand if len(strand) > 2 else [*strand, strand[-1]])
 
 
-def _draw_card(canvas: Canvas, card: Card, states: StateValues, zoom: float) -> None:
+def _draw_card(canvas: Canvas, card: PlacedCard, states: StateValues, zoom: float) -> None:
     theme, area, (state, action) = canvas.theme, card.area, _strongest(card, states)
     name, face = states.actions[action], "bold" if states.greedy[state, action] else "regular"
     tried, (name_size, number_size) = not states.by_action or states.tried[state, action], _card_type(canvas, zoom)
@@ -186,7 +186,7 @@ def _outline(canvas: Canvas, area: FRect, radius: float, ink: Ink) -> None:
     canvas.box(area.inflate(6, 6), canvas.colour(ink), radius + 3, stroke=3 if canvas.style.bold else 2)
 
 
-def _draw_marks(canvas: Canvas, graph: Graph, states: StateValues, marks: StateMarks) -> None:
+def _draw_marks(canvas: Canvas, graph: PlacedGraph, states: StateValues, marks: StateMarks) -> None:
     zoom = graph.zoom
 
     def holder(state: int, *actions: int) -> tuple[FRect, float]:
@@ -210,7 +210,7 @@ def _draw_marks(canvas: Canvas, graph: Graph, states: StateValues, marks: StateM
         _outline(canvas, node, node.h / 2 if states.live[marks.successor] else 8, "good")
 
 
-def _draw_agent(canvas: Canvas, graph: Graph, marks: StateMarks) -> None:
+def _draw_agent(canvas: Canvas, graph: PlacedGraph, marks: StateMarks) -> None:
     """It rests on a node's shoulder, clear of the name."""
 
     def seat(state: int) -> Point:

@@ -13,7 +13,7 @@ from sim.ui.maps.marks import draw_changes, draw_diamond, draw_face, draw_traces
 from sim.ui.maps.td_errors import PILLS
 from sim.ui.maps.values_and_arrows import ARROW_GAP, LONGEST_ARROW
 from sim.views.marks import Mark, Place, Position
-from sim.views.maze import Lookahead, MazeAgent, MazeMarks, Planning, Push, ReturnPath, Slip, Tag
+from sim.views.maze import LookaheadMarks, MazeAgent, MazeMarks, Planning, Push, ReturnPath, Slip, Tag
 
 SMALL_CELL = 52  # With large labels, a tag on the edge of a smaller cell would hide what is in it.
 
@@ -103,7 +103,7 @@ def _draw_slip(canvas: Canvas, grid: Grid, slip: Slip) -> None:
         canvas.arrow(*at, size * 0.58, (dx, dy), ink)
 
 
-def _draw_lookahead(canvas: Canvas, grid: Grid, lookahead: Lookahead) -> None:
+def _draw_lookahead(canvas: Canvas, grid: Grid, lookahead: LookaheadMarks) -> None:
     if grid.cell < max(PILLS, 5 * canvas.least):
         return
     (x, y), cell = grid.centre(*lookahead.place), grid.cell

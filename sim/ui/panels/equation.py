@@ -7,7 +7,7 @@ from pygame import FRect
 from sim.ui.drawing import layout, widgets
 from sim.ui.drawing.canvas import RIGHT, Canvas
 from sim.ui.drawing.theme import BODY, LARGE, SMALL
-from sim.ui.panels import equation_layout as setting
+from sim.ui.panels import equation_layout
 from sim.ui.panels.equation_layout import Lettering
 from sim.ui.panels.sweep_card import draw_sweep
 from sim.views.cards import Card, Equation, Message, Story, SweepCard, Term, UpdateCard, WorkedCard, Working, operator
@@ -70,20 +70,20 @@ def _draw_working(canvas: Canvas, area: FRect, working: Working) -> None:
     lettering = _side_by_side(
         canvas, area, working.equations, Lettering(LARGE - 1 if area.h < 60 else LARGEST - 1, working.phase)
     )
-    setting.draw_side_by_side(
+    equation_layout.draw_side_by_side(
         canvas, area.inflate(0, min(max(46, 3.1 * lettering.size) - area.h, 0)), working.equations, lettering
     )
 
 
 def _side_by_side(canvas: Canvas, area: FRect, equations: Sequence[Equation], largest: Lettering) -> Lettering:
-    return setting.fitting(canvas, [[term for each in equations for term in each.row]], area.w - 20, largest)
+    return equation_layout.fitting(canvas, [[term for each in equations for term in each.row]], area.w - 20, largest)
 
 
 def _draw_in_rows(canvas: Canvas, area: FRect, card: WorkedCard) -> None:
     """Side by side or one above the other, whichever lets the type be larger."""
     equations, largest = card.working.equations, Lettering(LARGEST, card.working.phase)
     beside = _side_by_side(canvas, area, equations, largest)
-    stacked = setting.fitting(canvas, [each.row for each in equations], area.w, largest)
+    stacked = equation_layout.fitting(canvas, [each.row for each in equations], area.w, largest)
     stacked = stacked._replace(size=min(stacked.size, int(area.h / (2.7 * len(equations)))))
     aside = card.prompt or " · ".join(card.notes)
     if beside.size >= max(stacked.size, canvas.least):
@@ -94,7 +94,7 @@ def _draw_in_rows(canvas: Canvas, area: FRect, card: WorkedCard) -> None:
 
 def _draw_across(canvas: Canvas, area: FRect, equations: Sequence[Equation], lettering: Lettering, aside: str) -> None:
     top, body = layout.take_top(area, HEADING)
-    starts = setting.draw_side_by_side(
+    starts = equation_layout.draw_side_by_side(
         canvas, body.inflate(0, min(3.3 * lettering.size - body.h, 0)), equations, lettering
     )
     right = top.x
@@ -118,12 +118,12 @@ def _draw_stacked(canvas: Canvas, area: FRect, equations: Sequence[Equation], le
         place = FRect(area.x, area.y + row * share, area.w, share).inflate(0, min(3.1 * lettering.size - share, -4))
         if row:
             canvas.fill(FRect(area.x, area.y + row * share, area.w, 1), canvas.theme.rule)
-        if setting.columns_width(canvas, equation.row, lettering) <= area.w + PADDING:
-            setting.draw_columns(canvas, place, equation.row, lettering, equation.result)
+        if equation_layout.columns_width(canvas, equation.row, lettering) <= area.w + PADDING:
+            equation_layout.draw_columns(canvas, place, equation.row, lettering, equation.result)
         else:
             symbols, numbers = layout.rows(place, 2, 0)
-            setting.draw_symbols(canvas, symbols, equation.row, lettering)
-            setting.draw_numbers(canvas, numbers, equation.row, lettering)
+            equation_layout.draw_symbols(canvas, symbols, equation.row, lettering)
+            equation_layout.draw_numbers(canvas, numbers, equation.row, lettering)
 
 
 def _draw_downwards(canvas: Canvas, area: FRect, card: WorkedCard) -> None:
@@ -142,13 +142,13 @@ def _draw_downwards(canvas: Canvas, area: FRect, card: WorkedCard) -> None:
         top, body = layout.take_top(block.inflate(0, -10), HEADING)
         canvas.text(equation.title, top.x, top.centery, BODY, theme.soft)
         symbols, numbers, result = layout.rows(body, 3, 0)
-        setting.draw_symbols(canvas, symbols, equation.row, lettering)
-        setting.draw_numbers(canvas, numbers, (operator("="), *equation.terms), lettering)
+        equation_layout.draw_symbols(canvas, symbols, equation.row, lettering)
+        equation_layout.draw_numbers(canvas, numbers, (operator("="), *equation.terms), lettering)
         remark = card.prompt if equation is equations[-1] and card.prompt else equation.remark
-        setting.draw_result(canvas, result, equation, lettering, remark)
+        equation_layout.draw_result(canvas, result, equation, lettering, remark)
     if card.weights_rule:
         line, foot = layout.take_top(foot, 24)
-        setting.draw_formula(canvas, [Term(card.weights_rule, "")], line.x, line.centery, Lettering(BODY + 2))
+        equation_layout.draw_formula(canvas, [Term(card.weights_rule, "")], line.x, line.centery, Lettering(BODY + 2))
     for note in notes:
         line, foot = layout.take_top(foot, HEADING)
         canvas.text(note, line.x, line.centery, BODY, theme.soft, room=line.w)
@@ -158,5 +158,5 @@ def _draw_actor(canvas: Canvas, area: FRect, rule: str, change: str) -> None:
     """The policy's own update, and what it did to the action's chance."""
     canvas.fill(FRect(area.topleft, (area.w, 1)), canvas.theme.rule)
     symbols, numbers = layout.rows(area.inflate(0, -6), 2, 0)
-    setting.draw_symbols(canvas, symbols, [Term(rule, "")], Lettering(LARGEST - 2))
+    equation_layout.draw_symbols(canvas, symbols, [Term(rule, "")], Lettering(LARGEST - 2))
     canvas.text(change, numbers.x, numbers.centery, LARGEST + 2, canvas.theme.better, face="bold", room=numbers.w)

@@ -7,9 +7,9 @@ from pygame import FRect
 from sim.ui.drawing import layout
 from sim.ui.drawing.canvas import Canvas
 from sim.ui.drawing.theme import BODY, LARGE, SMALL
-from sim.ui.panels import equation_layout as setting
+from sim.ui.panels import equation_layout
 from sim.ui.panels.equation_layout import ROW, Lettering
-from sim.views.cards import Group, SweepCard, Term
+from sim.views.cards import SweepCard, Term, TermGroup
 
 MOST_TERMS = 4
 
@@ -20,7 +20,7 @@ def draw_sweep(canvas: Canvas, area: FRect, card: SweepCard) -> None:
     size = LARGE + 5 if tall else LARGE + 2 if large else BODY + 1
     for terms in (card.over_actions, card.one_action) if tall else (card.over_actions + card.one_action,):
         line, body = layout.take_top(body, size * (2.5 if tall else 1.6))
-        setting.draw_symbols(canvas, line, terms, Lettering(size - 2 * tall, inline=not tall))
+        equation_layout.draw_symbols(canvas, line, terms, Lettering(size - 2 * tall, inline=not tall))
     heading = card.place if large and card.sums and canvas.measure(card.heading) > top.w else card.heading
     canvas.text(heading, top.x, top.centery, BODY, theme.soft if large else None, room=top.w)
     if not card.sums:
@@ -30,13 +30,15 @@ def draw_sweep(canvas: Canvas, area: FRect, card: SweepCard) -> None:
         canvas.text(card.outcome, foot.x, foot.centery, SMALL, theme.soft)
         canvas.fill(FRect(body.x, body.y + 4, body.w, 1), theme.rule)
         result, body = layout.take_bottom(layout.take_top(body, 12)[1], 44)
-        y = setting.draw_flowing(canvas, body, *_fitted(canvas, body, [*card.sums[:-1], ()], size))
-        setting.draw_flowing(canvas, result.move(0, y - result.y), *_fitted(canvas, result, card.sums[-1:], 1.3 * size))
+        y = equation_layout.draw_flowing(canvas, body, *_fitted(canvas, body, [*card.sums[:-1], ()], size))
+        equation_layout.draw_flowing(
+            canvas, result.move(0, y - result.y), *_fitted(canvas, result, card.sums[-1:], 1.3 * size)
+        )
     else:
-        setting.draw_flowing(canvas, body, *_fitted(canvas, body, card.sums, size))
+        equation_layout.draw_flowing(canvas, body, *_fitted(canvas, body, card.sums, size))
 
 
-def _fitted(canvas: Canvas, area: FRect, groups: Sequence[Group], size: float) -> tuple[list[Group], float]:
+def _fitted(canvas: Canvas, area: FRect, groups: Sequence[TermGroup], size: float) -> tuple[list[TermGroup], float]:
     """Shrinks the numbers until they fit, and failing that leaves out the last terms before the result."""
     *terms, result = groups
     kept = min(len(terms), MOST_TERMS)

@@ -18,7 +18,7 @@ SHARES = np.linspace(0, 1, 25)[:, None]
 Area = TypeVar("Area")  # A Box, or whatever rectangle it is drawn with.
 
 
-class Lettering(NamedTuple):
+class GraphLettering(NamedTuple):
     measure: Callable[..., float]  # The width of a text, given it, its size and perhaps "bold".
     reward: Callable[[float], str]
     state: float  # Sizes of type.
@@ -48,7 +48,7 @@ class Graph(NamedTuple, Generic[Area]):
 
 
 def fit_graph(
-    lettering: Lettering,
+    lettering: GraphLettering,
     room: Box,
     diagram: Diagram,
     names: Sequence[str] | None,
@@ -106,7 +106,7 @@ def _facing_as_named(room: Box, found: Arrangement, bundles: list[Bundle], actio
 
 
 def _stack_size(
-    lettering: Lettering, each: Bundle, actions: tuple[str, ...], numbered: bool, zoom: float, most: float
+    lettering: GraphLettering, each: Bundle, actions: tuple[str, ...], numbered: bool, zoom: float, most: float
 ) -> Size:
     rows, size = len(each.rows), lettering.action * zoom
     name = min(max(lettering.measure(actions[row[0][1]], size, "bold") for row in each.rows), 76 * zoom)
@@ -183,7 +183,12 @@ def along(curve: Array, share: float) -> Array:
 
 
 def _notes(
-    lettering: Lettering, room: Box, diagram: Diagram, nodes: dict[int, Box], cards: list[ActionCard[Box]], zoom: float
+    lettering: GraphLettering,
+    room: Box,
+    diagram: Diagram,
+    nodes: dict[int, Box],
+    cards: list[ActionCard[Box]],
+    zoom: float,
 ) -> list[tuple[str, Box]]:
     """One with no room is left out: pointing at the action gives it."""
     taken, notes = [each.inflate(10, 8) for each in nodes.values()] + [each.area for each in cards], []
