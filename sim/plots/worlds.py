@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from agents.values.model import Array
 from sim.analysis.prediction_error import exact_values
 from sim.errors import InputError
-from sim.plots.chain import draw_chain, is_chain
+from sim.plots.chain import draw_chain, is_walk
 from sim.plots.finite_values import FiniteValues, Show, learned_values
 from sim.plots.fonts import fit_fonts
 from sim.plots.graph import draw_graph, graph_of, graph_size
@@ -28,13 +28,13 @@ def plot_finite(shown: FiniteValues, title: str, ax: Axes | None, show: str, tru
     """A chain also shows the `true` values."""
     world, parts = shown.world, _parts(show)
     with styled():
-        if isinstance(world, Maze) and not is_chain(shown):
+        if isinstance(world, Maze) and not is_walk(shown):
             figure, ax = _with_margin(ax, grid_size(world))
             draw_grid(ax, world, shown, parts)
-        elif not is_chain(shown) and (graph := graph_of(shown, parts)):
+        elif not is_walk(shown) and (graph := graph_of(shown, parts)):
             figure, ax = _with_margin(ax, graph_size(graph))
             draw_graph(ax, graph, shown, parts)
-        elif len(shown.axes) > 1 and not is_chain(shown):
+        elif len(shown.axes) > 1 and not is_walk(shown):
             figure, ax = axes_for(ax, MAP_SIZE)
             draw_slice(ax, shown, parts)
         else:
@@ -51,7 +51,7 @@ def plot_run(run: Run, ax: Axes | None, show: str) -> Figure:
     title = f"{run.world.title}: {method}{', diverged' * run.diverged} after {count:,} {unit}{'s' * (count != 1)}"
     if run.world.shape is not None:
         shown = learned_values(run)
-        return plot_finite(shown, title, ax, show, _true_values(run) if is_chain(shown) else None)
+        return plot_finite(shown, title, ax, show, _true_values(run) if is_walk(shown) else None)
     parts = _parts(show)
     with styled():
         figure, ax = axes_for(ax, MAP_SIZE)
