@@ -18,6 +18,7 @@ from sim.app.sources.learner import GRID_STEP_SECONDS
 from sim.app.sources.source import Work
 from sim.errors import InputError
 from sim.settings import Choices
+from sim.text import as_sentence
 from sim.views.controls import MenuItem
 from sim.views.screen import Notice
 from sim.worlds.maze.maze import Maze
@@ -120,7 +121,7 @@ class App:
         return sum(live_run.run.steps for panel in self.own_panels for live_run in panel.live_runs)
 
     def say(self, text: str, is_error: bool = False) -> None:
-        self.notice = TimedNotice(text[:1].upper() + text[1:], is_error, NOTICE_SECONDS + len(text) / 30)
+        self.notice = TimedNotice(as_sentence(text), is_error, NOTICE_SECONDS + len(text) / 30)
 
     @contextmanager
     def reporting(self) -> Iterator[None]:

@@ -8,6 +8,7 @@ import numpy as np
 
 from sim.app.panel import Panel
 from sim.app.sources import Source, colour_scales, source_of
+from sim.text import as_sentence
 from sim.views.cells import CellValues
 from sim.views.marks import Spot
 
@@ -52,5 +53,4 @@ def cell_values(source: Source) -> CellValues:
 
 def trouble(panel: Panel, otherwise: str = "") -> str:
     """What is wrong with the world, if anything."""
-    words = panel.answers.warning.value or panel.answers.exact.problem or otherwise
-    return words[:1].upper() + words[1:]
+    return as_sentence(panel.answers.warning.value or panel.answers.exact.problem or otherwise)
