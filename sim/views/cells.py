@@ -90,14 +90,14 @@ class CellValues(NamedTuple):
         """None if each δ has the colour of its sign."""
         return None if self.expected is None else "good"
 
-    def pills(self, row: int, column: int) -> list[Label]:
+    def pills(self, row: int, column: int, terse: bool = False) -> list[Label]:
         """A cell's sampled δ and then its expected δ, as far as they are shown."""
         if not self.visited.item(row, column):
             return []
         sampled = math.nan if self.td_error is None else self.td_error.item(row, column)
-        pills = [] if math.isnan(sampled) else [pill(sampled)]
+        pills = [] if math.isnan(sampled) else [pill(sampled, terse=terse)]
         if self.expected is not None:
-            pills.append(pill(self.expected.item(row, column), "good"))
+            pills.append(pill(self.expected.item(row, column), "good", terse))
         return [each for each in pills if each.text != ZERO] if self.leaves_out_zeros(row, column) else pills
 
     def leaves_out_zeros(self, row: int, column: int) -> bool:

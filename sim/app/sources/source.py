@@ -8,7 +8,7 @@ import numpy as np
 from agents.values.model import Array
 from sim.app.panel import Panel
 from sim.app.sources.playback import Playback
-from sim.numerals import few_digits
+from sim.numerals import few_digits, plain
 from sim.run.exact_values import ExactValues
 from sim.views.cards import Card
 from sim.views.cells import CellValues
@@ -106,6 +106,24 @@ class Source(ABC):
 
     @abstractmethod
     def controls(self) -> Sliders | Label: ...
+
+
+def cell_name(panel: Panel, at: int) -> str:
+    """`at` is the cell's place in the value map's arrays, which in a finite world is its state."""
+    value_map = panel.live_run.value_map
+    if value_map.is_grid:
+        row, column = value_map.place(at)
+        return f"Row {row + 1}, column {column + 1}"
+    if panel.world.state_names:
+        return panel.world.state_names[at]
+    variables, state = panel.world.variables(panel.settings), value_map.states[at]
+    if value_map.bins is None:
+        state = np.unravel_index(state, value_map.counts)
+    shown = [(variables[axis], state[axis]) for axis in value_map.axes if axis < len(variables)]
+    return ", ".join(
+        f"{each.symbol} {value if value_map.bins is None else plain(round(value * each.shown_scale, 3))}{each.unit}"
+        for each, value in shown
+    )
 
 
 def legal_actions(panel: Panel, state: int) -> list[int]:

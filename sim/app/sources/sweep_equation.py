@@ -6,6 +6,7 @@ import numpy as np
 
 from sim.app.panel import Panel
 from sim.app.sources.rounding import as_set, bracketed, equals, read
+from sim.app.sources.source import cell_name
 from sim.app.value_iteration import METHODS, Iteration
 from sim.numerals import decimals_for, fixed, plain
 from sim.views.cards import SweepCard, Term, TermGroup
@@ -21,7 +22,7 @@ def sweep_card(panel: Panel, iteration: Iteration) -> SweepCard:
     if iteration.improved:
         outcome = f"improved {iteration.improved:,} state{'s' * (iteration.improved > 1)}"
     heading = f"{iteration.title}, sweep {iteration.sweeps:,} ({outcome}) · {place}"
-    return SweepCard(*_rule(iteration), heading, place[:1].upper() + place[1:], outcome, (*sums,))
+    return SweepCard(*_rule(iteration), heading, place, outcome, (*sums,))
 
 
 def _rule(iteration: Iteration) -> tuple[TermGroup, TermGroup]:
@@ -38,8 +39,7 @@ def _numbers(panel: Panel, iteration: Iteration) -> tuple[str, list[TermGroup]]:
     """Which state it is, and its sum, with the result last."""
     value_map = panel.live_run.value_map
     state = int(value_map.grid[panel.pinned]) if panel.pinned else iteration.most_changed
-    (row, column), names = value_map.place(state), panel.run.layout.actions_in(panel.settings, state)
-    place = panel.world.state_names[state] if panel.world.state_names else f"row {row + 1}, column {column + 1}"
+    place, names = cell_name(panel, state), panel.run.layout.actions_in(panel.settings, state)
     decimals = decimals_for(iteration.values[state])
     if iteration.improved:
         best = " ".join([names[action] for action in np.flatnonzero(iteration.policy[state])][:MOST_NAMED])

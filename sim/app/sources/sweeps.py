@@ -89,8 +89,8 @@ class SweepsSource(Source):
 
     def numbers(self, spot: Spot, title: str) -> CellTable:
         state = int(self.panel.live_run.value_map.grid[spot.place])
-        actions, columns = legal_actions(self.panel, state), []
-        columns.append(column("Q", self.iteration.q[state, actions]))
+        actions = legal_actions(self.panel, state)
+        columns = [column("Q", self.iteration.q[state, actions])]
         if self.goal is not None and self.panel.run.algorithm.by_action:
             columns.append(column("exact", self.goal.q[state, actions]))
         return CellTable(title, "", action_rows(self.panel, state, spot.action), (*columns,), (True,) * len(actions))

@@ -2,24 +2,20 @@
 
 from collections import defaultdict
 
-import numpy as np
-
 from sim.app.panel import Panel
+from sim.app.sources.source import cell_name
 from sim.app.viewing.looking import Looking
 from sim.app.viewing.maze_marks import queue_front
 from sim.app.viewing.models import model_view
-from sim.numerals import plain, precise
+from sim.numerals import precise
 from sim.views.cells import CellValues
 from sim.views.details import Bar, CellTable, Details, Guide, Outcomes, Queue, StartValue
 from sim.views.ink import Label
 from sim.views.marks import Spot
 from sim.worlds.maze.maze import Cell, Maze
 
-SHARING_AGENTS = (
-    "binned",
-    "linear",
-    "neural",
-)  # Their states share weights, so they have more inside than a map shows.
+# Their states share weights, so they have more inside than a map shows.
+SHARING_AGENTS = "binned", "linear", "neural"
 
 
 def of_cell(looking: Looking) -> Details:
@@ -44,7 +40,8 @@ def beside_maze(looking: Looking, cells: CellValues) -> Details:
 
 
 def _guide(panel: Panel, cells: CellValues) -> Guide:
-    letter, by_action = panel.run.algorithm.learns, panel.run.algorithm.by_action
+    by_action = panel.run.algorithm.by_action and "v" not in panel.shown
+    letter = "Q" if by_action else "V"
     value = f"{letter} is what the agent expects to earn from {'each move' if by_action else 'the cell'}."
     sentences = [Label(f"{value} Blue is high, and orange is low.")] * cells.numbers
     sentences += [Label("δ is its surprise after its last move from there.", "better")] * (cells.td_error is not None)
@@ -70,26 +67,11 @@ def in_hall(looking: Looking) -> Details:
 
 def _cell_table(looking: Looking, spot: Spot) -> CellTable:
     panel, table, value_map = looking.panel, looking.panel.run.table, looking.panel.live_run.value_map
-    state = int(value_map.ids[value_map.grid[spot.place]])
+    at = int(value_map.grid[spot.place])
+    state, title = int(value_map.ids[at]), cell_name(panel, at)
     if table is not None and not table.live[state]:
-        return CellTable(_title(panel, spot), panel.run.layout.why_no_value(state))
-    return looking.source.numbers(spot, _title(panel, spot))
-
-
-def _title(panel: Panel, spot: Spot) -> str:
-    value_map = panel.live_run.value_map
-    if value_map.is_grid:
-        return f"Row {spot.row + 1}, column {spot.column + 1}"
-    if panel.world.state_names:
-        return panel.world.state_names[value_map.grid[spot.place]]
-    variables, state = panel.world.variables(panel.settings), value_map.states[value_map.grid[spot.place]]
-    if value_map.bins is None:
-        state = np.unravel_index(state, value_map.counts)
-    shown = [(variables[axis], state[axis]) for axis in value_map.axes if axis < len(variables)]
-    return ", ".join(
-        f"{each.symbol} {value if value_map.bins is None else plain(round(value * each.shown_scale, 3))}{each.unit}"
-        for each, value in shown
-    )
+        return CellTable(title, panel.run.layout.why_no_value(state))
+    return looking.source.numbers(spot, title)
 
 
 def _outcomes(panel: Panel, spot: Spot) -> Outcomes | None:
@@ -129,5 +111,6 @@ def _queue(looking: Looking) -> Queue | None:
     front, bars = queue_front(panel, playback), []
     for cell, action, priority in front:
         (row, column), names = panel.live_run.value_map.place(cell), panel.run.layout.actions_in(panel.settings, cell)
-        bars.append(Bar(f"{row + 1}, {column + 1} {names[action]}", priority / front[0].priority, precise(priority)))
+        place = panel.world.state_names[cell] if panel.world.state_names else f"{row + 1}, {column + 1}"
+        bars.append(Bar(f"{place} {names[action]}", priority / front[0].priority, precise(priority)))
     return Queue((*bars,))

@@ -9,8 +9,7 @@ from sim.numerals import brief
 from sim.ui.drawing.canvas import CENTRE, LEFT, Canvas
 from sim.ui.drawing.sprites import Point
 from sim.ui.drawing.theme import mix
-from sim.ui.maps.td_errors import draw_pill
-from sim.views.cells import pill
+from sim.ui.maps.td_errors import draw_pills
 from sim.views.marks import Place, Spot
 from sim.views.slices import SliceMap
 
@@ -54,7 +53,7 @@ def _draw_cell(canvas: Canvas, lattice: Lattice, shown: SliceMap, place: Place, 
     theme, square, cells = canvas.theme, lattice.square(*place), shown.values
     size, (x, y) = min(max(square.h * 0.42, 9.5), max(square.w / 7.4, 9.5), square.w / 5.4, 15), square.center
     values, tried = cells.values[place].tolist(), cells.tried[place].tolist()
-    error = None if cells.errors is None or not cells.visited[place] else cells.errors[place]
+    pills = cells.pills(*place, terse=True)
     best = mask.bit_length() - 1 if mask.bit_count() == 1 else None
     roomy = size >= 9 and square.w >= 4.6 * canvas.least and lattice.rows * lattice.columns <= MOST_LABELLED
     pair = roomy and len(values) == 2
@@ -66,18 +65,16 @@ def _draw_cell(canvas: Canvas, lattice: Lattice, shown: SliceMap, place: Place, 
         left, align, room = (square.x + 4, LEFT, 0.34) if roomy else (x, CENTRE, 0.9)
         canvas.text(shown.actions[best], left, y, max(size, 9.5), align=align, room=square.w * room)
     if pair and cells.numbers:
-        room = square.w * 0.5 - 10 - (1 if error is None else size * 1.05)
+        room = square.w * 0.5 - 10 - (size * 1.05 if pills else 1)
         for action, value in enumerate(values):
             if tried[action] or not shown.only_visited:
                 ink, face = theme.text if tried[action] else faint, "bold" if action == best else "regular"
                 canvas.text(brief(value), x + (2 * action - 1) * (square.w / 2 - 10), y, size, ink, action, face, room)
     elif roomy and cells.numbers:
-        ink, room = theme.text if any(tried) else faint, square.w * (0.9 if error is None and best is None else 0.3)
+        ink, room = theme.text if any(tried) else faint, square.w * (0.3 if pills or best is not None else 0.9)
         canvas.text(cells.written(cells.summary[place]), x, y, size, ink, CENTRE, room=room)
-    if error is not None and square.w >= max(40, (8 if cells.numbers else 3.5) * canvas.least):
+    if pills and square.w >= max(40, (8 if cells.numbers else 3.5) * canvas.least):
         small = max(min(max(size * 0.8, 8.5), square.h * 0.55), canvas.least)
-        draw_pill(
-            canvas, x if pair else square.right - small * 1.5 - 2, y, pill(error, cells.error_ink, terse=True), small
-        )
+        draw_pills(canvas, x if pair else square.right - small * 1.5 - 2, y, pills, small)
     if cells.wrong is not None and cells.wrong[place]:
         canvas.box(square.inflate(-2, -2), theme.bad, 3, stroke=1.5)
