@@ -126,8 +126,8 @@ class Slip(NamedTuple):
 class MazeAgent(NamedTuple):
     at: Position
     facing: Direction
-    under_number: bool  # It may take the place of a cell's one arrow.
-    sunk: float | None  # How far it has moved aside, so as not to hide an exit's reward.
+    under_number: bool  # Where a cell shows one number, the agent stands under it and may cover the arrow.
+    sunk: float | None  # How far the agent has moved down, so as not to hide an exit's reward.
 
 
 class MazeMarks(NamedTuple):

@@ -78,6 +78,6 @@ class Layers(NamedTuple):
 class ModelView(NamedTuple):
     title: str
     picture: Growth | LitBins | Waves | LitTiles | WeightBlocks | WeightTable | Layers | str
-    stretches: bool = True  # Otherwise it keeps to the middle of a wide room.
+    stretches: bool = True  # Whether the picture fills its room. If not, it keeps to the middle of a wide room.
     changed: str = ""  # How many cells the last step changed. It takes the title's place.
     has_variants: bool = False  # A click moves on to other features or bins.

@@ -85,13 +85,9 @@ def _return_lines(panel: Panel, by_length: bool, greedy: tuple[tuple[float, floa
     key: list[Label] = []
     for other in [other for other in panel.others if other.run.episodes > 1][:MOST_OTHERS]:
         taken = [own.ink, *(label.ink for label in key)]
-        key.append(
-            Label(
-                _name(other, panel.live_run),
-                next(each for each in (_agent_ink(other), *SERIES[::-1]) if each not in taken),
-            )
-        )
-        curve = _episodes(other, by_length, Blend("panel", key[-1].ink, 0.75))
+        ink = next(each for each in (_agent_ink(other), *SERIES[::-1]) if each not in taken)
+        key.append(Label(_name(other, panel.live_run), ink))
+        curve = _episodes(other, by_length, Blend("panel", ink, 0.75))
         curves.append(curve._replace(name=f"{curve.name}, {key[-1].text}", bold=False))
     curves.append(own)
     if "band" in panel.shown:
@@ -116,7 +112,10 @@ def _name(other: LiveRun, shown: LiveRun) -> str:
 
 
 def _by_step(live_run: LiveRun) -> Array:
-    """The steps, expected errors and distances of the run's points. They are measured from first to last."""
+    """The steps, expected errors and distances of the run's points.
+
+    Points are measured from first to last, so the arrays stand until the latest measured point changes.
+    """
     curves = live_run.run.step_curves
     latest = next((each for each in reversed(curves.points) if each.expected_error is not None), None)
     return live_run.memo.once_for((curves, latest, latest and latest.reading is None), StepCurves.numbers, curves).T

@@ -20,8 +20,8 @@ ForRendering = Callable[[], AbstractContextManager[object]]  # Gives a world a d
 class Looking(NamedTuple):
     source: Source
     in_hall: bool
-    lingering: bool  # There is time to read what would only flicker at speed.
-    detailed: bool  # Otherwise it shows only the world, the equation and one curve.
+    lingering: bool  # The run is paused or a step is being played slowly, so there is time to read its marks.
+    detailed: bool  # If not, the panel shows only the world, the equation and one curve.
     pointed: Spot | None
     for_rendering: ForRendering
 

@@ -64,10 +64,9 @@ def _latest_rendering(looking: Looking) -> Rendering | None:
     live_run = looking.panel.live_run
     if not (live_run.can_run or looking.panel.script):
         return None
-    moment = (
-        live_run.active.steps if looking.steps_are_seen else -1 - live_run.value_map.readings // READINGS_A_RENDERING
-    )
-    return looking.panel.memo.once_for((live_run.active, live_run.changes, moment), rendering, looking)
+    seen = looking.steps_are_seen
+    moment = live_run.active.steps if seen else live_run.value_map.readings // READINGS_A_RENDERING
+    return looking.panel.memo.once_for((live_run.active, live_run.changes, seen, moment), rendering, looking)
 
 
 def rendering(looking: Looking) -> Rendering:

@@ -50,11 +50,8 @@ def slice_view(looking: Looking) -> SliceView:
 
 def _slice_map(looking: Looking) -> SliceMap:
     panel, value_map, settings = looking.panel, looking.panel.live_run.value_map, looking.panel.settings
-    values, actions, variables = (
-        cell_values(looking.source),
-        panel.world.actions(settings),
-        panel.world.variables(settings),
-    )
+    values = cell_values(looking.source)
+    actions, variables = panel.world.actions(settings), panel.world.variables(settings)
     relief, lines = None, [Label("recent path", "better")]
     if value_map.bins:
         samples = [_samples(each) for each in (panel, *panel.compared)]

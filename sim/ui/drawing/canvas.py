@@ -23,7 +23,7 @@ from sim.views.screen import Pointed, Zone
 LEFT, CENTRE, RIGHT = 0.0, 0.5, 1.0
 NOWHERE = (-1.0, -1.0)
 LEAST_POINTS = THEMES["light"].smallest
-MOST_PARTS = 100  # More are never on screen at once.
+MOST_PARTS = 100  # Kept for repeating. No frame has more parts than this.
 
 Result = TypeVar("Result")
 Views = TypeVarTuple("Views")

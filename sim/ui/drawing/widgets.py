@@ -27,10 +27,8 @@ def shortcut_width(canvas: Canvas, button: Button) -> float:
 
 def shortcut(canvas: Canvas, x: float, y: float, button: Button) -> None:
     """A key and what it does. Clicking does the same."""
-    area, cap = (
-        FRect(x - 4, y - 14, shortcut_width(canvas, button) + 8, 28),
-        keycap(canvas, x, y, button.key, button.lit),
-    )
+    area = FRect(x - 4, y - 14, shortcut_width(canvas, button) + 8, 28)
+    cap = keycap(canvas, x, y, button.key, button.lit)
     colour = canvas.theme.text if button.lit or canvas.hovering(area) else canvas.theme.soft
     canvas.text(button.label, cap.right + 6, y, BODY, colour)
     canvas.hotspot(area, button.command)

@@ -42,10 +42,8 @@ def draw_marks(canvas: Canvas, grid: Grid, marks: MazeMarks) -> None:
 
 def _draw_agent(canvas: Canvas, grid: Grid, agent: MazeAgent) -> None:
     (x, y), cell = grid.centre(*agent.at), grid.cell
-    radius, lowered = (
-        min(max(cell * (0.16 if cell >= ALL_NUMBERS else 0.26), 4), 24),
-        grid.undivided and agent.under_number,
-    )
+    radius = min(max(cell * (0.16 if cell >= ALL_NUMBERS else 0.26), 4), 24)
+    lowered = grid.undivided and agent.under_number
     if lowered and cell >= ONE_NUMBER:
         y, radius = y + cell * 0.24, min(radius, cell * 0.18)
     elif canvas.style.large_labels and cell >= ALL_NUMBERS:
@@ -165,11 +163,8 @@ def draw_rank(canvas: Canvas, rank: int, x: float, y: float, size: float) -> Non
 
 def _draw_pushes(canvas: Canvas, grid: Grid, pushes: Sequence[Push]) -> None:
     for (row, column, action), chance, ink, sign in pushes if grid.cell >= ARROWS else ():
-        (dx, dy), length, colour = (
-            grid.directions[action],
-            LONGEST_ARROW * math.sqrt(max(chance, 0)),
-            canvas.colour(ink),
-        )
+        (dx, dy), colour = grid.directions[action], canvas.colour(ink)
+        length = LONGEST_ARROW * math.sqrt(max(chance, 0))
         middle, beyond = ARROW_GAP + length / 2, min(ARROW_GAP + length + 0.08, 0.5)
         canvas.arrow(*grid.centre(row + dy * middle, column + dx * middle), length * grid.cell, (dx, dy), colour)
         if sign and grid.cell >= ONE_NUMBER:

@@ -111,10 +111,8 @@ def _path_inks(new: Colour, old: Colour) -> list[Colour]:
 def draw_trajectory(canvas: Canvas, area: FRect, trajectory: Trajectory) -> None:
     """Older steps are paler. The dot for the present state waits at the edge if the state is beyond it."""
     surface, box, width = canvas.surface, canvas.pixels(area), canvas.whole(1.3)
-    places, inks = (
-        trajectory.places * (area.w, -area.h) + area.bottomleft,
-        _path_inks(canvas.theme.better, canvas.theme.neutral),
-    )
+    places = trajectory.places * (area.w, -area.h) + area.bottomleft
+    inks = _path_inks(canvas.theme.better, canvas.theme.neutral)
     reach, line = FRect(box).inflate(8 * canvas.scale, 8 * canvas.scale), pygame.draw.aaline
     fades = (trajectory.ages * FADES).astype(int).tolist()
     surface.set_clip(box)

@@ -96,10 +96,8 @@ def _draw_round_chances(canvas: Canvas, grid: Grid, cells: CellValues, chances: 
     for row, column in np.argwhere(live).tolist() if labelled else ():
         x, y = grid.centre(row, column)
         if cells.numbers:
-            text, ink = (
-                cells.written(cells.summary[row, column], (row, column)),
-                theme.text if cells.visited[row, column] else theme.faint,
-            )
+            text = cells.written(cells.summary[row, column], (row, column))
+            ink = theme.text if cells.visited[row, column] else theme.faint
             canvas.text(text, x - cell * 0.44, y - cell * 0.33, size, ink, face="bold", room=cell * 0.4)
         if pills:
             draw_pills(canvas, x + cell * 0.27, y + cell * 0.35, cells.pills(row, column), max(size * 0.7, 8))
@@ -136,8 +134,6 @@ def draw_chances(canvas: Canvas, grid: Grid, chances: Array, where: Array, colou
     for action, (dx, dy) in enumerate(grid.directions):
         for length in np.unique(lengths[..., action]).tolist():
             if length >= SHORTEST_ARROW:
-                sprite, reach = (
-                    sprites.arrows(length, colour, ((dx, dy),)),
-                    ARROW_GAP + length / canvas.scale / grid.cell / 2,
-                )
+                sprite = sprites.arrows(length, colour, ((dx, dy),))
+                reach = ARROW_GAP + length / canvas.scale / grid.cell / 2
                 stamp_cells(canvas, grid, lengths[..., action] == length, sprite, (dy * reach, dx * reach))

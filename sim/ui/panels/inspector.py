@@ -15,7 +15,7 @@ from sim.views.models import ModelView
 LINE = 17
 NARROWEST_COLUMN = 34
 CARD_WIDTH = 196
-SAMPLE = 66
+SAMPLE = 66  # The side of the cell that the guide shows.
 
 
 def draw_sidebar(canvas: Canvas, area: FRect, details: Details) -> None:
