@@ -7,7 +7,7 @@ import numpy as np
 from obvious_maze import CELLS, by_cell, exact_q
 from pygame import FRect
 from pytest import approx
-from reading import beside, labelled, maze_file, nearest, number, opened, starting
+from reading import labelled, maze_file, nearest, number
 from user import User
 
 from sim import api
@@ -41,12 +41,6 @@ def test_the_curve_of_returns_reads_true_against_its_axes(tmp_path):
     assert heights == approx([-1, -1, 3], abs=2.5 * pixel)
 
 
-def test_the_heading_gives_the_mean_of_the_last_hundred(tmp_path):
-    learner = api.make("classic", epsilon=1, living_reward=-0.1).train(episodes=150)
-    heading = starting(opened(learner, tmp_path).marks(), "mean of last 100:").text
-    assert number(heading.removeprefix("mean of last 100")) == approx(learner.returns[-100:].mean(), abs=0.0051)
-
-
 def test_the_curve_of_distance_reads_true_against_its_axes():
     user, twin, exact, distances = (
         User("classic", initial_q=2).press("c"),
@@ -60,21 +54,6 @@ def test_the_curve_of_distance_reads_true_against_its_axes():
         distances.append(math.sqrt(statistics.fmean(np.ravel([np.subtract(q[at], exact[at]) for at in CELLS]) ** 2)))
     heights, pixel = read_curve(user, "Distance from exact Q (RMS)", "steps", [200, 400, 700])
     assert heights == approx([distances[1], distances[3], distances[6]], abs=2.5 * pixel)
-
-
-def bumping(folder, living_reward):
-    """It learns nothing, so from Q = 0 each ordinary move has a δ of the living reward, and the exit one of 1."""
-    return User(maze_file(folder, "S G"), slip=0, alpha=0, initial_q=0, living_reward=living_reward)
-
-
-def test_sampled_td_error_is_the_mean_size_of_the_latest(tmp_path):
-    marks = bumping(tmp_path, -0.25).press("right " + "left " * 8).marks()
-    assert beside(marks, "Mean |δ|") == "sampled 0.250"
-
-
-def test_expected_td_error_is_averaged_by_size(tmp_path):
-    marks = bumping(tmp_path, -1).press("left right left right").marks()
-    assert nearest(marks, labelled(marks, "Mean |δ|"), 0, 1)[1].text == "expected 1.00"
 
 
 def test_a_flat_curve_of_huge_returns_gets_an_axis_with_different_ticks(tmp_path):

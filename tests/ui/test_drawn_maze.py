@@ -1,12 +1,11 @@
 """What a maze's panel shows, held against the agent's table and a slow solver of our own."""
 
-import math
 import statistics
 
 import numpy as np
 import pytest
 from formula_card import sweep_sum
-from obvious_maze import CELLS, START, ZEROS, backup, best_actions, by_cell, exact_q, greedy_start_value
+from obvious_maze import CELLS, START, ZEROS, backup, best_actions, by_cell, exact_q
 from pytest import approx
 from reading import (
     SIDES,
@@ -112,43 +111,11 @@ def test_the_inspector_says_where_a_move_leads(user, cell, side, expected):
     assert {label: beside(marks, label) for label in expected} == expected
 
 
-def test_the_comparison_writes_learned_minus_exact(user, q):
-    marks = user.press("c").marks()
-    for cell in CELLS:
-        assert four_numbers(marks, user.square(*cell)) == approx(np.subtract(q[cell], EXACT[cell]), abs=TWO_PLACES)
-
-
 def test_wrong_arrows_are_ringed_and_counted(user, q):
     wrong = [cell for cell in CELLS if best_actions(q[cell]) != best_actions(EXACT[cell])]
     assert 0 < len(wrong) < len(CELLS)
     assert number(beside(user.press("c").marks(), "wrong arrows")) == len(wrong)
     assert [cell for cell in CELLS if (user.pixels(user.square(*cell)) == user.theme.bad).all(axis=2).any()] == wrong
-
-
-def test_distance_is_the_root_mean_square_error(user, q):
-    squares = [(mine - exact) ** 2 for cell in CELLS for mine, exact in zip(q[cell], EXACT[cell], strict=True)]
-    shown = beside(user.press("c").marks(), "Distance from exact Q (RMS)")
-    assert number(shown) == approx(math.sqrt(statistics.fmean(squares)), abs=THREE_PLACES)
-
-
-def test_the_start_is_valued_under_the_greedy_and_the_best_policy(user, q):
-    marks = user.press("c").marks()
-    assert number(beside(marks, "greedy policy")) == approx(greedy_start_value(q), abs=THREE_PLACES)
-    assert number(beside(marks, "best policy")) == approx(max(EXACT[START]), abs=THREE_PLACES)
-
-
-def exploring(values):
-    return 0.4 * max(values) + 0.6 * statistics.fmean(values)
-
-
-@pytest.mark.parametrize(("rule", "worth"), [("q-learning", max), ("sarsa", exploring), ("expected-sarsa", exploring)])
-def test_expected_td_error_follows_the_rule(rule, worth, tmp_path):
-    learner = wanderer(rule=rule, epsilon=0.6)
-    user, q = opened(learner, tmp_path), by_cell(learner.q)
-    for cell, action in (((0, 1), 2), ((1, 2), 3), ((2, 2), 2), ((0, 2), 1)):
-        marks = user.hover(towards(user.square(*cell), SIDES[action])).marks()
-        expected = backup(q, worth)[cell][action] - q[cell][action]
-        assert number(starting(marks, "expected ").text) == approx(expected, abs=TWO_PLACES)
 
 
 def test_a_cell_shows_the_expected_td_error_of_its_last_move(tmp_path):

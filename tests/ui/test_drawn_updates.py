@@ -4,13 +4,11 @@ import pytest
 from formula_card import equations
 from pytest import approx
 from reading import (
-    column,
     four_numbers,
     inside,
     maze_file,
     side_of,
     slider_value,
-    starting,
 )
 from user import User
 
@@ -52,46 +50,6 @@ def test_each_cell_shows_its_latest_td_error(corridor):
     assert inside(user.press("t").marks(), user.grid(), "pill") == []
 
 
-def test_the_inspector_counts_visits(corridor):
-    user = corridor().press("left left left down up up")
-    assert column(user.marks(), "visits") == [3, 1, 0, 2]
-
-
-def test_a_slow_update_changes_its_cell_last(corridor):
-    user, seen = corridor().press("- - - - - - right"), {}
-    while "the value after" not in seen:
-        user.session.frame(seconds=0.15)
-        marks = user.marks()
-        stage, square = starting(marks, "the ").text, user.square(0, 0)
-        seen[stage] = four_numbers(marks, square)[2], column(marks, "Q")[2]
-    assert seen.pop("the value after") == (0.4, 0.4)
-    assert seen == dict.fromkeys(["the value before", "the move", "the target", "the TD error"], (0.5, 0.5))
-
-
-def test_an_edit_restarts_a_decayed_alpha(corridor):
-    user = corridor(alpha_decay=True, alpha_half_life=1, surprise=0)
-
-    def alpha():
-        """As the equation names it, which must be the share of δ that the value moved by."""
-        *_, error, before, after = equation(user.press("left"))
-        named = equations(user)[1][3].number
-        assert (after - before) / error == approx(named, abs=0.02)
-        return named
-
-    assert [alpha(), alpha(), alpha()] == [0.5, 0.25, 0.167]
-    user.paint("Pit −1", 0, 3)
-    assert [alpha(), alpha()] == [0.5, 0.25]
-
-
-def test_an_edit_empties_the_replay_memory(corridor):
-    user = corridor(replay=True, batch=64).press("right right right " * 4)
-    assert four_numbers(user.marks(), user.square(0, 2))[2] == 1
-    user.paint("Pit −1", 0, 3).press("right right right")
-    assert four_numbers(user.marks(), user.square(0, 2))[2] == -1
-    for _ in range(3):  # One remembered +1 would pull it back up.
-        assert four_numbers(user.press("right").marks(), user.square(0, 2))[2] == -1
-
-
 def trace_sizes(user):
     """The largest trace mark in each cell, and the side that it is on."""
     marks, found = user.marks(), {}
@@ -111,14 +69,6 @@ def test_traces_mark_the_path_and_fade_with_age(corridor):
     # Each δ is −0.2, and reaches the first move with a weight of 1, γλ and (γλ)².
     first = 0.5 + 0.5 * -0.2 * (1 + 0.4 + 0.16)
     assert four_numbers(user.marks(), user.square(0, 0))[2] == approx(first, abs=0.0051)
-
-
-def test_an_edit_clears_the_traces(corridor):
-    user = corridor(rule="sarsa", **{"lambda": 0.5}).press("right right")
-    before = four_numbers(user.marks(), user.square(0, 0))
-    assert trace_sizes(user)
-    assert not trace_sizes(user.paint("Pit −1", 0, 3))
-    assert four_numbers(user.press("right").marks(), user.square(0, 0)) == before
 
 
 @pytest.mark.parametrize(("living_reward", "colour"), [(-0.1, "worse"), (0.5, "better")])

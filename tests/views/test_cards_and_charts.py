@@ -1,0 +1,75 @@
+"""The equation, the charts and the words around a panel."""
+
+import pytest
+from pytest import approx
+from reading import number
+
+
+def terms(equation):
+    return [number(term.number) for term in equation.row if term.meaning]
+
+
+def test_the_equation_holds_the_numbers_of_the_update(corridor):
+    error, update = corridor(initial_q=0.5, living_reward=-0.1).drive("→→→→→").view.card.working.equations
+    assert terms(error) == [0.1, -0.1, 0.8, 0.75, 0.4]  # δ, R, γ, max Q(S′, a) and Q(S, A).
+    assert terms(update) == [0.45, 0.4, 0.5, 0.1]  # After, before, α and δ.
+    assert error.remark == "better than expected"
+
+
+def test_a_question_hides_the_answer_everywhere(corridor):
+    view = corridor("S G").do("ask").do("drive", "→").view
+    assert [each.result.number for each in view.card.working.equations] == ["?", "?"]
+    assert not view.world.cells.values.values.any() and view.side.cell.errors is None
+
+
+def test_an_edit_restarts_a_decayed_alpha(corridor):
+    viewer = corridor(alpha_decay=True, alpha_half_life=1, surprise=0, initial_q=0.5, living_reward=-0.1)
+
+    def alpha():
+        """As the equation names it, which must be the share of δ that the value moved by."""
+        after, before, named, error = terms(viewer.drive("←").view.card.working.equations[1])
+        assert (after - before) / error == approx(named, abs=0.02)
+        return named
+
+    assert [alpha(), alpha(), alpha()] == approx([0.5, 0.25, 0.167], abs=0.0005)
+    viewer.do("paint", 0, 3, "pit")
+    assert [alpha(), alpha()] == [0.5, 0.25]
+
+
+def test_the_chart_of_returns_gives_the_mean_of_the_last_hundred(corridor):
+    chart = corridor("X S 3").drive("←" * 30 + "→" * 80).view.charts[0]
+    assert chart.figures[0].text == "mean of last 100: 2.20"
+    (curve,) = chart.lines.curves
+    assert (curve.y[0], curve.y[-1], curve.x[-1]) == approx((-1, 3, 110), abs=0.51)
+
+
+def test_td_errors_are_averaged_by_size(corridor):
+    """With α 0 and Q at 0, each ordinary move has a δ of the living reward, and the exit one of 1."""
+    sampled, _ = corridor("S G", alpha=0, living_reward=-0.25).drive("→" + "←" * 8).view.charts[1].figures
+    _, expected = corridor("S G", alpha=0, living_reward=-1).drive("←→←→").view.charts[1].figures
+    assert (sampled.text, expected.text) == ("sampled 0.250", "expected 1.00")
+
+
+def test_the_head_and_the_sliders_show_what_is_in_force(corridor):
+    view = corridor(epsilon=0.25, slip=0.0, seed=7).drive("→→→→").view
+    assert view.head.facts == ("episode 2", "step 4", "seed 7")
+    assert [button.label for button in view.head.agents if button.lit] == ["Tabular"]
+    shown = {each.command[-1]: number(each.shown) for each in view.controls.sliders}
+    assert shown == {"alpha": 0.5, "gamma": 0.8, "epsilon": 0.25, "slip": 0}
+
+
+@pytest.mark.parametrize(
+    ("message", "shown"),
+    [
+        ("there is no overlay called x", "There is no overlay called x"),
+        ("line 3: see maze.txt", "Line 3: see maze.txt"),
+        ("maze.txt, line 3: it has no start", None),
+        ("my maze.txt: this is not UTF-8 text", None),
+        ("runs/first is not a saved run", None),
+        ("initial_q cannot be x", None),
+    ],
+)
+def test_the_footer_opens_with_a_capital_unless_that_would_misspell_a_name(corridor, message, shown):
+    viewer = corridor()
+    viewer.app.say(message)
+    assert viewer.screen().footer.text == (shown or message)
