@@ -23,7 +23,8 @@ from sim.worlds.world import World
 
 SIZES = {"720p": (1280, 720), "1080p": (1920, 1080)}
 AGENTS = ("tabular", "binned", "linear", "neural")
-VIEWS = ("smooth", "cells", "hall", "glide")  # Cart-pole's map as a surface or with Q on its cells, and the hall view.
+# Cart-pole's map as a surface or with Q on its cells, the hall view, and the inside of the maze's and the pole's agent.
+VIEWS = ("smooth", "cells", "hall", "glide", "inside", "inside-pole")
 GLIDING = ("world", "map", "curve"), ("world", "map", "formula")  # The hall view never rests between these.
 
 
@@ -54,6 +55,7 @@ def frame_times(maze: World, agent: str, size: tuple[int, int], frames: int, vie
     for overlay in ("exact", "expected"):
         perform(app, ("show", overlay))
     app.hall.on = view in ("hall", "glide")
+    app.hall.inside, app.focus = view.startswith("inside"), int(view == "inside-pole")
     for overlay in ON_CELLS:
         app.panels[1].show(overlay, view == "cells")
     app.panel.live_run.advance(20_000 if agent == "neural" else 500_000)

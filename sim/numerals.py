@@ -49,6 +49,11 @@ def plain(value: float, signed: bool = False) -> str:
     return f"{value:{'+' if signed else ''}.3g}".replace("-", "−").replace("1e+03", "1000")
 
 
+def significant(value: float, digits: int = 4) -> str:
+    """For a number of any size: 464.9, 0.002013, 3.1e−7."""
+    return f"{value:z.{digits}g}".replace("e-0", "e-").replace("e+0", "e").replace("+", "").replace("-", "−")
+
+
 def count(number: float) -> str:
     """850, 12k, 3.4M, 2e15"""
     if number >= 1e12 * 0.9995:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, Protocol
 from weakref import WeakKeyDictionary, WeakSet
 
 from sim.app import scheduler
-from sim.app.hall import Hall
+from sim.app.hall import INSIDE, Hall
 from sim.app.jobs import Jobs
 from sim.app.panel import Panel
 from sim.app.refreshing import HURRIED_SECONDS
@@ -104,7 +104,13 @@ class App:
     @property
     def visible(self) -> list[Panel]:
         """Only the hall view has room for a lesson's third panel."""
-        return [self.panel] if self.enlarged or (len(self.panels) > 2 and not self.in_hall) else self.panels
+        alone = self.enlarged or self.shows_inside or (len(self.panels) > 2 and not self.in_hall)
+        return [self.panel] if alone else self.panels
+
+    @property
+    def shows_inside(self) -> bool:
+        """The editor needs the maze, which comes back while it is open."""
+        return "inside" in self.hall.asked and self.panel.brush is None
 
     @property
     def in_hall(self) -> bool:
@@ -157,6 +163,10 @@ class App:
     def inspect(self, clock: float | None = None) -> None:
         """Given a `clock`, details that change too fast to read may lag by a few frames."""
         self.stage()
+        for panel in self.panels:
+            for live_run in panel.live_runs:
+                is_shown = live_run is panel.live_run and panel in self.visible
+                live_run.explaining = is_shown and not set(INSIDE).isdisjoint(self.hall.asked)
         for place, panel in enumerate(self.visible):
             hurried = panel.motion.duration < HURRIED_SECONDS and not (self.paused or self.in_hall)
             panel.clock = clock + place * HURRIED_SECONDS / 2 if hurried and clock is not None else None

@@ -65,6 +65,7 @@ GROUPS: dict[str, tuple[Binding, ...]] = {
         Binding(("d",), ("show", "expected"), "Expected δ on cells"),
         Binding(("i",), ("iterate",), "Watch exact sweeps"),
         Binding(("s",), ("show", "band"), "Range of 30 fresh seeds"),
+        Binding(("y",), ("inside",), "Inside the model", "Inside"),
         Binding(("tab",), ("focus",), "Other panel", "Panel"),
         Binding(("f",), ("enlarge",), "Enlarge this panel", "Enlarge"),
         Binding(("z",), ("hall",), "Hall view, for a projector"),

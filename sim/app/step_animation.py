@@ -7,6 +7,7 @@ from agents.values.backups import EXPERIENCED, PLANNED
 from sim.run.last_step import Backup, LastStep
 
 SEQUENCE = ("before", "move", "target", "error", "after")
+BEATS = {"before": 0, "move": 0, "target": 1, "error": 1, "after": 2}  # The inside view's: predict, compare and move.
 SEQUENCE_SECONDS = 1.0  # A step that lasts this long is played term by term.
 LONGEST_STEP_SECONDS = 4.0
 PONDER_SECONDS = 1.2
@@ -43,10 +44,11 @@ class Motion:
     asking: bool = False  # Each single step is put to the class.
     hidden: bool = False  # The last step's δ and result are not to be shown yet.
     prompt: bool = True  # Whether to name the key that shows them. A video has no keys.
+    held_beat: int | None = None  # The one that the user has stepped to.
 
     def begin(self, duration: float) -> None:
         self.duration, self.extra, self.elapsed = min(duration, LONGEST_STEP_SECONDS), 0.0, 0.0
-        self.hidden = False
+        self.hidden, self.held_beat = False, None
 
     def hide(self) -> None:
         """The step just begun will play its move, and then wait."""
@@ -93,6 +95,13 @@ class Motion:
         if self.duration < SEQUENCE_SECONDS or self.progress == (QUESTION_SHARE if self.hidden else 1):
             return None
         return SEQUENCE[int(self.progress * len(SEQUENCE))]
+
+    @property
+    def beat(self) -> int | None:
+        """How far the inside view has got. None if it shows the whole update at once."""
+        if self.hidden:
+            return BEATS["target"]
+        return BEATS.get(self.phase or "") if self.held_beat is None else self.held_beat
 
     @property
     def pondering(self) -> float:

@@ -45,6 +45,7 @@ def _add_scene(parser: Parser) -> None:
     add("--agent", dest="agents", action="append", default=[], metavar="NAME", help=agents)
     add("--load", type=Path, metavar="FILE", help="open a saved run")
     add("--lesson", metavar="NAME_OR_FILE", help="play a lesson")
+    add("--inside", action="store_true", help="the inside view: the model's weights, and the code that moves them")
     add_settings(parser, [name for name in FIELDS if name != "agent"])
 
 

@@ -42,10 +42,11 @@ def open_app(args: argparse.Namespace, simulated: bool, autoplay: bool = False) 
             raise InputError("a lesson sets its own worlds, agents, settings and speed; change them in its file")
         app = launch_lesson(args.lesson, simulated, autoplay)
         app.theme, app.hall.on = args.theme, app.hall.on or args.hall
+        app.hall.inside = args.inside
         return app
     app = launch(args.worlds, args.agents, args.choices, args.load, simulated, args.legend)
     app.paused, app.theme = args.paused or app.paused, args.theme
-    app.hall.on = args.hall
+    app.hall.on, app.hall.inside = args.hall, args.inside
     app.speed = read_speed(args.speed or 1)
     return app
 
@@ -180,6 +181,9 @@ def _panel_report(panel: Panel) -> dict[str, Any]:
         "error": panel.live_run.problem,
         "last": last and {name: getattr(last, name) for name in LAST_KEYS.split()},
     }
+    if panel.live_run.explaining:
+        lines = explanation.code.lines if (explanation := panel.live_run.explanation) else ()
+        report["code"] = [{name: getattr(line, name) for name in ("file", "line", "text", "values")} for line in lines]
     if live := panel.script:
         table, known = live.script.table, {"alpha": run.alpha, "gamma": run.settings.gamma}
         settings = {name: known[name] for name in sorted(live.run.fit.known)}

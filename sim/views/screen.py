@@ -8,6 +8,7 @@ from sim.views.charts import Chart
 from sim.views.controls import Button, Drawer, MenuItem, Sliders, Tools
 from sim.views.details import Details
 from sim.views.ink import Ink, Label
+from sim.views.inside import InsideView, Listing, Unit
 from sim.views.marks import Spot
 from sim.views.maze import MazeView
 from sim.views.models import ModelView
@@ -18,7 +19,7 @@ from sim.views.states import ChainView, StatesView
 WorldView = MazeView | ChainView | StatesView | PictureAndMap | WorldPicture
 
 
-Zone = Literal["curve", "keys"]  # Pointing at one of these brings out more.
+Zone = Literal["curve", "keys"] | Unit  # Pointing at one of these brings out more.
 
 
 class Pointed(NamedTuple):
@@ -42,7 +43,7 @@ class PanelView(NamedTuple):
     number: int
     focused: bool
     head: Head
-    world: WorldView
+    world: WorldView | InsideView
     side: Details | Tools | None
     card: Card | None
     charts: tuple[Chart, ...]
@@ -111,7 +112,7 @@ class PanelName(NamedTuple):
     ink: Ink | None  # That of its curve in a shared chart.
 
 
-Part = WorldView | SliceView | Card | Details | ModelView | Chart | PanelName | str
+Part = WorldView | InsideView | Listing | SliceView | Card | Details | ModelView | Chart | PanelName | str
 
 
 class HallView(NamedTuple):

@@ -25,6 +25,8 @@ def close(app: App) -> None:
         app.lesson.leave()
     elif panel.brush or panel.iteration:
         panel.brush = panel.iteration = None
+    elif app.hall.inside:
+        app.hall.inside = False
     elif panel.pinned:
         panel.pinned = None
     else:

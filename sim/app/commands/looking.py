@@ -41,6 +41,11 @@ def enlarge(app: App, on: bool | None = None) -> None:
 
 
 @command
+def inside(app: App) -> None:
+    app.hall.inside = not app.hall.inside
+
+
+@command
 def theme(app: App) -> None:
     app.theme = "light" if app.theme == "dark" else "dark"
 

@@ -6,6 +6,7 @@ from sim.app.commands.presenting import answer, reveal
 from sim.app.commands.registry import command
 from sim.app.scheduler import SPEEDS, step_seconds
 from sim.app.sources import source_of
+from sim.app.step_animation import BEATS
 from sim.errors import InputError
 from sim.worlds.control.cartpole import CartPole
 from sim.worlds.maze.maze import ARROWS, Maze
@@ -34,8 +35,21 @@ def step(app: App) -> None:
     if answer(app):
         return
     app.paused = True
-    source_of(app.panel).step()
-    _play_step(app)
+    if not _turn_beat(app, 1):
+        source_of(app.panel).step()
+        _play_step(app)
+        if app.shows_inside and not app.panel.motion.hidden:
+            app.panel.motion.held_beat = BEATS["before"]
+
+
+def _turn_beat(app: App, direction: int) -> bool:
+    """In the inside view, N and B go through an update's three beats before they leave it."""
+    panel, last = app.panel, app.panel.live_run.last
+    beat = (BEATS["after"] if panel.motion.beat is None else panel.motion.beat) + direction
+    turns = app.shows_inside and beat in BEATS.values() and bool(last and last.backup) and not panel.iteration
+    if turns:
+        panel.motion.held_beat = beat
+    return turns
 
 
 def _play_step(app: App) -> None:
@@ -51,8 +65,9 @@ def _play_step(app: App) -> None:
 @command
 def back(app: App) -> None:
     app.paused = True
-    source_of(app.panel).back()
-    app.panel.motion.begin(0)
+    if app.panel.motion.hidden or not _turn_beat(app, -1):
+        source_of(app.panel).back()
+        app.panel.motion.begin(0)
 
 
 @command

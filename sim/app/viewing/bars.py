@@ -14,7 +14,7 @@ if TYPE_CHECKING:  # Most windows need not wait for the lessons' format to load.
     from sim.app.lessons.player import Player
 
 OVERLAY_KEYS = {"q": "Q-values", "t": "TD errors", "a": "Policy", "c": "vs exact"}
-FIRST_KEYS, MORE_KEYS = ("space", "n", "r", "l", "?"), ("b", "e", "tab", "f", "o", "m", "w", "v")
+FIRST_KEYS, MORE_KEYS = ("space", "n", "r", "l", "?"), ("b", "y", "e", "tab", "f", "o", "m", "w", "v")
 DROPPED_FIRST = tuple(BINDINGS[key].cap for key in ("e", "tab", "w", "v", "m", "f"))
 
 

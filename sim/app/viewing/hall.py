@@ -6,6 +6,7 @@ from sim.app.app import App
 from sim.app.panel import Panel
 from sim.app.viewing import charts, details
 from sim.app.viewing.bars import lesson_bar, notice
+from sim.app.viewing.inside.view import code_view, inside_view, step_shown
 from sim.app.viewing.looking import Looking
 from sim.app.viewing.models import model_view
 from sim.app.viewing.names import distinct_names
@@ -16,14 +17,20 @@ from sim.numerals import fixed
 from sim.views.ink import COMPARED
 from sim.views.screen import HallView, Notice, PanelName, Part
 
+INSIDE_ASPECT = 3.0
+
 
 def hall_view(app: App, looks: Mapping[int, Looking]) -> HallView:
-    layout, names = app.hall.parts, distinct_names(app.visible)
+    layout, names, with_code = app.hall.parts, distinct_names(app.visible), "code" in app.hall.parts
+    if app.shows_inside:  # It takes the world's place, and holds the code.
+        layout = tuple(name for name in layout if name not in ("world", "map", "code"))
     parts: dict[tuple[int | None, str], Part] = {}
     for place, (number, looking) in enumerate(looks.items()):
         ink = COMPARED[place] if "curves" in layout else None
         parts[number, "name"] = PanelName(names[place], looking.source.progress, ink)
         parts |= {(number, name): part for name, part in _parts(looking, layout)}
+        if app.shows_inside:
+            parts[number, "inside"] = inside_view(looking, with_code, with_sentence=app.lesson is None)
     if "curves" in layout:
         parts[None, "curves"] = charts.shared_chart({number: each.panel for number, each in looks.items()})
 
@@ -31,8 +38,11 @@ def hall_view(app: App, looks: Mapping[int, Looking]) -> HallView:
     if len(looks) == 1:
         source = looks[app.focus].source
         name = f"{distinct_names(app.panels)[app.focus]} · " if app.lesson and len(app.panels) > 1 else ""
-        title, count = title if app.lesson else source.title, name + source.progress
-    aspects = tuple((number, _aspect(each.panel)) for number, each in looks.items())
+        progress = step_shown(looks[app.focus]) if app.shows_inside else source.progress
+        title, count = title if app.lesson else source.title, name + progress
+    aspects = tuple(
+        (number, INSIDE_ASPECT if app.shows_inside else _aspect(each.panel)) for number, each in looks.items()
+    )
     failure = Notice(script.status, "bad") if script and script.failure else None
     return HallView(title, count, layout, aspects, parts, app.hall.glide, lesson_bar(app), notice(app) or failure)
 
@@ -63,6 +73,8 @@ def _parts(looking: Looking, layout: tuple[str, ...]) -> Iterator[tuple[str, Par
                 yield name, details.in_hall(looking)
             case "model":
                 yield name, model_view(looking)
+            case "code":
+                yield name, code_view(looking)
             case "curve":
                 yield name, charts.progress_chart(panel)
             case "errors":

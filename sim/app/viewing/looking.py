@@ -10,6 +10,7 @@ from sim.app.panel import Panel
 from sim.app.sources import Source, colour_scales, source_of
 from sim.text import as_sentence
 from sim.views.cells import CellValues
+from sim.views.inside import Unit
 from sim.views.marks import Spot
 
 MOST_DIVIDED = 20_000  # No screen has room for the wedges or arrows of a maze with more cells than this.
@@ -24,6 +25,7 @@ class Looking(NamedTuple):
     detailed: bool  # If not, the panel shows only the world, the equation and one curve.
     pointed: Spot | None
     for_rendering: ForRendering
+    unit: Unit | None = None  # Of a network, under the pointer.
 
     @property
     def panel(self) -> Panel:

@@ -6,6 +6,7 @@ from sim.app.keys import button_for
 from sim.app.panel import Panel
 from sim.app.viewing import charts, controls, details
 from sim.app.viewing.chain import chain_view
+from sim.app.viewing.inside.view import inside_view, step_shown
 from sim.app.viewing.looking import Looking
 from sim.app.viewing.maze import maze_view
 from sim.app.viewing.scenes import rendering, world_picture
@@ -73,6 +74,12 @@ def panel_view(looking: Looking, place: PanelPlace) -> PanelView:
         charts=in_turn((turn := panel.turn("charts")) and (turn, both_charts), _charts, panel, both_charts),
         controls=controls.drawer(panel) if place.drawer_open else shown_controls,
     )
+
+
+def inside_panel(looking: Looking, place: PanelPlace, with_code: bool) -> PanelView:
+    head, drawer = looking.source.head(), controls.drawer(looking.panel) if place.drawer_open else None
+    head = head._replace(facts=(f"inside {step_shown(looking)}",), more=button_for("y", "Back to the world"))
+    return PanelView(place.number, False, head, inside_view(looking, with_code, True), None, None, (), drawer)
 
 
 def _head(looking: Looking) -> Head:

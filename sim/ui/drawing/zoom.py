@@ -10,12 +10,15 @@ from sim.ui.drawing.canvas import Canvas, Hotspot
 
 
 @contextlib.contextmanager
-def zoomed(canvas: Canvas, area: FRect, usual: tuple[float, float], most: float) -> Iterator[tuple[Canvas, FRect]]:
+def zoomed(
+    canvas: Canvas, area: FRect, usual: tuple[float, float], most: float, always: bool = False
+) -> Iterator[tuple[Canvas, FRect]]:
     """A canvas on the same pixels with larger points, and the area in those points.
 
-    If the style zooms, the area then measures about its `usual` size, but the points grow at `most` so many times.
+    If the style zooms, or `always`, the area then measures about its `usual` size. The points grow at
+    `most` so many times.
     """
-    zoom = min(max(min(area.w / usual[0], area.h / usual[1]), 1), most) if canvas.style.zooms else 1
+    zoom = min(max(min(area.w / usual[0], area.h / usual[1]), 1), most) if canvas.style.zooms or always else 1
     large = copy.copy(canvas)
     large.scale, large.least, large.area = canvas.scale * zoom, canvas.least / zoom, _times(canvas.area, 1 / zoom)
     large.pointer, large.hotspots = (canvas.pointer[0] / zoom, canvas.pointer[1] / zoom), []

@@ -161,6 +161,15 @@ def draw_side_by_side(canvas: Canvas, area: FRect, equations: Sequence[Equation]
     return starts
 
 
+def flowing_lines(canvas: Canvas, room: float, groups: Sequence[Sequence[Term]], size: float) -> int:
+    """How many lines `draw_flowing` needs."""
+    lines, x = 1, 0.0
+    for group in groups:
+        width = sum(canvas.measure(term.number, size) for term in group)
+        lines, x = (lines + 1, width) if x and x + width > room else (lines, x + width)
+    return lines
+
+
 def draw_flowing(canvas: Canvas, area: FRect, groups: Sequence[Sequence[Term]], size: float) -> float:
     """Numbers alone, on as many lines as they need. A group stays on one line. Returns the y below the last."""
     x, y, row = area.x, area.y, ROW * size

@@ -5,12 +5,14 @@ from pygame import FRect
 from sim.ui.drawing import layout, widgets
 from sim.ui.drawing.canvas import Canvas
 from sim.ui.drawing.theme import SMALL, TITLE
+from sim.ui.inside.beats import draw_inside
 from sim.ui.panels.charts import draw_chart
 from sim.ui.panels.controls import SLIDER_HEIGHT, draw_drawer, draw_sliders, drawer_height
 from sim.ui.panels.equation import draw_card
 from sim.ui.panels.world import draw_world
 from sim.views.controls import Drawer, Sliders
 from sim.views.ink import Label
+from sim.views.inside import InsideView
 from sim.views.screen import Head, PanelView
 
 BLEED = 6, 2  # A part may draw a little beyond its room.
@@ -23,6 +25,11 @@ def draw_panel(canvas: Canvas, area: FRect, panel: PanelView) -> None:
         canvas.box(area, theme.accent, 12, stroke=1.5)
     canvas.hotspot(area)
     canvas.part(_draw_head, rooms.head, panel.head, bleed=BLEED)
+    if isinstance(panel.world, InsideView):
+        draw_inside(canvas, rooms.world.union(rooms.rest), panel.world)
+        if isinstance(controls, Drawer):
+            draw_drawer(canvas, _divide(rooms, controls, True)[0], controls)
+        return
     draw_world(canvas, rooms.world if panel.card else rooms.world.union(rooms.equation), panel.world, panel.side)
     canvas.hotspot(rooms.rest.inflate(2 * layout.PADDING, 12), zone="curve")
     is_column = area.w >= layout.WIDE

@@ -44,10 +44,7 @@ def _fitted(canvas: Canvas, area: FRect, groups: Sequence[TermGroup], size: floa
     kept = min(len(terms), MOST_TERMS)
     while True:
         shown = [*terms[:kept], *[(Term("", " …"),)] * (kept < len(terms)), result]
-        lines, x = 1, 0.0
-        for group in shown:
-            width = sum(canvas.measure(term.number, size) for term in group)
-            lines, x = (lines, x + width) if x + width <= area.w else (lines + 1 + 99 * (width > area.w), width)
-        if lines * ROW * size <= area.h + 4 or kept == 0:
+        narrow = all(sum(canvas.measure(term.number, size) for term in group) <= area.w for group in shown)
+        if (narrow and setting.flowing_lines(canvas, area.w, shown, size) * ROW * size <= area.h + 4) or kept == 0:
             return shown, size
         size, kept = (size - 1, kept) if size - 1 >= max(canvas.least, 10) else (size, kept - 1)

@@ -14,7 +14,7 @@ MENU_MARGINS = 100  # Its title above, and a hint below.
 
 
 def draw_dialog(canvas: Canvas, dialog: Help | Menu | Question) -> None:
-    card = FRect(0, 0, *((980, 506) if isinstance(dialog, Help) else (520, 170)))
+    card = FRect(0, 0, *((980, 535) if isinstance(dialog, Help) else (520, 170)))
     if isinstance(dialog, Menu):
         card.size = 1020 if dialog.wide else 760, min(menu_layout.height(dialog) + MENU_MARGINS, canvas.area.h - 16)
     card.center = canvas.area.center

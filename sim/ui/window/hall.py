@@ -7,6 +7,8 @@ from sim.ui.drawing.canvas import CENTRE, LEFT, RIGHT, Canvas
 from sim.ui.drawing.captions import draw_caption
 from sim.ui.drawing.theme import BODY, LARGE, TITLE, mix
 from sim.ui.drawing.zoom import zoomed
+from sim.ui.inside.beats import draw_inside
+from sim.ui.inside.code import draw_code
 from sim.ui.maps.slice import draw_slice
 from sim.ui.panels import inspector
 from sim.ui.panels.charts import draw_chart
@@ -19,6 +21,7 @@ from sim.ui.window.lesson_bar import CAPTION_SIZES
 from sim.views.cards import Message, SweepCard, UpdateCard, WorkedCard
 from sim.views.charts import Chart
 from sim.views.details import Details
+from sim.views.inside import InsideView, Listing
 from sim.views.models import ModelView
 from sim.views.screen import HallView, LessonBar, Notice, PanelName, Part
 from sim.views.slices import SliceView
@@ -64,6 +67,10 @@ def _draw_part(canvas: Canvas, area: FRect, part: Part) -> None:
             _draw_name(canvas, area, part)
         case SliceView():
             draw_slice(canvas, area, part)
+        case InsideView():
+            draw_inside(canvas, area, part)
+        case Listing():
+            canvas.part(draw_code, area, part)
         case Details():
             canvas.part(inspector.draw_large, area, part)
         case ModelView():

@@ -10,7 +10,16 @@ GAP = 12
 LABEL, NAME_WIDTH = 22, 150  # A panel's name has that height above its world, or that width beside it.
 KEY = 22  # Left under a world for its colour key.
 SIDE_WIDTH = 0.38  # The share of the stage that parts take beside the worlds,
-SIDE_HEIGHTS = {"formula": 112, "details": 112, "model": 112, "curve": 104, "errors": 104, "curves": 124}  # or below.
+SIDE_HEIGHTS = {
+    "formula": 112,
+    "details": 112,
+    "model": 112,
+    "curve": 104,
+    "errors": 104,
+    "curves": 124,
+    "code": 96,
+}  # or below.
+PICTURED = ("world", "map", "inside")  # These take all the room that the others leave.
 SCENE_SHARE = 0.34  # Of a room, for the moving world when its value map is there too.
 
 Places = dict[tuple[int | None, str], FRect]  # By panel, or None for all, and part.
@@ -26,7 +35,7 @@ def _arranged(
     stage: FRect, parts: tuple[str, ...], aspects: dict[int, float | None], stacked: bool, beside: bool
 ) -> Places:
     places: Places = {}
-    pictured = [part for part in ("world", "map") if part in parts]
+    pictured = [part for part in PICTURED if part in parts]
     own = [part for part in parts if part in SIDE_HEIGHTS and part != "curves"]
     if "curves" in parts and not (pictured or own):
         return {(None, "curves"): stage}
@@ -50,7 +59,7 @@ def _arranged(
             else:
                 places[panel, "world"], places[panel, "map"] = layout.take_top(room, room.h * SCENE_SHARE, 6)
         elif pictured:
-            places[panel, pictured[0] if aspect is None else "world"] = room
+            places[panel, "world" if aspect and pictured == ["map"] else pictured[0]] = room
     return places
 
 
@@ -64,7 +73,7 @@ def _worth(places: Places, aspects: dict[int, float | None]) -> float:
     """The area that the worlds fill, less if another part is too cramped to read."""
     filled, comfort = 1.0, 1.0
     for (panel, part), place in places.items():
-        if panel is not None and part in ("world", "map"):
+        if panel is not None and part in PICTURED:
             aspect = aspects[panel] or (1.3 if part == "map" else 2.2)
             filled += min(place.w, place.h * aspect) ** 2 / aspect
         elif part in SIDE_HEIGHTS:

@@ -1,0 +1,222 @@
+"""What the three beats of every model share: the target, the loss, and the change over the map."""
+
+import functools
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from agents.catalog import description
+from agents.values.model import Array
+from sim.app.panel import Panel
+from sim.app.sources.rounding import equals, read
+from sim.app.sources.update_equations import update_equations
+from sim.inside.explanation import Explanation, Generalisation, Update
+from sim.numerals import fixed, significant
+from sim.solver.policies import across
+from sim.views.cards import HIDDEN, Equation, Term
+from sim.views.ink import Ink, Label, sign_ink
+from sim.views.inside import Beat, Block, Bowl, Heat, Numbers, Symbols, Unit
+from sim.views.scenes import Force, WorldPicture
+from sim.worlds.world import State
+
+MOST_COLUMNS = 4
+LONGEST_ROW = 20  # More states than this, in a world that has no map of its own, are folded into rows.
+SLICE_ASPECT = 1.7
+NO_ASIDE = Label("")
+
+
+class Told(NamedTuple):
+    beats: tuple[Beat, Beat, Beat]
+    sentences: tuple[str, str, str]  # What to notice in each.
+
+
+class Telling:
+    """One update, and the words and numbers that all its beats use."""
+
+    def __init__(self, panel: Panel, explanation: Explanation, update: Update, unit: Unit | None) -> None:
+        self.panel, self.explanation, self.update, self.unit = panel, explanation, update, unit
+        self.backup, self.by_action = update.backup, len(update.before) > 1 or panel.run.algorithm.by_action
+        self.error, *change = update_equations(panel, explanation.last, self.backup, readable=False)
+        self.change: Equation | None = next(iter(change), None)  # A greedy run makes none.
+        self.estimate = self.error.terms[-1]
+        self.decimals = len(self.estimate.number.strip("()").partition(".")[2])
+        self.letter = self.backup.formula.value
+        self.names = panel.world.actions(panel.settings) if self.by_action else (self.letter,)
+
+    def number(self, value: float, signed: bool = False) -> str:
+        """An action that a state lacks has no value."""
+        return "–" if value == -math.inf else fixed(value, self.decimals, signed)
+
+    @property
+    def columns(self) -> list[int]:
+        """Those that there is room for, with the one that is updated among them."""
+        first = min(self.backup.column // MOST_COLUMNS * MOST_COLUMNS, max(len(self.names) - MOST_COLUMNS, 0))
+        return list(range(len(self.names)))[first : first + MOST_COLUMNS]
+
+    def headings(self, prefix: str = "") -> tuple[Label, ...]:
+        return tuple(Label(prefix + self.names[column], self.ink(column, "soft")) for column in self.columns)
+
+    def ink(self, column: int, otherwise: Ink) -> Ink:
+        return "better" if column == self.backup.column else otherwise
+
+    def spare(self, first: int, *kept: int | None) -> tuple[int, ...]:
+        """The places of the other actions' columns in a sheet, last first."""
+        places = enumerate(self.columns, first)
+        return tuple(at for at, column in places if column not in (self.backup.column, *kept))[::-1]
+
+    @property
+    def next_column(self) -> int | None:
+        """The value of S′ that the target took, if it took just one of this estimate's."""
+        values, column = self.update.next_values, self.update.next_column
+        if values is None or self.backup.terminated:
+            return None
+        return values.index(self.backup.next_value) if column is None and self.backup.next_value in values else column
+
+    def state_name(self, state: int) -> str:
+        if self.panel.live_run.value_map.is_grid:
+            return "{}, {}".format(*(at + 1 for at in self.panel.live_run.value_map.place(state)))
+        return self.panel.world.state_names[state] if self.panel.world.state_names else str(state)
+
+
+@functools.singledispatch
+def beats_of(model: object, telling: Telling) -> Told:
+    """Of a user's own agent, only its values before and after are known."""
+    values = ", ".join(
+        f"{name} {telling.number(value)}" for name, value in zip(telling.names, telling.update.before, strict=True)
+    )
+    beats = predict(telling, Label(f"Its values() gave {values}"), *where(telling)), compare(telling), move(telling)
+    return Told(beats, ("Your agent says what this state is worth.", why_this_target(telling), "Your code moves it."))
+
+
+def symbols(tex: str, ink: Ink | None = None) -> Symbols:
+    return Symbols((Term(tex, "", ink),))
+
+
+def numbers(terms: Sequence[Term]) -> Numbers:
+    return Numbers(tuple((term._replace(number=f"{term.number} "),) for term in terms))
+
+
+def predict(telling: Telling, *blocks: Block) -> Beat:
+    return Beat("1  Predict", Label(f"{telling.letter} {telling.number(telling.backup.before)}", "better"), blocks)
+
+
+def where(telling: Telling) -> tuple[Block, ...]:
+    """A picture of the state that is updated, if the world has one."""
+    world, backup, spread = telling.panel.world, telling.backup, telling.explanation.generalisation
+    if world.shape is None and (scene := world.scene(backup.state)):
+        way = int(np.sign(2 * backup.column - len(telling.names) + 1))
+        return (WorldPicture(scene, Force(way, "better") if way else None, (), "", "", ()),)
+    if spread and telling.panel.live_run.value_map.is_grid:
+        return (
+            heat(telling, spread, np.zeros(spread.before.shape[:-1]), f"S is at {telling.state_name(backup.state)}."),
+        )
+    return ()
+
+
+def target_blocks(telling: Telling) -> tuple[Block, ...]:
+    terms = telling.error.terms[:-2]  # δ is these, less the estimate.
+    reward, *ahead = (read(term.number) for term in terms if term.meaning)
+    y = Term(
+        "y",
+        HIDDEN if telling.panel.motion.hidden else telling.number(telling.backup.target),
+        "good",
+        meaning="The target",
+    )
+    sign = "=" if y.number == HIDDEN else equals(reward + (math.prod(ahead) if ahead else 0), y.number)
+    row = y, Term("=", sign), *terms
+    return Symbols(tuple(term for term in row if term.tex)), numbers(row)
+
+
+def compare(telling: Telling, *blocks: Block) -> Beat:
+    """Unless it is given other blocks, it shows the loss as a bowl."""
+    td_error = telling.error.result.number
+    aside = Label(f"δ {td_error}", "text" if td_error == HIDDEN else sign_ink(read(td_error)))
+    loss = symbols(rf"\text{{loss}} = \frac{{1}}{{2}}(y - {telling.letter})^2"), _bowl(telling)
+    return Beat("2  Compare", aside, target_blocks(telling) + (() if telling.panel.motion.hidden else blocks or loss))
+
+
+def _bowl(telling: Telling) -> Bowl:
+    update, backup, moved = telling.update, telling.backup, telling.explanation.learning
+    before, after = backup.before - backup.target, backup.after - backup.target
+    reach = max(abs(before), abs(after)) / 0.8 or 1.0
+    losses = significant(update.loss_before) + f" → {significant(update.loss_after)}" * moved
+    return Bowl(
+        before / reach,
+        after / reach if moved else None,
+        telling.number(backup.before),
+        telling.number(backup.target),
+        losses,
+    )
+
+
+def why_this_target(telling: Telling) -> str:
+    backup, last = telling.backup, telling.explanation.last
+    if backup.terminated and backup.formula.reward == "R":
+        return "The episode has ended, so the target is the reward alone."
+    if backup.terminated:
+        return "The target is made of what really followed, and is held constant."
+    if description(last.algorithm).moves_successor:
+        return "This rule does not hold the target constant: the gradient flows into it too."
+    if last.truncated and telling.update.next_state == last.next_state:
+        return "A time limit is not an ending, so the target still looks ahead."
+    return "The target is held constant: no gradient flows into it."
+
+
+def move(telling: Telling, *blocks: Block, working: tuple[Block, ...] | None = None) -> Beat:
+    """The rule is the equation's, and so are the numbers under it unless some other `working` is given."""
+    if telling.change is None:
+        return Beat("3  Move", NO_ASIDE, (Label("A greedy run works out its update, and does not make it.", "soft"),))
+    backup, spread, row = telling.backup, telling.explanation.generalisation, telling.change.row
+    aside = Label(f"{telling.number(backup.before)} → {telling.number(backup.after)}", "better")
+    rule = Symbols(tuple(term for term in row if term.tex)), *((numbers(row),) if working is None else working)
+    return Beat("3  Move", aside, (*rule, *blocks, *([_spread(telling, spread)] if spread else [])))
+
+
+def _spread(telling: Telling, spread: Generalisation) -> Heat:
+    """Generalisation: each state's largest change, whichever action it was in."""
+    change = spread.change
+    rises, falls = across(np.maximum, change), across(np.minimum, change)
+    largest = np.where(rises >= -falls, rises, falls)
+    table, changed = telling.panel.run.table, largest != 0
+    if table is not None:
+        changed &= table.live
+    count, most = int(changed.sum()), float(np.abs(largest[changed]).max(initial=0))
+    states = changed.size if table is None else int(table.live.sum())
+    extent = f"over {count / states:.0%} of the map" if spread.axes else f"in {count:,} of {states:,} states"
+    words = (
+        f"{telling.letter} changed {extent}, by up to {significant(most, 3)}."
+        if count
+        else f"No {telling.letter} on the map changed."
+    )
+    state = telling.backup.state
+    if any(not low <= state[axis] <= high for axis, (low, high) in zip(spread.axes, spread.ranges, strict=True)):
+        words += " S is beyond its edge."
+    return heat(telling, spread, largest * changed / (most or 1), words)
+
+
+def heat(telling: Telling, spread: Generalisation, shares: Array, words: str) -> Heat:
+    """`shares` has a number for each of the generalisation's states. S and S′ are marked."""
+    value_map, table = telling.panel.live_run.value_map, telling.panel.run.table
+    blocked = np.zeros(shares.shape, bool) if table is None else ~table.live
+    if not spread.axes:
+        width = len(shares) if len(shares) <= LONGEST_ROW else math.ceil(math.sqrt(2 * len(shares)))
+        width = value_map.shape[1] if value_map.is_grid else width
+        padding = 0, -len(shares) % width
+        shares = np.pad(shares, padding).reshape(-1, width)
+        blocked = np.pad(blocked, padding, constant_values=True).reshape(-1, width)
+    rows, columns = shares.shape
+
+    def place(state: State) -> tuple[float, float]:
+        if not spread.axes:
+            return (state // columns + 0.5) / rows, (state % columns + 0.5) / columns
+        sides = (
+            (state[axis] - low) / (high - low) for axis, (low, high) in zip(spread.axes, spread.ranges, strict=True)
+        )
+        right, up, *_ = *(min(max(side, 0), 1) for side in sides), 0.5
+        return 1 - up, right
+
+    states: list[tuple[State, Ink]] = [(telling.update.next_state, "good"), (telling.backup.state, "text")]
+    marks = tuple((*place(state), ink) for state, ink in states[bool(spread.axes) :] if state is not None)
+    return Heat(shares, blocked, marks, SLICE_ASPECT if spread.axes else columns / rows, words)

@@ -1,0 +1,79 @@
+"""The source that ran in the latest step, with the running line lit and what each line worked out beside it."""
+
+import re
+from pathlib import PurePath
+from typing import Any
+
+from sim.inside.explanation import Explanation, Function, Line
+from sim.numerals import significant
+from sim.views.ink import Label
+from sim.views.inside import CodeLine, Listing
+
+DOCSTRING = re.compile(r'\s*r?"""')
+MOST_ITEMS = 4
+
+
+def listing(explanation: Explanation, beat: int | None, hidden: bool) -> Listing:
+    """The lines that have not been reached yet have no values. A line that ran many times has those of its first."""
+    ran, backup = explanation.code.lines, explanation.last.backup
+    mover = _mover(explanation)
+    running = mover if beat is None or beat == 2 else _running(ran, mover, beat)
+    reached = (
+        (*ran, *explanation.model_code.lines) if running is mover else ran[: ran.index(running) + 1] if running else ()
+    )
+    values = {(line.function, line.line): _value(line) for line in reversed(() if hidden else reached)}
+    if mover and backup and running is mover:
+        values[mover.function, mover.line] = Label(
+            f"{significant(backup.before)} → {significant(backup.after)}", "better"
+        )
+
+    taken = {(line.function, line.line) for line in (*ran, *explanation.model_code.lines)}
+    lines: list[CodeLine] = []
+    lit = None
+    for function in dict.fromkeys(explanation.code.functions + explanation.model_code.functions):
+        for number, text in _statements(function):
+            place, is_first = (function, number), number == function.first_line
+            lit = len(lines) if running and place == (running.function, running.line) else lit
+            file = "/".join(PurePath(function.file).parts[-2:]) if is_first else ""
+            lines.append(CodeLine(text, place in taken, values.get(place), file))
+    return Listing((*lines,), lit)
+
+
+def _mover(explanation: Explanation) -> Line | None:
+    """The innermost line that made the backup which is shown. With no backup, the last line that ran."""
+    last, lines = explanation.last, explanation.code.lines
+    number = last.backups.index(last.backup) if last.backup else -1
+    making = [line for line in lines if number in line.backups]
+    return max(making, key=lambda line: line.depth, default=lines[-1] if lines else None)
+
+
+def _running(ran: tuple[Line, ...], mover: Line | None, beat: int) -> Line | None:
+    """The first line reads the values to act on, and the one before the move has made the target."""
+    return ran[max(ran.index(mover) - 1, 0) if beat else 0] if mover else None
+
+
+def _statements(function: Function) -> list[tuple[int, str]]:
+    """Without its docstring, its blank lines, or the types in its first line."""
+    lines: list[tuple[int, str]] = []
+    in_docstring = False
+    for number, text in enumerate(function.source, function.first_line):
+        if in_docstring or DOCSTRING.match(text):
+            in_docstring ^= text.count('"""') == 1
+        elif text.strip():
+            lines.append((number, text if lines else re.sub(r": [^,()]+(?=[,)])| -> .*(?=:$)", "", text)))
+    return lines
+
+
+def _value(line: Line) -> Label | None:
+    results = [("" if name == "return" else f"{name} = ") + _written(line.values[name]) for name in line.results]
+    return Label(", ".join(results), "good") if results else None
+
+
+def _written(value: Any) -> str:
+    if isinstance(value, float):
+        return significant(value)
+    if isinstance(value, dict):  # A record's first field is what it stands for, as a target's value is.
+        return _written(next(iter(value.values()), ""))
+    if isinstance(value, list | tuple):
+        return f"({', '.join(map(_written, value[:MOST_ITEMS]))}{', …' * (len(value) > MOST_ITEMS)})"
+    return str(value)

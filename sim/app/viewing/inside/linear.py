@@ -1,0 +1,128 @@
+"""Inside a linear model: the inputs times W plus b, and the change to each weight."""
+
+import math
+
+import numpy as np
+
+from agents.values.model import Array
+from sim.app.sources.rounding import bracketed
+from sim.app.viewing.inside.beats import (
+    Telling,
+    Told,
+    beats_of,
+    compare,
+    move,
+    predict,
+    symbols,
+    where,
+    why_this_target,
+)
+from sim.inside.explanation import LinearInside
+from sim.numerals import fixed, significant
+from sim.views.ink import Ink, Label, sign_ink
+from sim.views.inside import Entry, Sheet
+
+MOST_ROWS = 6  # With more features than this, the last row stands for the rest.
+
+
+@beats_of.register
+def _linear(model: LinearInside, telling: Telling) -> Told:
+    features, decimals = _listed(model), _decimals(model, telling)
+    shared = model.before.shape[1] < model.inputs.shape[1]
+    rule = r"W^\top \mathbf{x}" if telling.by_action and not shared else r"\mathbf{w}^\top \mathbf{x}"
+    estimate = telling.estimate.tex if shared else telling.estimate.tex.replace("A", "·")
+    formula = symbols(f"{estimate} = {rule}" + " + b" * (model.bias is not None))
+    beats = (
+        predict(telling, formula, _sum(model, telling, features, decimals, shared), *where(telling)),
+        compare(telling),
+        move(telling, _changes(model, telling, features, decimals), working=(_step(model, telling),)),
+    )
+    read = "Each input is multiplied by its weight, and the products are added up."
+    return Told(beats, (read, why_this_target(telling), _what_moved(model, telling)))
+
+
+def _listed(model: LinearInside) -> list[int]:
+    """All the features, or else those with the largest terms. The bias comes last."""
+    others = np.array([feature for feature in range(len(model.names)) if feature != model.bias], int)
+    bias = [] if model.bias is None else [model.bias]
+    if len(model.names) > MOST_ROWS:
+        terms = np.abs(model.x * model.before[:, model.weight_column])
+        others = np.sort(others[np.lexsort((-np.abs(model.x[others]), -terms[others]))[: MOST_ROWS - 1 - len(bias)]])
+    return others.tolist() + bias
+
+
+def _decimals(model: LinearInside, telling: Telling) -> int:
+    """Enough to show two digits of the largest change, within reason."""
+    largest = float(np.abs(model.after - model.before).max(initial=0))
+    return (
+        max(min(1 - math.floor(math.log10(largest)), 4), telling.decimals)
+        if 0 < largest < math.inf
+        else telling.decimals
+    )
+
+
+def _name(model: LinearInside, feature: int) -> Entry:
+    return Entry("bias b" if feature == model.bias else model.names[feature], "soft")
+
+
+def _input(value: float) -> Entry:
+    return Entry(fixed(value, 0 if value == round(value) else 3))
+
+
+def _sum(model: LinearInside, telling: Telling, features: list[int], decimals: int, shared: bool) -> Sheet:
+    """If all actions share their weights, each has inputs of its own, and only the one that was taken is worked out."""
+    columns = [model.column] if shared else telling.columns
+    weights, taken = np.broadcast_to(model.before, model.inputs.shape), model.column
+
+    def entries(values: Array, decimals: int, signed: bool = False, lit: bool = False) -> list[Entry]:
+        inks: tuple[Ink, Ink] = ("soft", "better") if lit else ("faint", "text")
+        return [Entry(fixed(values[at], decimals, signed), inks[at == taken], lit and at == taken) for at in columns]
+
+    rows = [(_name(model, each), _input(model.x[each]), *entries(weights[each], decimals)) for each in features]
+    terms = model.inputs * weights
+    if rest := model.feature_count - len(features):
+        others = np.delete(terms, features, axis=0).sum(axis=0)
+        rows.append((Entry(f"the other {rest:,} add", "soft"), Entry(""), *entries(others, decimals, signed=True)))
+    rows.append(
+        (Entry(f"sum, {telling.letter}", "soft"), Entry(""), *entries(terms.sum(axis=0), telling.decimals, lit=True))
+    )
+    headings = telling.headings("W ") if telling.by_action and not shared else (Label("w", "better"),)
+    return Sheet((Label(""), Label("x", "soft"), *headings), (*rows,), True, () if shared else telling.spare(2))
+
+
+def _step(model: LinearInside, telling: Telling) -> Label:
+    """What each input, or each trace, is multiplied by."""
+    if len(model.moves) != 1:
+        terms = (f"{'−' if each.size < 0 else '+'} {significant(abs(each.size))} {each.symbol}" for each in model.moves)
+        return Label(f"change = {' '.join(terms).removeprefix('+ ')}")
+    (only,), backup = model.moves, telling.backup
+    product = f"{significant(backup.alpha, 3)} × {bracketed(telling.number(backup.td_error))}"
+    if model.length is not None and only.symbol == "x":
+        product += f" / {significant(model.length, 3)}"
+    return Label(f"change = {product} {only.symbol} ≈ {significant(only.size, 3)} {only.symbol}")
+
+
+def _changes(model: LinearInside, telling: Telling, features: list[int], decimals: int) -> Sheet:
+    column, rows = model.weight_column, []
+    for feature in features:
+        before, after = model.before[feature, column], model.after[feature, column]
+        directions = (_input(each.direction[feature, column]) for each in model.moves)
+        change = fixed(after - before, decimals, signed=True)
+        ink = sign_ink((after - before) * (change[0] in "+−"))
+        weights = Entry(fixed(before, decimals), "soft"), Entry(change, ink), Entry(fixed(after, decimals), lit=True)
+        rows.append((_name(model, feature), *directions, *weights))
+    headings = [Label(text, "soft") for text in ("", *(each.symbol for each in model.moves), "w", "change")]
+    new = Label("new w" + f" {telling.names[column]}" * (model.before.shape[1] > 1), "better")
+    return Sheet((*headings, new), (*rows,), spare=(len(headings) - 2,))
+
+
+def _what_moved(model: LinearInside, telling: Telling) -> str:
+    others = np.delete(model.after != model.before, model.weight_column, axis=1)
+    if model.z is not None:
+        return "Each weight moves in proportion to its trace z" + (
+            ", in other actions' columns too." if others.any() else "."
+        )
+    if len(model.moves) > 1:
+        return "Each weight moves with its own input, and against its input in the next state."
+    only = f" Only the column of {telling.names[model.column]}, which was taken, learns." * bool(others.size)
+    return f"Each weight moves in proportion to its own input.{only}"

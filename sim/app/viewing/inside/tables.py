@@ -1,0 +1,71 @@
+"""Inside a table: the row that is read, and the one entry that is written. Bins first choose that row."""
+
+from sim.app.viewing.inside.beats import Telling, Told, beats_of, compare, move, predict, where, why_this_target
+from sim.inside.explanation import Binned, Row, TableInside
+from sim.numerals import plain
+from sim.views.ink import Ink, Label
+from sim.views.inside import Binning, Block, Entry, Measurement, Sheet
+
+ROWS, BINNED_ROWS = 5, 3  # How many are shown.
+
+
+@beats_of.register
+def _table(table: TableInside, telling: Telling) -> Told:
+    finding: tuple[Block, ...] = ()
+    read = "Predicting is looking up: each state has a row, and no other state shares it."
+    moved = "One entry moves, and nothing is learned about any other state."
+    if table.bins:
+        row = " + ".join(f"{each.bin}×{each.stride}" if each.stride > 1 else str(each.bin) for each in table.bins)
+        finding = Binning(tuple(map(_measurement, table.bins))), Label(f"row = {row} = {table.row}", "soft")
+        read = "Each measurement falls into a bin, and the bins together pick one row of the table."
+        moved = "One entry moves, and with it the value of every state in that bin."
+    elif table.is_new:
+        read = "This exact state has never been seen, so it gets a new row that knows nothing."
+    if table.written > 1:
+        moved = f"This update wrote {table.written:,} entries" + (
+            ", along its traces." if table.trace is not None else "."
+        )
+    before, after = (
+        _sheet(table, telling, 1 if table.bins else ROWS, False),
+        _sheet(table, telling, BINNED_ROWS if table.bins else ROWS, True),
+    )
+    beats = predict(telling, *finding, before, *where(telling)), compare(telling), move(telling, after)
+    return Told(beats, (read, why_this_target(telling), moved))
+
+
+def _measurement(binned: Binned) -> Measurement:
+    variable, (low, *_, high) = binned.variable, binned.edges
+    shown = binned.value * variable.shown_scale
+    if variable.levels and (variable.low, variable.high) == (-1, 1):  # A model sees a maze's rows from −1 to 1.
+        shown = (binned.value + 1) * variable.levels / 2 + 0.5
+    share = min(max((binned.value - low) / (high - low), 0), 1)
+    return Measurement(
+        variable.symbol, plain(round(shown, 3)) + variable.unit, share, len(binned.edges) - 1, binned.bin
+    )
+
+
+def _sheet(table: TableInside, telling: Telling, count: int, moved: bool) -> Sheet:
+    own = next(at for at, row in enumerate(table.rows) if row.number == table.row)
+    first = max(min(own - count // 2, len(table.rows) - count), 0)
+
+    def entries(row: Row) -> tuple[Entry, ...]:
+        ink: Ink = "text" if row.number == table.row else "good" if row.number == table.next_row else "faint"
+        line = [
+            Entry(
+                f"row {row.number}" if row.state is None else telling.state_name(row.state),
+                "soft" if ink == "faint" else ink,
+            )
+        ]
+        for column in telling.columns:
+            lit = (row.number, column) == (table.row, telling.backup.column)
+            changed = moved and row.after[column] != row.before[column]
+            number = telling.number((row.after if moved else row.before)[column])
+            is_next = row.number == table.next_row and column == telling.next_column
+            read: Ink = "good" if is_next else "text" if row.number == table.row else "faint"
+            line.append(Entry(number, "better" if lit or changed else "faint" if moved else read, lit))
+        return (*line,)
+
+    rows = tuple(map(entries, table.rows[first : first + count]))
+    return Sheet(
+        (Label(f"{table.size:,} rows", "soft"), *telling.headings()), rows, spare=telling.spare(1, telling.next_column)
+    )
