@@ -71,7 +71,7 @@ class WorkedCard(NamedTuple):
 
     working: Working
     prompt: str
-    weights_rule: str
+    successor_rule: str
     policy_rule: str  # If there is one, the last note says what it did.
     notes: tuple[str, ...]
 

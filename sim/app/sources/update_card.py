@@ -4,7 +4,7 @@ from agents.catalog import description
 from agents.values.backups import POLICY
 from sim.app.panel import Panel
 from sim.app.sources.step_story import PROMPT, other_updates, story
-from sim.app.sources.update_equations import update_equations, weights_rule
+from sim.app.sources.update_equations import update_equations, successor_rule
 from sim.app.step_animation import WATCHABLE_SECONDS
 from sim.run.last_step import Backup, LastStep
 from sim.views.cards import Card, Message, UpdateCard, WorkedCard, Working
@@ -47,4 +47,4 @@ def _worked(panel: Panel, last: LastStep, backup: Backup) -> WorkedCard:
         return WorkedCard(working, prompt, "", "", ("not learning",))
     policy_rule = next((each.formula.rule for each in last.backups[:2] if each.source == POLICY), "")
     notes = other_updates(last, panel.run.layout.actions_in(panel.settings, last.state), motion.hidden)
-    return WorkedCard(working, prompt, weights_rule(panel, backup), policy_rule, (*notes,))
+    return WorkedCard(working, prompt, successor_rule(panel, backup), policy_rule, (*notes,))

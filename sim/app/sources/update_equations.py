@@ -84,7 +84,7 @@ def _given(value: float, decimals: int) -> str:
     return typed if math.isclose(read(typed), value) and len(typed) <= 8 else fixed(value, decimals)
 
 
-def weights_rule(panel: Panel, backup: Backup) -> str:
+def successor_rule(panel: Panel, backup: Backup) -> str:
     """The move of a second entry of a table, for which the equation has no room."""
     last = panel.live_run.last
     moves_successor = last and description(last.algorithm).moves_successor and not backup.terminated

@@ -20,6 +20,7 @@ from sim.app.panel import Panel
 from sim.app.viewing.looking import Looking
 from sim.app.viewing.slices import shows_cells
 from sim.app.viewing.step_marks import changed_cells
+from sim.inside.models.features import users_name
 from sim.numerals import count
 from sim.views.cells import LARGEST, Scale
 from sim.views.models import Growth, Layers, LitBins, LitTiles, ModelView, Waves, WeightBlocks, WeightTable
@@ -103,7 +104,7 @@ def _users_linear(model: UsersLinear, looking: Looking) -> ModelView:
     panel, weights = looking.panel, named_weights(looking.panel.run)
     if panel.motion.hidden:
         return WITHHELD
-    names = tuple(f"f[{name}]" if isinstance(name, int) else " ".join(str(name).split()) for name in weights)
+    names = tuple(map(users_name, weights))
     table = WeightTable(_columns(panel), _updated(panel), names, np.array(list(weights.values())), True)
     return ModelView(f"Your {len(names):,} feature{'s' * (len(names) != 1)}", table if names else "")
 

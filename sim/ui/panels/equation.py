@@ -132,7 +132,7 @@ def _draw_downwards(canvas: Canvas, area: FRect, card: WorkedCard) -> None:
     if card.policy_rule:
         foot, area = layout.take_bottom(area, ACTOR)
         _draw_actor(canvas, foot, card.policy_rule, notes.pop())
-    foot, area = layout.take_bottom(area, 24 * bool(card.weights_rule) + HEADING * len(notes))
+    foot, area = layout.take_bottom(area, 24 * bool(card.successor_rule) + HEADING * len(notes))
     share = area.h / 2
     lettering = Lettering(min(LARGEST, int((share - HEADING) / 5.2)), phase, inline=False)
     for row, equation in enumerate(equations):
@@ -146,9 +146,9 @@ def _draw_downwards(canvas: Canvas, area: FRect, card: WorkedCard) -> None:
         equation_layout.draw_numbers(canvas, numbers, (operator("="), *equation.terms), lettering)
         remark = card.prompt if equation is equations[-1] and card.prompt else equation.remark
         equation_layout.draw_result(canvas, result, equation, lettering, remark)
-    if card.weights_rule:
+    if card.successor_rule:
         line, foot = layout.take_top(foot, 24)
-        equation_layout.draw_formula(canvas, [Term(card.weights_rule, "")], line.x, line.centery, Lettering(BODY + 2))
+        equation_layout.draw_formula(canvas, [Term(card.successor_rule, "")], line.x, line.centery, Lettering(BODY + 2))
     for note in notes:
         line, foot = layout.take_top(foot, HEADING)
         canvas.text(note, line.x, line.centery, BODY, theme.soft, room=line.w)
