@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from agents.values.model import Array
-from sim.views.cards import Group, Message, Term
+from sim.views.cards import Message, Term, TermGroup
 from sim.views.ink import Ink, Label
 from sim.views.scenes import WorldPicture
 
@@ -13,7 +13,7 @@ class Symbols(NamedTuple):
 
 
 class Numbers(NamedTuple):
-    groups: tuple[Group, ...]
+    groups: tuple[TermGroup, ...]
 
 
 class Entry(NamedTuple):

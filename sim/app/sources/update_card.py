@@ -4,7 +4,7 @@ from agents.catalog import description
 from agents.values.backups import POLICY
 from sim.app.panel import Panel
 from sim.app.sources.step_story import PROMPT, other_updates, story
-from sim.app.sources.update_equations import update_equations, successor_rule
+from sim.app.sources.update_equations import successor_rule, update_equations
 from sim.app.step_animation import WATCHABLE_SECONDS
 from sim.run.last_step import Backup, LastStep
 from sim.views.cards import Card, Message, UpdateCard, WorkedCard, Working

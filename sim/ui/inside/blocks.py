@@ -10,7 +10,7 @@ from sim.ui.drawing.theme import BODY, mix
 from sim.ui.inside import network
 from sim.ui.inside.sheet import TYPE, draw_sheet
 from sim.ui.maps.scenes.picture import draw_picture
-from sim.ui.panels import equation_layout as setting
+from sim.ui.panels import equation_layout
 from sim.views.ink import Label
 from sim.views.inside import Batch, Binning, Block, Bowl, Countdown, Heat, MemoryStrip, Numbers, Sheet, Symbols, Wiring
 from sim.views.scenes import WorldPicture
@@ -27,7 +27,7 @@ def needs(canvas: Canvas, block: Block, width: float) -> tuple[float, float]:
         case Symbols():
             return 21, 8
         case Numbers():
-            return setting.flowing_lines(canvas, width, block.groups, TYPE) * setting.ROW * TYPE, 4
+            return equation_layout.flowing_lines(canvas, width, block.groups, TYPE) * equation_layout.ROW * TYPE, 4
         case Sheet():
             return ROW * (len(block.rows) + 1), 6 * (len(block.rows) + 1)
         case Binning():
@@ -46,9 +46,9 @@ def draw_block(canvas: Canvas, area: FRect, block: Block) -> None:
         case Label():
             canvas.paragraph(block.text, area, TYPE, canvas.colour(block.ink))
         case Symbols():
-            setting.draw_symbols(canvas, area, block.terms, setting.Lettering(BODY))
+            equation_layout.draw_symbols(canvas, area, block.terms, equation_layout.Lettering(BODY))
         case Numbers():
-            setting.draw_flowing(canvas, area, block.groups, TYPE)
+            equation_layout.draw_flowing(canvas, area, block.groups, TYPE)
         case Sheet():
             draw_sheet(canvas, area, block)
         case Binning():

@@ -45,6 +45,8 @@ def _fitted(canvas: Canvas, area: FRect, groups: Sequence[TermGroup], size: floa
     while True:
         shown = [*terms[:kept], *[(Term("", " …"),)] * (kept < len(terms)), result]
         narrow = all(sum(canvas.measure(term.number, size) for term in group) <= area.w for group in shown)
-        if (narrow and setting.flowing_lines(canvas, area.w, shown, size) * ROW * size <= area.h + 4) or kept == 0:
+        if (
+            narrow and equation_layout.flowing_lines(canvas, area.w, shown, size) * ROW * size <= area.h + 4
+        ) or kept == 0:
             return shown, size
         size, kept = (size - 1, kept) if size - 1 >= max(canvas.least, 10) else (size, kept - 1)
