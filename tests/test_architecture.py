@@ -24,6 +24,7 @@ LAYERS = [
     "sim.plots",
     "sim.api",
     "sim.figures",
+    "sim.speech",
     "sim.app",
     "sim.ui",
     "sim.cli",

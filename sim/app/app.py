@@ -18,6 +18,7 @@ from sim.app.sources.learner import GRID_STEP_SECONDS
 from sim.app.sources.source import Work
 from sim.errors import InputError
 from sim.settings import Choices
+from sim.speech.sound import Speech
 from sim.text import as_sentence
 from sim.views.controls import MenuItem
 from sim.views.screen import Notice
@@ -47,13 +48,21 @@ class PlayingLesson(Protocol):
     scenes: int
     pauses: bool
     caption: str
+    speech: Speech | None
     waiting: bool
     moving: bool
 
+    @property
+    def asking(self) -> bool: ...
     def tick(self, seconds: float) -> list[Work]: ...
     def go_on(self) -> None: ...
     def go_to(self, scene: int) -> None: ...
     def leave(self) -> None: ...
+
+
+class Narrator(Protocol):
+    def follow(self) -> None: ...
+    def stop(self) -> None: ...
 
 
 def tell(text: object) -> None:
@@ -85,6 +94,7 @@ class App:
         self.offer: Notice | None = None  # Enter takes its first choice, and anything else puts it away.
         self.state_folder: Path | None = None  # Where windows are kept. Only a real window has one.
         self.lesson: PlayingLesson | None = None
+        self.narrator: Narrator | None = None
         self.worked = False  # Whether the user has had a hand in any learning.
         self.steps_at_start = self.steps
         self.unsaved: list[Maze] = []  # The latest version of each maze that has been edited.
@@ -151,6 +161,8 @@ class App:
             with self.reporting():
                 self.say(job.result())
         scripted = self.lesson.tick(seconds) if self.lesson else []
+        if self.narrator:
+            self.narrator.follow()
         held = self.paused or (self.lesson is not None and self.lesson.moving)  # A lesson keeps its own time.
         due = (scheduler.tick(panel, seconds, self.speed, held) for panel in self.panels)
         self._work = scripted + [work for work in due if work]
@@ -199,6 +211,8 @@ class App:
 
     def close(self) -> None:
         """Waits for files that are being written."""
+        if self.narrator:
+            self.narrator.stop()
         self.finish_learning()
         self._workers.shutdown()
         while self._pending:

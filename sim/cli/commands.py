@@ -12,6 +12,7 @@ from sim.errors import InputError
 from sim.settings import CUSTOM, FIELDS, MAZE_RULES, check_choices, flag_name, is_agent_file
 
 VERSION = "2.0.0"  # As in pyproject.toml, which an installed copy does not have.
+VOICE = "en_US-ljspeech-medium"
 MAX_PANELS = 2
 MAX_COUNT = 10**15
 MAX_SWEEPS = 10**6
@@ -46,6 +47,8 @@ def _add_scene(parser: Parser) -> None:
     add("--load", type=Path, metavar="FILE", help="open a saved run")
     add("--lesson", metavar="NAME_OR_FILE", help="play a lesson")
     add("--inside", action="store_true", help="the inside view: the model's weights, and the code that moves them")
+    voices = "speak the lesson: a voice's name, a model's .onnx file, or a folder of recordings (1.wav, 2.wav, ...)"
+    add("--voice", nargs="?", const=VOICE, metavar="VOICE", help=voices)
     add_settings(parser, [name for name in FIELDS if name != "agent"])
 
 
@@ -76,7 +79,7 @@ def _watch() -> Parser:
     parser.add_argument("--table", metavar="NAME", help=TABLE)
     _add_window(parser)
     _add_scene(refused := _command("watch", ""))
-    parser.set_defaults(worlds=[], agents=[], load=None, lesson=None, save=None)
+    parser.set_defaults(worlds=[], agents=[], load=None, lesson=None, voice=None, save=None)
     parser.refusals = dict.fromkeys([*refused.flags(), "--legend"], SCRIPTS_OWN) | {"--save": SCRIPT_NOT_SAVED}
     return parser
 

@@ -20,7 +20,7 @@ SETTLING_STRIDES = 4  # Enough for the parts to finish gliding, and for the last
 def check_flags(args: argparse.Namespace) -> None:
     if args.lesson is None:
         raise InputError("a PDF is a handout of a lesson's scenes, so it needs --lesson")
-    for name in ("seconds", "fps", "keys"):
+    for name in ("seconds", "fps", "keys", "voice"):
         if getattr(args, name):
             raise InputError(f"--{name} is for videos; a handout has one page for each scene")
 

@@ -11,19 +11,23 @@ from pathlib import Path
 from sim.app import storage
 from sim.app.app import App, tell
 from sim.app.keys import key_names
+from sim.app.lessons.narration import VideoNarrator
 from sim.cli import handout
 from sim.cli.preparing import deliver
+from sim.cli.voice import voice_for
 from sim.cli.window import open_app, scripted_events
 from sim.errors import InputError
 from sim.files import write_or_keep
 from sim.interrupts import cutting_short, deferring_interrupts
 from sim.progress import progress_bar
+from sim.speech.sound import RATE
 from sim.tex.captions import plain
 from sim.text import printable
 from sim.ui.drawing import faces
 from sim.ui.video.encoder import Video, check_name
 from sim.ui.video.still_pictures import StillPictures
 from sim.ui.video.subtitles import Subtitles
+from sim.ui.video.tracks import Soundtrack, Tracks
 from sim.ui.window.display import DEFAULT_SIZE
 from sim.ui.window.session import Session, blank_surface
 
@@ -53,6 +57,7 @@ def _open(args: argparse.Namespace) -> App:
 
 def _film(args: argparse.Namespace) -> None:
     keys, fps = key_names(args.keys), _frame_rate(args)
+    _check_voice(args)
     captions = args.file.with_suffix(".srt") if args.lesson else None
     app = _open(args)
     seconds = args.seconds or (app.lesson.script.seconds if app.lesson else SECONDS)
@@ -65,27 +70,59 @@ def _film(args: argparse.Namespace) -> None:
     session, subtitles = Session(app, blank_surface(args.size or DEFAULT_SIZE)), Subtitles(fps)
     steer = _speed_ramp(app, seconds) if not (args.speed or app.lesson) else None
     stills = StillPictures(fps, app.lesson.script if app.lesson else None)
+    narrator = None if args.voice is None else VideoNarrator(app, voice_for(app, args.voice))
+    tracks = Tracks(Soundtrack(RATE, fps) if narrator else None, app.lesson.script.title if app.lesson else "")
+    # How long the speech lasts is known only when it has been said.
+    limit = MAX_SECONDS * fps if narrator and not args.seconds else frames
     with ExitStack() as stack:
         stack.callback(sys.setswitchinterval, sys.getswitchinterval())
         sys.setswitchinterval(0.0002)  # The encoder needs the interpreter only briefly, but several times a frame.
         stop = stack.enter_context(deferring_interrupts())
         stack.callback(storage.keep_edits, app)
         stack.callback(session.close)
-        video = stack.enter_context(_video(args, session, fps))
+        video = stack.enter_context(_video(args, session, fps, tracks))
         with progress_bar(frames, "frames") as bar, cutting_short(stop):
-            for number, events in enumerate(scripted_events(keys, frames)):
+            played = 0  # Frames, apart from those in which a scene only waits for its speech.
+            for number, events in enumerate(scripted_events(keys, limit)):
                 if steer:
                     steer(number / frames)
                 session.frame(events, 1 / fps if number else 0.0)
-                if stills.keeps(number, video.ends_with(session.surface)):
-                    video.add(session.surface)
-                    subtitles.add_frame(app.lesson.caption if app.lesson else "")
-                bar.update()
+                speaking = narrator and _narrate(narrator, video)
+                if speaking or stills.keeps(played, video.ends_with(session.surface)):
+                    _add_frame(session, video, subtitles)
+                if not (narrator and app.lesson and app.lesson.waiting):
+                    played += 1
+                    bar.update()
+                if narrator and not narrator.move_on(video.frames / fps):
+                    break
                 if stop.is_set() or app.finished or (video.done.done() and not captions):
                     break
         _save(video, subtitles, captions)
     for note in stills.notes():
         tell(f"tdlab: {note}")
+
+
+def _check_voice(args: argparse.Namespace) -> None:
+    if args.voice is not None and args.lesson is None:
+        raise InputError("--voice speaks a lesson's captions, so it needs --lesson")
+    if args.voice is not None and args.file.suffix.lower() == ".gif":
+        raise InputError("a GIF cannot hold sound; with --voice, record an .mp4 or a .webm")
+
+
+def _narrate(narrator: VideoNarrator, video: Video) -> bool:
+    """Lays any new speech under the next frame. Returns whether that frame is needed for the speech."""
+    now = video.frames / video.fps
+    if (sound := narrator.new_sound(now)) is not None and video.tracks.sound:
+        video.tracks.sound.add(video.frames, sound)
+    return narrator.holds(now)
+
+
+def _add_frame(session: Session, video: Video, subtitles: Subtitles) -> None:
+    lesson = session.app.lesson
+    if lesson:
+        video.tracks.mark_scene(video.frames, lesson.scene, lesson.caption)
+    video.add(session.surface)
+    subtitles.add_frame(lesson.caption if lesson else "")
 
 
 def _warn_of_missing_characters(app: App) -> None:
@@ -129,8 +166,8 @@ def _frame_rate(args: argparse.Namespace) -> int:
 
 
 @contextmanager
-def _video(args: argparse.Namespace, session: Session, fps: int) -> Iterator[Video]:
-    video = Video(args.file, session.surface.size, fps)
+def _video(args: argparse.Namespace, session: Session, fps: int, tracks: Tracks) -> Iterator[Video]:
+    video = Video(args.file, session.surface.size, fps, tracks)
     try:
         yield video
     except BaseException:

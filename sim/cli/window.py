@@ -73,6 +73,10 @@ def run(args: argparse.Namespace, open_app: Callable[..., App] = open_app) -> No
     named = zip(args.worlds, app.panels[len(app.panels) - len(args.worlds) :], strict=False)
     if readings := " ".join(filter(None, (opening.how_read(name, panel.world) for name, panel in named))):
         app.say(f"{readings} {app.notice.text}" if app.notice else readings)
+    if args.voice is not None:
+        from sim.cli.voice import speak_in_window  # Most starts need no lesson, and need not wait for its format.
+
+        speak_in_window(app, args.voice)
     window = None if args.headless else display.open_window(args.size)
     session = Session(app, blank_surface((args.size or display.DEFAULT_SIZE) if window is None else (1, 1)))
     events, interrupts = scripted_events(keys, frames), []

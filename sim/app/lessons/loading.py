@@ -159,6 +159,8 @@ def _rehearse(lesson: Lesson) -> None:
         with within(f"step {number}"):
             make_changes(app, step)
             caption_values.wanted(step.say or "", app.panels, cast(app, step)[0])
+            with within("speak"):
+                caption_values.wanted(step.speak or "", app.panels, cast(app, step)[0])
             for panel in cast(app, step):
                 chosen[app.panels.index(panel)] |= _choices(step.set)
                 driven_actions(panel, step)

@@ -16,6 +16,7 @@ from sim.app.sources import source_of
 from sim.app.sources.source import Work
 from sim.app.step_animation import LONGEST_STEP_SECONDS, SEQUENCE
 from sim.errors import InputError
+from sim.speech.sound import Speech
 
 INSTANT = 1e-6  # Seconds. Sums of frame times are not exact.
 
@@ -49,6 +50,7 @@ class Player:
         first = self.script.step[0]  # Staged at once, so that the lesson does not open with a glide.
         app.focus, app.enlarged = (first.panel or 1) - 1, bool(first.enlarge)
         self.scene, self.caption, app.hall.chosen = scene, "", self.script.view_at(self._starts[scene])
+        self.speech: Speech | None = None
         self.quoted: dict[str, float | None] = {}  # The caption's numbers.
         self.waiting = self.taken_over = self.moving = self._scene_done = False
         self._asked: list[Panel] = []  # Those whose answers the next scene shows.
@@ -150,7 +152,7 @@ class Player:
             if step.ask:
                 yield from self._waiting_for(self._ask(step))
             if step.say and scene == self.scene:
-                yield from self._waiting_for(self._say(step.say, cast(self.app, step)[0]))
+                yield from self._waiting_for(self._say(step.say, step.speak, cast(self.app, step)[0]))
             closes_scene = index + 1 in (*self._starts, len(steps))
             yield from self._run(step, scene, lingers=self.autoplay or not closes_scene)
         while True:
@@ -187,8 +189,9 @@ class Player:
         while self._asked:
             self._asked.pop().motion.reveal()
 
-    def _say(self, caption: str, quoted: Panel) -> Iterator[None]:
+    def _say(self, caption: str, speak: str | None, quoted: Panel) -> Iterator[None]:
         wanted = caption_values.wanted(caption, self.app.panels, quoted)
+        wanted |= caption_values.wanted(speak or "", self.app.panels, quoted)
         for panel in self.app.panels:
             if any(number.finite_only for owner, number in wanted.values() if owner is panel):
                 yield from caption_values.updating_value_map(panel)
@@ -197,6 +200,7 @@ class Player:
             yield
         self.quoted = reading.result()
         self.caption = caption_values.filled(caption, self.quoted)
+        self.speech = Speech(self.scene, self.caption if speak is None else caption_values.filled(speak, self.quoted))
 
     def _run(self, step: Step, scene: int, lingers: bool) -> Iterator[None]:
         app, panels = self.app, cast(self.app, step)

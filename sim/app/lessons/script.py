@@ -20,6 +20,7 @@ from sim.worlds.maze.maze import ARROWS, MAX_SIDE
 MAX_BYTES = 1_000_000
 MAX_STEPS = 500
 MAX_CAPTION = 260
+MAX_SPEECH = 2000
 MAX_COUNT = 10**9
 WORDS_A_SECOND = 3.0
 MOVING_SECONDS = 4.0
@@ -103,6 +104,7 @@ class Step(StrictTable):
     hide: Overlays = []
     point: Annotated[list[int] | None, BeforeValidator(lambda value: [] if value is False else value)] = None
     say: Annotated[str, Field(min_length=1, max_length=MAX_CAPTION), OneLine] | None = None
+    speak: Annotated[str, Field(max_length=MAX_SPEECH), OneLine] | None = None
     steps: Count | None = None
     episodes: Count | None = None
     speed: Annotated[float, Field(gt=0, le=1e6)] | None = None
@@ -122,8 +124,10 @@ class Step(StrictTable):
             raise ValueError("its caption would quote the update before the one shown; move in the step before it")
         if self.ask and (self.term or (self.steps or len(self.drive)) != 1):
             raise ValueError("ask hides a single update, so it goes with steps = 1 or a drive of one move, and no term")
-        if self.ask and (given := ANSWER.search(self.say or "")):
+        if self.ask and (given := ANSWER.search(f"{self.say} {self.speak}")):
             raise ValueError(f"{given[0]} would give the answer away; quote it in the next step")
+        if self.speak is not None and not self.say:
+            raise ValueError("speak is said in place of a caption, so it goes with say")
         if self.point and len(self.point) != 2:
             raise ValueError("point is [row, column], or false to stop pointing")
         return self

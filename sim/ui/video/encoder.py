@@ -12,6 +12,7 @@ from pygame import Surface
 from agents.values.model import Array
 from sim.errors import InputError
 from sim.files import replacing
+from sim.ui.video.tracks import Tracks
 
 SUFFIXES = (".mp4", ".gif", ".webm")
 QUEUE_BYTES = 24e6
@@ -35,8 +36,8 @@ def _pixels(surface: Surface) -> Array:
 class Video:
     """`done` gives the path once the file is complete. Until then, and if it fails, an earlier file stays as it was."""
 
-    def __init__(self, path: Path, size: tuple[int, int], fps: int) -> None:
-        self.path, self.size, self.fps = path, size, fps
+    def __init__(self, path: Path, size: tuple[int, int], fps: int, tracks: Tracks | None = None) -> None:
+        self.path, self.size, self.fps, self.tracks = path, size, fps, tracks or Tracks()
         self.frames = 0  # The number that the next frame may have, at least.
         self.done: Future[Path] = Future()
         self._room = threading.Semaphore(max(LEAST_QUEUED, int(QUEUE_BYTES / (4 * size[0] * size[1]))))
@@ -85,7 +86,7 @@ class Video:
             with replacing(self.path) as draft:
                 from sim.ui.video.formats import encode
 
-                encode(draft, self._pictures(), self.size, self.fps)
+                encode(draft, self._pictures(), self.size, self.fps, self.tracks)
             self.done.set_result(self.path)
         except Exception as error:
             self.done.set_exception(error)

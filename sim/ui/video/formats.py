@@ -4,7 +4,7 @@ import tempfile
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import av
 import av.filter
@@ -13,6 +13,7 @@ from av import VideoFrame
 from av.video.reformatter import VideoReformatter
 
 from agents.values.model import Array
+from sim.ui.video.tracks import Soundtrack, Tracks
 
 Size = tuple[int, int]
 Timed = tuple[int, Array]  # A frame's number, and its pixels as [row, column, blue green red unused].
@@ -24,20 +25,33 @@ KEYFRAME_SECONDS = 4
 THREADS = 2  # Each holds frames of its own, so memory must not grow with the number of cores.
 H264 = {"preset": "ultrafast", "qp": "22"}  # On flat colours and text, slower presets save little.
 VP9 = {"crf": "24", "b": "0", "deadline": "realtime", "cpu-used": "7", "row-mt": "1", "tune-content": "screen"}
+SOUND_BITS = 96_000  # A second, which is ample for one voice.
+HAS_CHAPTERS = hasattr(av.container.OutputContainer, "set_chapters")  # PyAV 15, the last for macOS 13, lacks them.
 
 
-def encode(path: Path, pictures: Iterable[Timed], size: Size, fps: int) -> None:
-    """The path's suffix chooses the format. Failures are raised as OSError."""
+class Codecs(NamedTuple):
+    picture: str
+    picture_options: dict[str, str]
+    sound: str
+    sound_options: dict[str, str]
+
+
+MP4 = Codecs("libx264", H264, "aac", {"aac_coder": "fast"})
+WEBM = Codecs("libvpx-vp9", VP9, "libopus", {})
+
+
+def encode(path: Path, pictures: Iterable[Timed], size: Size, fps: int, tracks: Tracks) -> None:
+    """The path's suffix chooses the format. A GIF has no other tracks. Failures are raised as OSError."""
     kind = path.suffix.lower()
     even = size[0] + size[0] % 2, size[1] + size[1] % 2  # A movie keeps one colour for each 2×2 block.
     try:
         if kind == ".gif":
             _gif(path, pictures, size, fps)
         elif kind == ".webm":
-            _movie(av.open(str(path), "w", "webm"), "libvpx-vp9", VP9, pictures, even, fps)
+            _movie(av.open(str(path), "w", "webm"), WEBM, pictures, even, fps, tracks)
         else:
             file = av.open(str(path), "w", "mp4", options={"movflags": "+faststart"})
-            _movie(file, "libx264", H264, pictures, even, fps)
+            _movie(file, MP4, pictures, even, fps, tracks)
     except av.FFmpegError as error:
         raise OSError(error.errno, error.strerror) from None
 
@@ -76,9 +90,12 @@ def _fitted(pixels: Array, size: Size) -> Array:
     return fitted
 
 
-def _movie(file: Any, codec: str, options: dict[str, str], pictures: Iterable[Timed], size: Size, fps: int) -> None:
+def _movie(file: Any, codecs: Codecs, pictures: Iterable[Timed], size: Size, fps: int, tracks: Tracks) -> None:
     with file:
-        stream = _stream(file, codec, "yuv420p", size, fps, options)
+        if tracks.title:
+            file.metadata["title"] = tracks.title
+        stream = _stream(file, codecs.picture, "yuv420p", size, fps, codecs.picture_options)
+        sound, frames = tracks.sound and _SoundStream(file, codecs, tracks.sound), 0
         context = stream.codec_context
         context.gop_size, context.thread_type, context.thread_count = KEYFRAME_SECONDS * fps, "FRAME", THREADS
         # The tags only describe the pixels, so the conversion below has to match them.
@@ -86,7 +103,39 @@ def _movie(file: Any, codec: str, options: dict[str, str], pictures: Iterable[Ti
         context.color_trc, context.color_range = SRGB, LIMITED_RANGE
         for frame in _frames(pictures, size, fps, format="yuv420p", dst_colorspace="ITU709", dst_color_range="MPEG"):
             file.mux(stream.encode(frame))
+            frames = (frame.pts or 0) + 1
+            if sound:
+                file.mux(sound.through(frames - 1))
         file.mux(stream.encode())
+        if sound:
+            file.mux(sound.stream.encode())
+        if HAS_CHAPTERS:
+            file.set_chapters(_chapters(tracks.chapters, frames, fps))
+
+
+class _SoundStream:
+    def __init__(self, file: Any, codecs: Codecs, track: Soundtrack) -> None:
+        self.stream = file.add_stream(codecs.sound, rate=track.rate, options=codecs.sound_options, layout="mono")
+        self.stream.bit_rate = SOUND_BITS
+        self._track, self._samples = track, 0
+
+    def through(self, frame: int) -> list[Any]:
+        """The packets that hold the sound up to the end of this frame."""
+        packets = []
+        for samples in self._track.through(frame):
+            part = av.AudioFrame.from_ndarray(samples[None], "s16", "mono")
+            part.sample_rate, part.pts, part.time_base = self._track.rate, self._samples, Fraction(1, self._track.rate)
+            self._samples += len(samples)
+            packets += self.stream.encode(part)
+        return packets
+
+
+def _chapters(starts: list[tuple[int, str]], frames: int, fps: int) -> list[dict[str, Any]]:
+    ends = [*(start for start, _ in starts), frames][1:]
+    return [
+        {"id": number, "start": start, "end": end, "time_base": Fraction(1, fps), "metadata": {"title": title}}
+        for number, ((start, title), end) in enumerate(zip(starts, ends, strict=True), 1)
+    ]
 
 
 def _gif(path: Path, pictures: Iterable[Timed], size: Size, fps: int) -> None:
