@@ -13,6 +13,7 @@ from sim.app import scheduler
 from sim.app.hall import INSIDE, Hall
 from sim.app.jobs import Jobs
 from sim.app.panel import Panel
+from sim.app.questions import Answer, OpenQuestion
 from sim.app.refreshing import HURRIED_SECONDS
 from sim.app.sources.learner import GRID_STEP_SECONDS
 from sim.app.sources.source import Work
@@ -51,9 +52,14 @@ class PlayingLesson(Protocol):
     speech: Speech | None
     waiting: bool
     moving: bool
+    answers: list[Answer]
 
     @property
     def asking(self) -> bool: ...
+    @property
+    def edited(self) -> bool: ...
+    @property
+    def question(self) -> OpenQuestion | None: ...
     def tick(self, seconds: float) -> list[Work]: ...
     def go_on(self) -> None: ...
     def go_to(self, scene: int) -> None: ...
@@ -133,6 +139,12 @@ class App:
         return self.lesson.workspace.panels if self.lesson else self.panels
 
     @property
+    def question(self) -> OpenQuestion | None:
+        """The one that is waiting for an answer to be typed: a lesson's, or else that of asking the class."""
+        asked = (panel.motion.question for panel in self.visible if panel.motion.hidden)
+        return (self.lesson and self.lesson.question) or next(filter(None, asked), None)
+
+    @property
     def steps(self) -> int:
         return sum(live_run.run.steps for panel in self.own_panels for live_run in panel.live_runs)
 
@@ -205,7 +217,7 @@ class App:
             or not (panel.live_run.value_map.current or panel.live_run.problem)
             for panel in self.visible
         )
-        playing = self.lesson is not None and not self.lesson.waiting
+        playing = self.lesson is not None and (self.lesson.edited or not self.lesson.waiting)
         telling = self.notice is not None or bool(self._pending)
         return self.jobs.busy() or moving or playing or telling or not self.paused or self.hall.glide < 1
 

@@ -13,6 +13,7 @@ class Hall:
     inside: bool = False  # The user has asked for the inside view. The ordinary window can show that too.
     chosen: tuple[str, ...] | None = None  # The parts that a lesson asks for.
     parts: tuple[str, ...] = ("world", "map", "formula")
+    footer: object = None  # Differs between scenes whose captions take different amounts of room.
     glide: float = 1.0  # How far the parts have moved to their present places, from 0 to 1.
     _staged: object = None
 
@@ -24,6 +25,6 @@ class Hall:
     def tick(self, seconds: float, panels: list[int], slow: bool) -> None:
         """`panels` are the visible ones. With no lesson to choose, single steps get the formula and speed a curve."""
         self.parts = self.asked or ("world", "map", "formula" if slow and len(panels) == 1 else "curve")
-        staged = (self.parts, panels) if self.on else None
+        staged = (self.parts, panels, self.footer) if self.on else None
         moved = None not in (staged, self._staged) and staged != self._staged
         self.glide, self._staged = 0.0 if moved else min(self.glide + seconds / GLIDE_SECONDS, 1.0), staged

@@ -77,11 +77,11 @@ def _open_worlds(names: Sequence[str], legend: str | None) -> list[World]:
     return [open_world(name, legend if name in files else None) for name in names]
 
 
-def launch_lesson(name: str, simulated: bool = True, autoplay: bool = False) -> App:
+def launch_lesson(name: str, simulated: bool = True, autoplay: bool = False, scene: int = 0) -> App:
     from sim.app.lessons.player import start_lesson  # Most starts need no lesson, and need not wait for its format.
 
     app = App([], Jobs(simulated))
-    start_lesson(app, find_lesson(name), autoplay)
+    start_lesson(app, find_lesson(name), autoplay, scene)
     return app
 
 

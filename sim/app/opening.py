@@ -34,6 +34,8 @@ WELCOME = "New here? Each agent is learning by trial and error, and the tour sho
 def menu(app: App, dialog: str | None) -> list[MenuItem]:
     if dialog == "algorithms":
         return algorithm_menu(app.panel)
+    if dialog == "lessons":
+        return catalog.lesson_menu(app.state_folder)
     if dialog == "worlds":
         return [item._replace(in_use=item.command[1] == app.panel.world.name) for item in _worlds()]
     return [MenuItem(label, ("open", name)) for label, name in _names(app, dialog)]
@@ -51,8 +53,6 @@ def _worlds() -> list[MenuItem]:
 
 
 def _names(app: App, dialog: str | None) -> list[tuple[str, str]]:
-    if dialog == "lessons":
-        return catalog.lesson_menu()
     if dialog == "files":
         earlier = autosave.find(app.state_folder) if app.state_folder else []
         windows = [(f"Carry on: {each.summary}", str(each.path)) for each in earlier[: MENU_LENGTH // 2]]
@@ -63,14 +63,14 @@ def _names(app: App, dialog: str | None) -> list[tuple[str, str]]:
 
 
 def make_offer(app: App) -> None:
-    """Offers to carry on from the last window or, at a first start, the tour. Nothing is loaded unless it is taken."""
+    """Offers to carry on from the last window or, until it is finished, the tour. Nothing is loaded unless taken."""
     app.state_folder = autosave.user_folder()
     if app.lesson:
         return
     if earlier := autosave.find(app.state_folder):
         choices = Button("Carry on", ("open", str(earlier[0].path)), True, "Enter"), button_for("ctrl+o", "Earlier")
         app.offer = Notice(f"Your last window was kept: {earlier[0].summary}", choices=choices)
-    else:
+    elif not catalog.is_finished("tour", app.state_folder):
         tour = Button("Take the tour", ("open", str(catalog.find_lesson("tour"))), True, "Enter")
         app.offer = Notice(WELCOME, choices=(tour, button_for("?", "All keys")))
 
@@ -78,9 +78,12 @@ def make_offer(app: App) -> None:
 def open_anything(app: App, name: str) -> None:
     """A lesson, an earlier window, or into the focused panel a world by name, a maze file, a saved run or a table."""
     if name.lower().endswith(catalog.SUFFIX):
-        from sim.app.lessons.player import start_lesson  # Most windows need not wait for the lessons' format to load.
+        # Most windows need not wait for the lessons' format to load.
+        from sim.app.lessons.loading import telling_mistakes
+        from sim.app.lessons.player import start_lesson
 
-        start_lesson(app, catalog.find_lesson(name))
+        with telling_mistakes():
+            start_lesson(app, catalog.find_lesson(name))
     elif name.endswith(autosave.SUFFIX):
         _carry_on(app, Path(name))
     elif name.lower().endswith(SUFFIX):

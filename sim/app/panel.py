@@ -39,6 +39,7 @@ class Panel:
         self.shown = {"policy"} | (ON_CELLS if run.world.shape else set())
         self.motion = Motion()
         self.pinned: tuple[int, int] | None = None
+        self.outlined: tuple[tuple[int, int], ...] = ()  # A lesson's cells. They show while the first is pinned.
         self.brush: Brush | None = None
         self.iteration: Iteration | None = None
         self.answers = Answers(jobs)
@@ -69,6 +70,11 @@ class Panel:
     def shows_route(self) -> bool:
         """A greedy run leaves its route drawn, until learning goes on."""
         return "route" in self.shown or (not self.iteration and self._greedy_at == self.run.steps)
+
+    @property
+    def pointed_at(self) -> tuple[tuple[int, int], ...]:
+        """The pinned cell, and any that a lesson points at with it."""
+        return self.outlined if self.outlined[:1] == (self.pinned,) else (self.pinned,) if self.pinned else ()
 
     def turn(self, detail: Detail) -> object:
         """Changes whenever the detail is due to be refreshed. None while every frame refreshes it."""

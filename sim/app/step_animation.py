@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from agents.exploration import UNDECIDED
 from agents.values.backups import EXPERIENCED, PLANNED
+from sim.app.questions import OpenQuestion
 from sim.run.last_step import Backup, LastStep
 
 SEQUENCE = ("before", "move", "target", "error", "after")
@@ -44,11 +45,12 @@ class Motion:
     asking: bool = False  # Each single step is put to the class.
     hidden: bool = False  # The last step's δ and result are not to be shown yet.
     prompt: bool = True  # Whether to name the key that shows them. A video has no keys.
+    question: OpenQuestion | None = None  # On the last step's δ, while `asking`.
     held_beat: int | None = None  # The one that the user has stepped to.
 
     def begin(self, duration: float) -> None:
         self.duration, self.extra, self.elapsed = min(duration, LONGEST_STEP_SECONDS), 0.0, 0.0
-        self.hidden, self.held_beat = False, None
+        self.hidden, self.held_beat, self.question = False, None, None
 
     def hide(self) -> None:
         """The step just begun will play its move, and then wait."""

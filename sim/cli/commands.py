@@ -46,6 +46,7 @@ def _add_scene(parser: Parser) -> None:
     add("--agent", dest="agents", action="append", default=[], metavar="NAME", help=agents)
     add("--load", type=Path, metavar="FILE", help="open a saved run")
     add("--lesson", metavar="NAME_OR_FILE", help="play a lesson")
+    add("--scene", type=int, metavar="N", help="start the lesson at this scene")
     add("--inside", action="store_true", help="the inside view: the model's weights, and the code that moves them")
     voices = "speak the lesson: a voice's name, a model's .onnx file, or a folder of recordings (1.wav, 2.wav, ...)"
     add("--voice", nargs="?", const=VOICE, metavar="VOICE", help=voices)

@@ -40,10 +40,12 @@ def open_app(args: argparse.Namespace, simulated: bool, autoplay: bool = False) 
     if args.lesson is not None:
         if args.worlds or args.agents or args.choices or args.load or args.legend or args.speed or args.paused:
             raise InputError("a lesson sets its own worlds, agents, settings and speed; change them in its file")
-        app = launch_lesson(args.lesson, simulated, autoplay)
+        app = launch_lesson(args.lesson, simulated, autoplay, 0 if args.scene is None else args.scene - 1)
         app.theme, app.hall.on = args.theme, app.hall.on or args.hall
         app.hall.inside = args.inside
         return app
+    if args.scene is not None:
+        raise InputError("--scene is a scene of a lesson, so it needs --lesson")
     app = launch(args.worlds, args.agents, args.choices, args.load, simulated, args.legend)
     app.paused, app.theme = args.paused or app.paused, args.theme
     app.hall.on, app.hall.inside = args.hall, args.inside
@@ -168,9 +170,16 @@ def _report(session: Session) -> dict[str, Any]:
         "focus": app.focus,
         "speed": app.speed if np.isfinite(app.speed) else "max",
         "frame_ms": {"median": np.median(times), "p99": np.percentile(times, 99)},
-        "lesson": app.lesson and {"scene": app.lesson.scene + 1, "caption": app.lesson.caption},
+        "lesson": _lesson_report(app),
         "panels": [_panel_report(panel) | {"charts": charts[number]} for number, panel in enumerate(app.panels)],
     }
+
+
+def _lesson_report(app: App) -> dict[str, Any] | None:
+    if (lesson := app.lesson) is None:
+        return None
+    answers = [answer._asdict() for answer in lesson.answers]
+    return {"scene": lesson.scene + 1, "scenes": lesson.scenes, "caption": lesson.caption, "answers": answers}
 
 
 def _panel_report(panel: Panel) -> dict[str, Any]:

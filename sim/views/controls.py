@@ -76,3 +76,4 @@ class MenuItem(NamedTuple):
     section: str = ""  # Of Sutton and Barto.
     why_not: str | None = None  # Why it cannot be chosen here.
     in_use: bool = False
+    done: bool = False  # A lesson that has been finished.

@@ -69,13 +69,29 @@ class KeyHints(NamedTuple):
     spare: tuple[str, ...]  # The keys that a narrow window leaves out, in that order.
 
 
+class Quiz(NamedTuple):
+    """A question's choices, or the box for its number, or what is said of an answer."""
+
+    words: Label
+    choices: tuple[Button, ...] = ()
+    typed: str | None = None  # What is in the box, if there is one.
+    submit: Button | None = None
+    earlier: Label | None = None  # What is said of the answer to the question before this one.
+
+    @property
+    def is_open(self) -> bool:
+        return bool(self.choices) or self.typed is not None
+
+
 class LessonBar(NamedTuple):
     title: str
     scene: int
     scenes: int
     caption: Label
-    buttons: tuple[Button, ...]
+    buttons: tuple[Button, ...]  # Leave, Back and Next. A video has none.
     notice: Notice | None
+    heading: str = ""  # That of a scene which opens or sums up the lesson.
+    quiz: Quiz | None = None
 
 
 class Help(NamedTuple):
@@ -102,7 +118,7 @@ class Question(NamedTuple):
 class WindowView(NamedTuple):
     header: Header
     panels: tuple[PanelView, ...]
-    footer: Notice | KeyHints | LessonBar
+    footer: Notice | KeyHints | LessonBar | Quiz
     dialog: Help | Menu | Question | None
 
 
@@ -124,3 +140,4 @@ class HallView(NamedTuple):
     glide: float  # How far the parts have moved to their present places.
     lesson: LessonBar | None
     notice: Notice | None
+    quiz: Quiz | None = None  # While the class is being asked, outside a lesson.

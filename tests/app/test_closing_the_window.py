@@ -56,7 +56,7 @@ def close(user):
 
 @pytest.mark.parametrize(
     ("keys", "save"),
-    [("2", "a.tdlab"), ("r", "a.tdlab"), ("l enter", "a.tdlab"), ("w right enter", "a.tdlab"), ("r " * 9, "./a.tdlab")],
+    [*((keys, "a.tdlab") for keys in ("2", "r", "l down enter", "w right enter")), ("r " * 9, "./a.tdlab")],
 )
 def test_a_loaded_file_keeps_its_run_carried_on_and_the_other_goes_beside_it(trained, keys, save):
     Path("a-2.tdlab").write_text("taken")

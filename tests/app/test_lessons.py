@@ -57,7 +57,6 @@ def settle(app):
     [
         ("stepz = 3", "unknown key 'stepz'; did you mean steps?"),
         ("save = true", "unknown key 'save'"),
-        ('steps = 1\nterm = "target"\nsay = "{target}"', "the update before the one shown"),
         ("steps = 0", "steps cannot be 0"),
         ("steps = true", "steps cannot be True"),
         ("steps = 1e12", "less than or equal to 1000000000"),
@@ -65,7 +64,7 @@ def settle(app):
         ("steps = 1\nepisodes = 1", "only one of"),
         ('say = "{td_eror}"', "did you mean {td_error}?"),
         ('say = "{value.__class__}"', "no number called {value.__class__}"),
-        ('say = "{value:>999999}"', "no number called"),
+        ('say = "{value:>999999}"', "unknown format"),
         ('say = "{right_value}"', "needs two worlds"),
         ('say = "a { b"', "a brace on its own"),
         (f'say = "{"long " * 60}"', "at most 260"),
@@ -123,8 +122,7 @@ def test_any_step_is_refused_plainly_or_plays(tmp_path_factory, step):
     try:
         read_lesson(path)
     except InputError as error:
-        assert str(error).startswith("lesson.toml: step 1: ")
-        assert "\n" not in str(error)
+        assert re.fullmatch(r"lesson.toml: (step 1: .*|\d+ mistakes:(\n  step 1: .*)+)", str(error))
     else:
         assert scenes(path)[1].lesson.waiting
 
@@ -239,7 +237,7 @@ def test_a_dropped_lesson_loses_none_of_the_users_work(tmp_path, ending):
 
 def test_l_opens_a_lesson_and_its_bar_can_be_clicked():
     session = Session(launch(["classic"]), blank_surface((1280, 720)))
-    for key in ("l", "right", "enter"):
+    for key in ("l", "down", "down", "down", "enter"):
         session.frame(key_events(key))
     lesson = session.app.lesson
     assert lesson.script.title.startswith("One TD update")

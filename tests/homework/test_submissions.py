@@ -219,7 +219,8 @@ def test_a_policy_stored_apart_is_not_taken_for_a_redrawn_action(check):
 
 def test_the_message_gives_the_first_wrong_step_in_numbers(check):
     assert check(script(fault="sign", env=WRAPPED).replace("0.9, 0.2", "0.9, 0")).message == (
-        "Step 1, state 36, action up: Q should go from 0 to −0.5, but went to 0.5. The update is subtracted. "
+        "Step 1, state 36, action up: Q should go from 0 to −0.5, but went to 0.5. The update is subtracted, "
+        "so its sign is wrong. "
         "See homework.py, line 27."
     )
 

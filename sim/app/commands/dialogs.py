@@ -12,7 +12,8 @@ from sim.views.controls import Command
 def dialog(app: App, name: str) -> None:
     opened = None if app.dialog == name else name
     app.dialog, app.menu = opened, opening.menu(app, opened)
-    app.highlighted = next((index for index, item in enumerate(app.menu) if item.in_use), 0)
+    likeliest = [item.in_use or (name == "lessons" and not item.done) for item in app.menu]
+    app.highlighted = likeliest.index(True) if any(likeliest) else 0
 
 
 @command

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, cast
 
 from sim.app.app import App
 from sim.app.commands.registry import command, perform
+from sim.app.marking import mark_number
 
 if TYPE_CHECKING:
     from sim.app.lessons.player import Player
@@ -23,7 +24,9 @@ def ask(app: App) -> None:
     app.paused = True
     if not asking:
         reveal(app)
-    app.say("Asking the class: N takes a step, and Enter shows its answer" if asking else "No longer asking the class")
+    app.say(
+        "Asking the class: N takes a step. Type its δ, or just press Enter" if asking else "No longer asking the class"
+    )
 
 
 def reveal(app: App) -> None:
@@ -37,9 +40,29 @@ def answer(app: App) -> bool:
         return False
     if app.lesson and (lesson := cast("Player", app.lesson)).asking:
         lesson.go_on()
-    else:
-        reveal(app)
+        return True
+    for panel in app.visible:
+        if panel.motion.hidden and (question := panel.motion.question):
+            question.submit()
+            if question.given and (last := panel.live_run.last) and last.backup:
+                question.answer = mark_number(question.given, "td_error", last.td_error, panel)
+    reveal(app)
     return True
+
+
+@command
+def type_(app: App, key: str) -> None:
+    if app.question:
+        app.question.press(key)
+        app.notice = None
+
+
+@command
+def choose(app: App, number: int) -> None:
+    """A click on a choice answers at once."""
+    if app.lesson and app.lesson.question:
+        app.lesson.question.press(str(number))
+        app.lesson.go_on()
 
 
 @command

@@ -14,6 +14,7 @@ WORK = frozenset({"step", "finish_episode", "drive", "shove", "faster", "set", "
 WATCHING = frozenset(
     {"pause", "speed", "faster", "step", "finish_episode", "release", "show", "point", "next_axis", "focus", "enlarge"}
     | {"theme", "request", "close", "dismiss", "confirm", "from_help", "quit", "hall", "ask", "page", "back", "reset"}
+    | {"type"}
 )
 NOT_FOR_SCRIPTS = {
     "save": "A script's training cannot be saved as a run. Have it save its table with numpy.save",

@@ -4,6 +4,7 @@ from agents.exploration import UNDECIDED
 from sim.app.app import App
 from sim.app.commands.presenting import answer, reveal
 from sim.app.commands.registry import command
+from sim.app.questions import OpenQuestion
 from sim.app.scheduler import SPEEDS, step_seconds
 from sim.app.sources import source_of
 from sim.app.step_animation import BEATS
@@ -60,6 +61,7 @@ def _play_step(app: App) -> None:
     updated = live_run.stepping or (last is not None and last.backup is not None)
     if panel.motion.asking and app.paused and updated and not panel.iteration:
         panel.motion.hide()
+        panel.motion.question = OpenQuestion()
 
 
 @command

@@ -17,6 +17,7 @@ from sim.tex.parsing import WORDS
 
 PLACEHOLDER = re.compile(r"\{\{|\}\}|\{([^{}]*)\}|[{}]")
 PRICE = re.compile(r"(?<!\\)\$(?=\$?\{)")  # Before "−2" or "none", this sign could end a formula.
+FORMAT = re.compile(r"(?P<sign>\+?)(?P<commas>,?)(?:(?P<digits>\.\d)?(?P<kind>[feg%])|(?P<whole>d))?")
 SIDES = {"left": 0, "right": 1}
 RECENT = 100
 UPDATE_TERMS = ("reward", "q_before", "next_value", "target", "td_error", "alpha", "q_after")
@@ -103,7 +104,7 @@ NUMBERS = {
 
 # In a formula, other braces are TeX's own, and so are those of a label: Q_{target}, \text{reward}.
 LABEL = rf"(?:_|\\(?:mathrm|{'|'.join(WORDS)})\*?)\s*\{{\w+\}}"
-IN_FORMULA = re.compile(rf"{LABEL}|(?<!\\)\{{((?:left_|right_)?(?:{'|'.join(NUMBERS)}))\}}")
+IN_FORMULA = re.compile(rf"{LABEL}|(?<!\\)\{{((?:left_|right_)?(?:{'|'.join(NUMBERS)})(?::[^{{}}]*)?)\}}")
 
 
 def _placeholders(caption: str) -> Iterator[re.Match[str]]:
@@ -111,28 +112,57 @@ def _placeholders(caption: str) -> Iterator[re.Match[str]]:
         yield from (each for each in IN_FORMULA.finditer(text) if each[1]) if is_formula else PLACEHOLDER.finditer(text)
 
 
-def wanted(caption: str, panels: Sequence[Panel], default: Panel) -> dict[str, tuple[Panel, Number]]:
-    """Each placeholder in a caption, with the panel that it reads. A mistake in one, or in a formula, is raised."""
-    plain(caption)
-    found = {}
+def quoted_names(caption: str) -> list[str]:
+    """The names in a caption's braces, without their formats."""
+    return [match[1].partition(":")[0] for match in _placeholders(caption) if match[1] is not None]
+
+
+def without_side(written: str) -> str:
+    side, _, rest = written.partition("_")
+    return rest if side in SIDES else written
+
+
+def name_mistake(written: str) -> str | None:
+    if (name := without_side(written)) in NUMBERS:
+        return None
+    close = difflib.get_close_matches(name, NUMBERS, n=1)
+    hint = f"did you mean {{{close[0]}}}?" if close else f"the numbers are {', '.join(NUMBERS)}"
+    return f"there is no number called {{{written[:40]}}}; {hint}"
+
+
+def mistakes(caption: str) -> Iterator[str]:
+    """Those in its formulas and braces, which can be found without a world."""
+    try:
+        plain(caption)
+    except InputError as error:
+        yield str(error)
     for match in _placeholders(caption):
-        if match[0] in ("{{", "}}"):
-            continue
-        if (written := match[1]) is None:
-            raise InputError("say has a brace on its own; double it to show one")
-        side, _, rest = written.partition("_")
-        name = rest if side in SIDES else written
-        if name not in NUMBERS:
-            close = difflib.get_close_matches(name, NUMBERS, n=1)
-            hint = f"did you mean {{{close[0]}}}?" if close else f"the numbers are {', '.join(NUMBERS)}"
-            raise InputError(f"there is no number called {{{written[:40]}}}; {hint}")
-        if side in SIDES and len(panels) < 2:
-            raise InputError(f"{{{written}}} needs two worlds; write {{{name}}}")
-        panel = panels[SIDES[side]] if side in SIDES else default
-        if NUMBERS[name].finite_only and panel.run.table is None:
-            raise InputError(f"{{{written}}} needs a list of states, and {panel.world.title} has none")
-        found[written] = panel, NUMBERS[name]
-    return found
+        if match[0] in ("{", "}"):
+            yield "say has a brace on its own; double it to show one"
+        elif match[1] is not None:
+            name, _, form = match[1].partition(":")
+            if mistake := name_mistake(name):
+                yield mistake
+            elif not FORMAT.fullmatch(form):
+                yield f"{{{match[1][:40]}}} has an unknown format; write one such as .2f, +.1f, .0% or ,d"
+
+
+def number_called(written: str, panels: Sequence[Panel], default: Panel) -> tuple[Panel, Number]:
+    """The number, and the panel that it reads."""
+    name, side = without_side(written), SIDES.get(written.partition("_")[0])
+    if side is not None and len(panels) < 2:
+        raise InputError(f"{{{written}}} needs two worlds; write {{{name}}}")
+    panel = default if side is None else panels[side]
+    if NUMBERS[name].finite_only and panel.run.table is None:
+        raise InputError(f"{{{written}}} needs a list of states, and {panel.world.title} has none")
+    return panel, NUMBERS[name]
+
+
+def wanted(caption: str, panels: Sequence[Panel], default: Panel) -> dict[str, tuple[Panel, Number]]:
+    """Each number that a caption quotes, with the panel that it reads. The caption's first mistake is raised."""
+    if mistake := next(mistakes(caption), None):
+        raise InputError(mistake)
+    return {name: number_called(name, panels, default) for name in quoted_names(caption)}
 
 
 def updating_value_map(panel: Panel) -> Iterator[None]:
@@ -151,11 +181,15 @@ def updating_value_map(panel: Panel) -> Iterator[None]:
 
 
 def filled(caption: str, values: dict[str, float | None]) -> str:
+    def number(placeholder: str) -> str:
+        name, _, form = placeholder.partition(":")
+        return _written(values[name], form)
+
     def in_words(match: re.Match[str]) -> str:
-        return match[0][0] if match[1] is None else _written(values[match[1]])
+        return match[0][0] if match[1] is None else number(match[1])
 
     def in_formula(match: re.Match[str]) -> str:
-        return f"{{\\text{{{_written(values[match[1]])}}}}}" if match[1] else match[0]
+        return f"{{\\text{{{number(match[1])}}}}}" if match[1] else match[0]
 
     return "".join(
         IN_FORMULA.sub(in_formula, text) if is_formula else PLACEHOLDER.sub(in_words, PRICE.sub(r"\\$", text))
@@ -163,10 +197,16 @@ def filled(caption: str, values: dict[str, float | None]) -> str:
     )
 
 
-def _written(value: float | None) -> str:
-    """To three decimals at most, as in the equation, and without trailing zeros."""
+def _written(value: float | None, form: str = "") -> str:
+    """Without a format, to three decimals at most, as in the equation, and without trailing zeros."""
     if value is None or math.isnan(value):
         return "none"
-    decimals = 3 if abs(value) < 10 else 1 if abs(value) < 100 else 0
-    text = f"{value:z,.{decimals}f}".replace("-", "−").replace("inf", "∞")
-    return text.rstrip("0").rstrip(".") if decimals else text
+    parts = FORMAT.fullmatch(form)
+    assert parts
+    if parts["kind"] or parts["whole"]:
+        text = format(value, f"{parts['sign']}z{parts['commas']}{parts['digits'] or ''}{parts['kind'] or '.0f'}")
+    else:
+        decimals = 3 if abs(value) < 10 else 1 if abs(value) < 100 else 0
+        text = format(value, f"{parts['sign']}z,.{decimals}f")
+        text = text.rstrip("0").rstrip(".") if decimals else text
+    return text.replace("-", "−").replace("inf", "∞")

@@ -2,8 +2,9 @@
 
 import copy
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,7 +12,8 @@ from sim.app import editing
 from sim.app.app import App, tell
 from sim.app.jobs import Jobs
 from sim.app.lessons import caption_values
-from sim.app.lessons.script import MAX_BYTES, MOVES, Script, Step, WorldEntry, parse_script
+from sim.app.lessons.catalog import MAX_BYTES, find_lesson, next_in_course
+from sim.app.lessons.script import MOVES, Mistake, Script, Step, WorldEntry, check_script, report
 from sim.app.panel import Panel
 from sim.error_context import within
 from sim.errors import InputError
@@ -21,30 +23,75 @@ from sim.run.unused_settings import inapplicable, no_effect_notes
 from sim.settings import CUSTOM, Choices, Settings, check_choices, is_agent_file, setting_name
 from sim.worlds.catalog import GYM_PREFIX, bundled_worlds, open_world, parse_world, read_world
 from sim.worlds.gym.names import refuse_code
+from sim.worlds.maze.maze import Maze
 from sim.worlds.world import World
 
 
 class Lesson(NamedTuple):
     script: Script
     worlds: list[tuple[World, Choices]]
+    path: Path
+    following: Path | None  # The lesson to take next.
 
     def panels(self, jobs: Jobs) -> list[Panel]:
         return [Panel(Run(world, choices), jobs) for world, choices in self.worlds]
 
 
 def read_lesson(path: Path) -> Lesson:
-    """Raises the lesson's first mistake, if it has one. Nothing is compiled or learned."""
-    text = read_text(path, MAX_BYTES)
+    """Raises all the lesson's mistakes as one error, if it has any. Nothing is compiled or learned."""
+    script, mistakes = check_script(read_text(path, MAX_BYTES))
     with within(path.name):
-        lesson = Lesson(parse_script(text), [])
-        for number, entry in enumerate(lesson.script.world, 1):
-            with within(f"world {number}"):
-                world, own = _world(entry, path.parent), _choices(entry.model_extra or {})
-                choices = {"seed": lesson.script.seed, **own}
-                _refuse_idle(Run(world, choices), own)
-                lesson.worlds.append((world, choices))
-        _rehearse(lesson)
+        if script is None:
+            raise report(mistakes)
+        lesson = Lesson(script, [], path, next_in_course(path))
+        if script.next is not None:
+            with _noting(mistakes, "", 0), within("next"):
+                lesson = lesson._replace(following=find_lesson(script.next, path.parent))
+        for number, entry in enumerate(script.world, 1):
+            if (entry.name is None) != (entry.maze is None):
+                _add_world(lesson, entry, number, mistakes)
+        notes = _rehearse(lesson, mistakes) if len(lesson.worlds) == len(script.world) else []
+        if mistakes:
+            raise report(mistakes)
+    for note in notes:
+        tell(f"tdlab: {script.title}: {note}")
     return lesson
+
+
+@contextmanager
+def telling_mistakes() -> Iterator[None]:
+    """The window has room for one mistake, so it shows the first, and the terminal lists them all."""
+    try:
+        yield
+    except InputError as error:
+        heading, *lines = str(error).split("\n  ")
+        if not lines:
+            raise
+        tell(f"tdlab: {error}")
+        raise InputError(f"{heading} {lines[0]} (the terminal lists them all)") from None
+
+
+@contextmanager
+def _noting(mistakes: list[Mistake], table: str, number: int) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        mistakes.append(Mistake(table, number, str(error)))
+
+
+def _add_world(lesson: Lesson, entry: WorldEntry, number: int, mistakes: list[Mistake]) -> None:
+    """A setting that cannot be read is left out, so that the steps can still be rehearsed."""
+    own: dict[str, Any] = {}
+    for name, value in (entry.model_extra or {}).items():
+        with _noting(mistakes, "world", number):
+            own |= _choices({name: value})
+    with _noting(mistakes, "world", number):
+        world, choices = _world(entry, lesson.path.parent), {"seed": lesson.script.seed, **own}
+        run = Run(world, choices)
+        lesson.worlds.append((world, choices))
+        for name, value in own.items():
+            with _noting(mistakes, "world", number):
+                _refuse_idle(run, {name: value})
 
 
 def _world(entry: WorldEntry, folder: Path) -> World:
@@ -95,11 +142,8 @@ def make_changes(app: App, step: Step) -> None:
     for panel in reversed(panels):  # The first is left with the focus.
         app.focus = app.panels.index(panel)
         _change_learning(panel, step)
-        for overlays, on in ((step.show, True), (step.hide, False)):
-            for overlay in overlays:
-                panel.show(overlay, on)
-        if step.point is not None:
-            panel.pinned = _place(panel, *step.point) if step.point else None
+        _change_overlays(panel, step)
+        _point(panel, step)
     if app.enlarged and step.enlarge is None and step.panel is None:
         app.focus = shown
     app.enlarged = app.enlarged if step.enlarge is None else step.enlarge
@@ -129,6 +173,21 @@ def _change_learning(panel: Panel, step: Step) -> None:
         panel.iterate(panel.iteration.method)
 
 
+def _change_overlays(panel: Panel, step: Step) -> None:
+    for overlays, on in ((step.show, True), (step.hide, False)):
+        for overlay in overlays:
+            panel.show(overlay, on)
+
+
+def _point(panel: Panel, step: Step) -> None:
+    if step.point is None:
+        return
+    if len(step.point) > 1 and not isinstance(panel.world, Maze):
+        raise InputError(f"only a maze can have several cells pointed at, and {panel.world.title} is not one")
+    panel.outlined = tuple(_place(panel, *cell) for cell in step.point if len(cell) == 2)
+    panel.pinned = panel.outlined[0] if panel.outlined else None
+
+
 def _place(panel: Panel, row: int, column: int) -> tuple[int, int]:
     rows, columns = panel.live_run.value_map.shape
     if not (1 <= row <= rows and 1 <= column <= columns):
@@ -150,24 +209,31 @@ class _NoJobs(Jobs):
         return Future()
 
 
-def _rehearse(lesson: Lesson) -> None:
+def _rehearse(lesson: Lesson, mistakes: list[Mistake]) -> list[str]:
+    """Adds to `mistakes`, and returns a note on each setting that never has an effect."""
     jobs = _NoJobs(simulated=True)
     app = App(lesson.panels(jobs), jobs)
     chosen = [dict(choices) for _, choices in lesson.worlds]
     uses: list[tuple[Choices, World, Settings]] = []
     for number, step in enumerate(lesson.script.step, 1):
-        with within(f"step {number}"):
-            make_changes(app, step)
-            caption_values.wanted(step.say or "", app.panels, cast(app, step)[0])
-            with within("speak"):
-                caption_values.wanted(step.speak or "", app.panels, cast(app, step)[0])
+        names = [*step.quoted_names, *[step.answer] * isinstance(step.answer, str)]
+        with _noting(mistakes, "step", number):
+            for panel in cast(app, step):
+                for check in (_change_learning, _change_overlays, _point, driven_actions, _check_moves):
+                    with _noting(mistakes, "step", number):
+                        check(panel, step)
+            for name in names:
+                if not caption_values.name_mistake(name):
+                    with _noting(mistakes, "step", number):
+                        caption_values.number_called(name, app.panels, cast(app, step)[0])
             for panel in cast(app, step):
                 chosen[app.panels.index(panel)] |= _choices(step.set)
-                driven_actions(panel, step)
-                if panel.iteration and (step.episodes or step.drive or step.term):
-                    raise InputError("value iteration moves by steps, one sweep each; iterate = false ends it")
-                if panel.live_run.greedy and step.drive:
-                    raise InputError("a greedy run cannot be driven; greedy = false ends it")
         uses += [(dict(own), panel.world, panel.settings) for own, panel in zip(chosen, app.panels, strict=True)]
-    for note in no_effect_notes(uses, spell=str):
-        tell(f"tdlab: {lesson.script.title}: {note}")
+    return [*no_effect_notes(uses, spell=str)]
+
+
+def _check_moves(panel: Panel, step: Step) -> None:
+    if panel.iteration and (step.episodes or step.drive or step.term):
+        raise InputError("value iteration moves by steps, one sweep each; iterate = false ends it")
+    if panel.live_run.greedy and step.drive:
+        raise InputError("a greedy run cannot be driven; greedy = false ends it")

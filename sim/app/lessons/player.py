@@ -7,42 +7,61 @@ from typing import Any
 
 from sim.app.app import App, Workspace
 from sim.app.hall import Hall
+from sim.app.keys import button_for
 from sim.app.lessons import caption_values
-from sim.app.lessons.loading import Lesson, cast, make_changes, read_lesson
+from sim.app.lessons.catalog import note_finished, title_of
+from sim.app.lessons.loading import Lesson, cast, make_changes, read_lesson, telling_mistakes
 from sim.app.lessons.script import Step
 from sim.app.lessons.step_pacing import StepPacing
+from sim.app.marking import as_solution, mark_choice, mark_number
 from sim.app.panel import Panel
+from sim.app.questions import Answer, OpenQuestion
 from sim.app.sources import source_of
 from sim.app.sources.source import Work
 from sim.app.step_animation import LONGEST_STEP_SECONDS, SEQUENCE
 from sim.errors import InputError
 from sim.speech.sound import Speech
+from sim.views.controls import Button
+from sim.views.screen import Notice
 
 INSTANT = 1e-6  # Seconds. Sums of frame times are not exact.
 
 
-def start_lesson(app: App, path: Path, autoplay: bool = False) -> None:
-    lesson = read_lesson(path)
+def start_lesson(app: App, path: Path, autoplay: bool = False, scene: int = 0) -> None:
+    saved, lesson = _last_saved(path), read_lesson(path)
+    if not 0 <= scene < (scenes := len(lesson.script.scene_starts)):
+        raise InputError(f"there is no scene {scene + 1}: this lesson has {scenes}")
     present = Workspace(app.panels, app.focus, app.paused, app.speed, app.enlarged, app.hall)
     workspace, app.hall = app.lesson.workspace if app.lesson else present, Hall(on=lesson.script.hall)
-    app.lesson, app.notice = Player(app, lesson, workspace, autoplay), None
+    app.lesson, app.notice = Player(app, lesson, workspace, autoplay, scene, saved), None
+
+
+def _last_saved(path: Path) -> object:
+    """None while the file is missing, as it may be for a moment when an editor saves it."""
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_mtime_ns, status.st_size
 
 
 class Player:
     """With `autoplay`, as in a video, each scene lasts its seconds. Otherwise it waits for `go_on`."""
 
-    def __init__(self, app: App, lesson: Lesson, workspace: Workspace, autoplay: bool) -> None:
-        self.app, self.lesson, self.script, self.workspace, self.autoplay = (
-            app,
-            lesson,
-            lesson.script,
-            workspace,
-            autoplay,
-        )
+    def __init__(
+        self, app: App, lesson: Lesson, workspace: Workspace, autoplay: bool, scene: int, saved: object
+    ) -> None:
+        self.app, self.workspace, self.autoplay, self._saved = app, workspace, autoplay, saved
+        self.answers: list[Answer] = []
         self.pauses = not autoplay  # Whether it waits after each scene. A handout and a narrated video ask for that.
+        self._load(lesson, scene)
+
+    def _load(self, lesson: Lesson, scene: int) -> None:
+        self.lesson, self.script = lesson, lesson.script
+        self.next_title = title_of(lesson.following) if lesson.following else ""
         self._starts = self.script.scene_starts
         self.scenes = len(self._starts)
-        self._restart(0)
+        self._restart(min(scene, self.scenes - 1))
 
     def _restart(self, scene: int) -> None:
         app = self.app
@@ -54,6 +73,11 @@ class Player:
         self.quoted: dict[str, float | None] = {}  # The caption's numbers.
         self.waiting = self.taken_over = self.moving = self._scene_done = False
         self._asked: list[Panel] = []  # Those whose answers the next scene shows.
+        self._questions = {
+            self._scene_of(index): OpenQuestion(tuple(step.choices))
+            for index, step in enumerate(self.script.step)
+            if step.answer is not None
+        }
         self._speed = 1.0  # As last shown. Any other is the user's.
         self._clock = 0.0  # Seconds since the present step began.
         self._held: list[tuple[Panel, str]] = []
@@ -63,23 +87,63 @@ class Player:
 
     @property
     def asking(self) -> bool:
-        return not self.taken_over and any(panel.motion.hidden for panel in self._asked)
+        return bool(self.question) or (not self.taken_over and any(panel.motion.hidden for panel in self._asked))
+
+    @property
+    def question(self) -> OpenQuestion | None:
+        return None if self.taken_over else self._questions.get(self.scene)
+
+    @property
+    def last_question(self) -> OpenQuestion | None:
+        """The one that this scene answers."""
+        return None if self.taken_over else self._questions.get(self.scene - 1)
+
+    @property
+    def card(self) -> str | None:
+        first, end = (*self._starts, None)[self.scene : self.scene + 2]
+        return next((step.card for step in self.script.step[first:end] if step.card), None)
+
+    def _scene_of(self, index: int) -> int:
+        return bisect.bisect(self._starts, index) - 1
+
+    @property
+    def edited(self) -> bool:
+        """Whether the lesson's file has been saved since it was read. A video keeps to the version that it began."""
+        return not self.autoplay and _last_saved(self.lesson.path) not in (None, self._saved)
+
+    def _reload(self) -> None:
+        """If the file now has mistakes, the version that was open plays on."""
+        self._saved = _last_saved(self.lesson.path)
+        with self.app.reporting(), telling_mistakes():
+            self._load(read_lesson(self.lesson.path), self.scene)
+            self.app.notice = None
 
     # What the user can do
 
     def go_on(self) -> None:
         """To the next scene, or back to the one that the user broke into."""
         self._notice_user()
+        if self.question:
+            self.question.submit()
         self.go_to(self.scene + (not self.taken_over or self._scene_done))
 
     def go_to(self, scene: int) -> None:
         self._notice_user()
         if scene >= self.scenes:
-            self.leave()
+            self._finish()
         elif self.taken_over or scene <= self.scene:
             self._restart(scene)
         else:
             self.scene, self.waiting = scene, False
+
+    def _finish(self) -> None:
+        """Like the offer of the tour, that of the next lesson is made only by a real window."""
+        app, following = self.app, self.lesson.following
+        note_finished(self.lesson.path, app.state_folder)
+        self.leave()
+        if following and app.state_folder and not app.in_hall:
+            choices = Button("Start it", ("open", str(following)), True, "Enter"), button_for("l", "All lessons")
+            app.offer = Notice(f"Next lesson: {self.next_title}", choices=choices)
 
     def leave(self) -> None:
         """Brings the user's panels back. If there were none, the lesson's stay."""
@@ -107,12 +171,15 @@ class Player:
 
     def tick(self, seconds: float) -> list[Work]:
         """Returns the learning that is too heavy to do on the spot."""
+        if self.edited:
+            self._reload()
         self._notice_user()
         self._work = []
         if not self.waiting:
             self._clock += 0 if self.moving and self.app.paused else seconds
             self._play_on()
             self._left = self._traces()
+        self.app.hall.footer = self.card, bool(self.question or self.last_question)
         for panel, term in self._held:
             # The app's clock adds these seconds to the motion next.
             end = LONGEST_STEP_SECONDS * (SEQUENCE.index(term) + 0.99) / len(SEQUENCE)
@@ -140,17 +207,23 @@ class Player:
         """Yields at the end of each frame's share."""
         steps = self.script.step
         for index, step in enumerate(steps):
-            scene = bisect.bisect(self._starts, index) - 1
+            scene = self._scene_of(index)
             while scene > self.scene and self.pauses:
                 self.waiting, self._clock = True, 0.0
                 yield
             self.scene = max(self.scene, scene)
             self._answer()
+            if index and steps[index - 1].answer is not None:
+                yield from self._waiting_for(self._mark(steps[index - 1], self._questions[scene - 1]))
+            if index == self._starts[-1]:
+                note_finished(self.lesson.path, self.app.state_folder)
             make_changes(self.app, step)
             self.app.hall.chosen = self.script.view_at(index)
             yield from self._waiting_for(self._compiling())
-            if step.ask:
+            if step.hides:
                 yield from self._waiting_for(self._ask(step))
+            elif step.moves_first:
+                yield from self._waiting_for(self._move_at_once(step))
             if step.say and scene == self.scene:
                 yield from self._waiting_for(self._say(step.say, step.speak, cast(self.app, step)[0]))
             closes_scene = index + 1 in (*self._starts, len(steps))
@@ -185,6 +258,35 @@ class Player:
             panel.motion.prompt = not self.autoplay
             panel.motion.hide()
 
+    def _move_at_once(self, step: Step) -> Iterator[None]:
+        pacings = [StepPacing(panel, step) for panel in cast(self.app, step)]
+        while True:
+            self._work = [(pacing.panel, work) for pacing in pacings if (work := pacing.catch_up(1.0))]
+            if all(pacing.finished for pacing in pacings):
+                break
+            yield
+        for pacing in pacings:
+            if pacing.total == 1 and not pacing.by_episode:  # A single step is still played term by term.
+                pacing.panel.motion.begin(step.duration)
+                pacing.panel.allow_for_backups()
+
+    def _mark(self, step: Step, question: OpenQuestion) -> Iterator[None]:
+        """A number is read as the question's step has left it."""
+        if question.choices:
+            question.solution = f"The answer is “{question.choices[step.answer - 1].rstrip('.')}”."
+            question.answer = mark_choice(question.given, question.choices, step.answer) if question.given else None
+        elif question.given or question is self.last_question:
+            panel, number = caption_values.number_called(step.answer, self.app.panels, cast(self.app, step)[0])
+            if number.finite_only:
+                yield from caption_values.updating_value_map(panel)
+            if (value := number.read(panel)) is None:
+                raise InputError(f"the answer to scene {self.scene}'s question, {step.answer}, does not exist yet")
+            question.solution = f"The answer is {as_solution(value)}."
+            name = caption_values.without_side(step.answer)
+            question.answer = mark_number(question.given, name, value, panel) if question.given else None
+        if question.answer:
+            self.answers.append(question.answer)
+
     def _answer(self) -> None:
         while self._asked:
             self._asked.pop().motion.reveal()
@@ -200,11 +302,13 @@ class Player:
             yield
         self.quoted = reading.result()
         self.caption = caption_values.filled(caption, self.quoted)
-        self.speech = Speech(self.scene, self.caption if speak is None else caption_values.filled(speak, self.quoted))
+        choices = self.question.choices if self.question else ()
+        read_out = self.caption + "".join(f" {number}: {each.rstrip('.')}." for number, each in enumerate(choices, 1))
+        self.speech = Speech(self.scene, read_out if speak is None else caption_values.filled(speak, self.quoted))
 
     def _run(self, step: Step, scene: int, lingers: bool) -> Iterator[None]:
         app, panels = self.app, cast(self.app, step)
-        pacings = [StepPacing(panel, step) for panel in panels] if step.moves and not step.ask else []
+        pacings = [StepPacing(panel, step) for panel in panels] if step.moves and not step.moves_first else []
         self._held = [(panel, step.term) for panel in panels] if step.term else []
         seconds = step.duration if lingers or (pacings and not step.term) else 0.0
         self.moving, app.paused = bool(pacings), not pacings

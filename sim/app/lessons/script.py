@@ -4,29 +4,30 @@ import difflib
 import re
 import tomllib
 import unicodedata
-from typing import Annotated, Any, Literal, Self
+from collections.abc import Iterator
+from typing import Annotated, Any, Literal, NamedTuple
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from sim.app.editing import TOOLS
 from sim.app.hall import PARTS
-from sim.app.lessons.caption_values import UPDATE_TERMS
+from sim.app.lessons import caption_values
 from sim.app.panel import OVERLAYS
 from sim.app.step_animation import SEQUENCE
 from sim.app.value_iteration import METHODS
 from sim.errors import InputError
 from sim.worlds.maze.maze import ARROWS, MAX_SIDE
 
-MAX_BYTES = 1_000_000
 MAX_STEPS = 500
 MAX_CAPTION = 260
 MAX_SPEECH = 2000
+MAX_CHOICES, MAX_CHOICE = 4, 40
 MAX_COUNT = 10**9
 WORDS_A_SECOND = 3.0
 MOVING_SECONDS = 4.0
 THINKING_SECONDS = 4.0
 # A caption's numbers that follow from the last update's result.
-ANSWER = re.compile(r"\{\w*(target|_error|q_after|distance|(?<!next_)(?<!exact_)value)\}")
+ANSWER = re.compile(r"\w*(target|_error|q_after|distance|(?<!next_)(?<!exact_)value)")
 MOVES = dict(zip(("left", "down", "right", "up"), ARROWS, strict=True))
 
 
@@ -51,6 +52,11 @@ def _cells(value: Any) -> Any:
     return [value] if isinstance(value, list) and value and not isinstance(value[0], list) else value
 
 
+def _pointed(value: Any) -> Any:
+    """`point = false` points at no cells."""
+    return [] if value is False else _cells(value)
+
+
 def _method(value: Any) -> Any:
     """`iterate = true` is value iteration."""
     return "value" if value is True else value
@@ -65,6 +71,7 @@ Words, OneLine = BeforeValidator(_words), BeforeValidator(_one_line)
 Count = Annotated[int, Field(ge=1, le=MAX_COUNT), BeforeValidator(_whole)]
 Place = Annotated[list[Annotated[int, Field(ge=1, le=MAX_SIDE)]], Field(min_length=2, max_length=2)]
 Places = Annotated[list[Place], Field(max_length=1000), BeforeValidator(_cells)]
+Choice = Annotated[str, Field(min_length=1, max_length=MAX_CHOICE), OneLine]
 Overlays = Annotated[list[Literal[OVERLAYS]], Words]  # type: ignore[valid-type]
 
 
@@ -81,12 +88,6 @@ class WorldEntry(StrictTable):
     maze: str | None = None
     title: Annotated[str, OneLine] | None = None
 
-    @model_validator(mode="after")
-    def _one_source(self) -> Self:
-        if (self.name is None) == (self.maze is None):
-            raise ValueError('it needs either a name, such as name = "classic", or a maze')
-        return self
-
 
 class Step(StrictTable):
     """A [[step]]. Its changes are made in this order, then its caption appears, and then it moves."""
@@ -102,7 +103,8 @@ class Step(StrictTable):
     iterate: Annotated[Literal[(False, *METHODS)] | None, BeforeValidator(_method)] = None  # type: ignore[valid-type]
     show: Overlays = []
     hide: Overlays = []
-    point: Annotated[list[int] | None, BeforeValidator(lambda value: [] if value is False else value)] = None
+    point: Annotated[list[list[int]] | None, Field(max_length=1000), BeforeValidator(_pointed)] = None
+    card: Literal["question", "learned"] | None = None
     say: Annotated[str, Field(min_length=1, max_length=MAX_CAPTION), OneLine] | None = None
     speak: Annotated[str, Field(max_length=MAX_SPEECH), OneLine] | None = None
     steps: Count | None = None
@@ -110,27 +112,68 @@ class Step(StrictTable):
     speed: Annotated[float, Field(gt=0, le=1e6)] | None = None
     drive: Annotated[list[Literal[tuple(MOVES)]], Field(max_length=1000), Words] = []  # type: ignore[valid-type]
     term: Literal[SEQUENCE] | None = None  # type: ignore[valid-type]
+    move_first: bool = False
     ask: bool = False
+    choices: Annotated[list[Choice], Field(min_length=2, max_length=MAX_CHOICES)] = []
+    answer: Any = None
     seconds: Annotated[float, Field(ge=0, le=3600)] | None = None
 
-    @model_validator(mode="after")
-    def _consistent(self) -> Self:
+    def mistakes(self) -> Iterator[str]:
+        """Those of keys that do not go together, and those within the caption."""
+        count = self.steps or len(self.drive)
         if sum(map(bool, (self.steps, self.episodes, self.speed, self.drive))) > 1:
-            raise ValueError("it can have only one of steps, episodes, speed and drive")
-        if self.term and (self.episodes or self.speed or (self.steps or len(self.drive)) > 1):
-            raise ValueError("term holds a single update, so it goes with one step or none")
-        quotes_update = any(f"{name}}}" in (self.say or "") for name in UPDATE_TERMS)
-        if self.term and self.moves and quotes_update:
-            raise ValueError("its caption would quote the update before the one shown; move in the step before it")
-        if self.ask and (self.term or (self.steps or len(self.drive)) != 1):
-            raise ValueError("ask hides a single update, so it goes with steps = 1 or a drive of one move, and no term")
-        if self.ask and (given := ANSWER.search(f"{self.say} {self.speak}")):
-            raise ValueError(f"{given[0]} would give the answer away; quote it in the next step")
+            yield "it can have only one of steps, episodes, speed and drive"
+        if self.term and (self.episodes or self.speed or count > 1):
+            yield "term holds a single update, so it goes with one step or none"
+        if self.ask and (self.moves or self.answer is None) and (self.term or count != 1):
+            yield "ask hides a single update, so it goes with steps = 1 or a drive of one move, and no term"
+        if self.move_first and not (self.moves and self.say):
+            yield "move_first needs a say, and one of steps, episodes, speed and drive"
+        if self.card and not self.say:
+            yield "card needs a say"
+        if any(len(cell) != 2 for cell in self.point or ()):
+            yield "point is [row, column], a list of those, or false to stop pointing"
         if self.speak is not None and not self.say:
-            raise ValueError("speak is said in place of a caption, so it goes with say")
-        if self.point and len(self.point) != 2:
-            raise ValueError("point is [row, column], or false to stop pointing")
-        return self
+            yield "speak is said in place of a caption, so it goes with say"
+        yield from caption_values.mistakes(self.say or "")
+        yield from (f"speak: {words}" for words in caption_values.mistakes(self.speak or ""))
+        yield from self._mistakes_in_question()
+
+    def _mistakes_in_question(self) -> Iterator[str]:
+        for name in self.quoted_names:
+            if name == self.answer or (self.hides and ANSWER.fullmatch(name)):
+                yield f"{{{name}}} would give the answer away; quote it in the next step"
+        for choice in self.choices:
+            yield from caption_values.mistakes(choice)
+            if caption_values.quoted_names(choice):
+                yield "a choice cannot quote a number"
+        if self.choices:
+            if type(self.answer) is not int or not 1 <= self.answer <= len(self.choices):
+                yield f"choices need an answer from 1 to {len(self.choices)}"
+        elif isinstance(self.answer, str):
+            yield from filter(None, [caption_values.name_mistake(self.answer)])
+        elif self.answer is not None:
+            yield 'answer is the name of a number, such as "td_error", or else counts among choices'
+
+    @property
+    def quoted_names(self) -> list[str]:
+        return [name for words in (self.say, self.speak) for name in caption_values.quoted_names(words or "")]
+
+    @property
+    def asks(self) -> bool:
+        return self.ask or self.answer is not None
+
+    @property
+    def hides(self) -> bool:
+        """Whether its update's result is kept back until the next scene."""
+        return self.ask and self.moves
+
+    @property
+    def moves_first(self) -> bool:
+        """Whether it moves before its caption appears. A caption that quotes a held update can mean no other."""
+        names = map(caption_values.without_side, self.quoted_names)
+        quotes_held_update = bool(self.term) and any(name in caption_values.UPDATE_TERMS for name in names)
+        return self.moves and (self.move_first or self.ask or quotes_held_update)
 
     @property
     def moves(self) -> bool:
@@ -153,8 +196,8 @@ class Step(StrictTable):
         if self.seconds is not None:
             return self.seconds
         reading = round(1.5 + _word_count(self.say) / WORDS_A_SECOND) if self.say else 0.0
-        if self.ask:
-            return reading + THINKING_SECONDS
+        if self.asks:
+            return reading + round(_word_count(" ".join(self.choices)) / WORDS_A_SECOND) + THINKING_SECONDS
         return max(reading, MOVING_SECONDS if self.moves or self.term else 0.0)
 
 
@@ -163,14 +206,8 @@ class Script(StrictTable):
     seed: Annotated[int, Field(ge=0, lt=2**63)] = 0
     world: Annotated[list[WorldEntry], Field(min_length=1, max_length=3)]
     hall: bool = True
+    next: str | None = None
     step: Annotated[list[Step], Field(min_length=1, max_length=MAX_STEPS)]
-
-    @model_validator(mode="after")
-    def _questions_are_answered(self) -> Self:
-        for number, (step, following) in enumerate(zip(self.step, [*self.step[1:], None], strict=True), 1):
-            if step.ask and not (following and following.say and any(each.say for each in self.step[:number])):
-                raise ValueError(f"step {number}: ask needs a caption, and a next step whose say gives the answer")
-        return self
 
     @property
     def seconds(self) -> float:
@@ -188,30 +225,97 @@ class Script(StrictTable):
         return [0, *[index for index, step in enumerate(self.step) if step.say][1:]]
 
 
+class Mistake(NamedTuple):
+    table: str  # "world" or "step", or empty for the lesson as a whole.
+    number: int
+    words: str
+
+    def __str__(self) -> str:
+        return f"{self.table} {self.number}: {self.words}" if self.table else self.words
+
+
+def report(mistakes: list[Mistake]) -> InputError:
+    """One to a line, in the order of the file."""
+    lines = sorted(dict.fromkeys(mistakes), key=lambda each: (each.table == "step", each.number))
+    return InputError(lines[0] if len(lines) == 1 else "\n  ".join([f"{len(lines)} mistakes:", *map(str, lines)]))
+
+
 def parse_script(text: str) -> Script:
+    script, mistakes = check_script(text)
+    if script is None or mistakes:
+        raise report(mistakes)
+    return script
+
+
+def check_script(text: str) -> tuple[Script | None, list[Mistake]]:
+    """The mistakes that need no rehearsal, and the script without the keys that cannot be read, if that leaves one."""
     try:
-        return Script.model_validate(tomllib.loads(text))
-    except ValidationError as error:
-        # A misspelt key also makes the right one missing, and is the more useful to hear of.
-        raise InputError(_explain(min(error.errors(), key=lambda each: each["type"] != "extra_forbidden"))) from None
+        table = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
-        raise InputError(f"this is not valid TOML: {error}") from None
+        return None, [Mistake("", 0, f"this is not valid TOML: {error}")]
+    script: Script | None = None
+    mistakes: list[Mistake] = []
+    try:
+        script = Script.model_validate(table)
+    except ValidationError as error:
+        problems = error.errors()
+        # A misspelt key also makes the right one missing, and is the more useful to hear of.
+        meant = {_meant(each) for each in problems if each["type"] == "extra_forbidden"}
+        mistakes = [_explain(each) for each in problems if each["type"] != "missing" or each["loc"][-1] not in meant]
+        script = _without(table, [each["loc"] for each in problems])
+    if script is None:
+        return None, mistakes
+    for number, world in enumerate(script.world, 1):
+        if (world.name is None) == (world.maze is None) and ("world", number) not in {each[:2] for each in mistakes}:
+            mistakes.append(Mistake("world", number, 'it needs either a name, such as name = "classic", or a maze'))
+    incomplete = {each.number for each in mistakes if each.table == "step"}
+    for number, (step, following) in enumerate(zip(script.step, [*script.step[1:], None], strict=True), 1):
+        found = caption_values.mistakes(step.say or "") if number in incomplete else step.mistakes()
+        mistakes += [Mistake("step", number, words) for words in found]
+        answered = following and following.say and any(each.say for each in script.step[:number])
+        if step.asks and not answered and not incomplete & {number, number + 1}:
+            mistakes.append(Mistake("step", number, "ask needs a caption, and a next step whose say gives the answer"))
+    return script, mistakes
 
 
-def _explain(problem: Any) -> str:
-    place, path = "", problem["loc"]
+def _without(table: dict[str, Any], places: list[tuple[Any, ...]]) -> Script | None:
+    """A world that cannot be read is left with neither a name nor a maze."""
+    for key, *within in places:
+        if key == "step" and len(within) > 1:
+            table[key][within[0]].pop(within[1], None)
+        elif key == "world" and within:
+            table[key][within[0]] = {}
+        elif key != "step":
+            table.pop(key, None)
+    try:
+        return Script.model_validate({"title": "Untitled"} | table)
+    except ValidationError:
+        return None
+
+
+def _meant(problem: Any) -> str | None:
+    known = (Step if len(problem["loc"]) > 1 else Script).model_fields
+    return next(iter(difflib.get_close_matches(str(problem["loc"][-1]).lower(), known, n=1)), None)
+
+
+def _explain(problem: Any) -> Mistake:
+    path = problem["loc"]
     if len(path) > 1 and isinstance(path[1], int):
-        place, path = f"{path[0]} {path[1] + 1}: ", path[2:]
+        return Mistake(path[0], path[1] + 1, _in_words(problem, path[2:], Step))
+    return Mistake("", 0, _in_words(problem, path, Script))
+
+
+def _in_words(problem: Any, path: tuple[Any, ...], table: type[StrictTable]) -> str:
     if not path:
-        return place + problem["msg"].removeprefix("Value error, ")
+        return problem["msg"].removeprefix("Value error, ")
     key, reason = str(path[0]), problem["msg"].replace("Input should", "it should")
     if problem["type"] == "extra_forbidden":
-        known = list((Step if place else Script).model_fields)
-        close = difflib.get_close_matches(key.lower(), known, n=1)
-        hint = f"did you mean {close[0]}?" if close else f"the keys are {', '.join(known)}"
-        return f"{place}unknown key {key[:40]!r}; {hint}"
+        hint = (
+            f"did you mean {meant}?" if (meant := _meant(problem)) else f"the keys are {', '.join(table.model_fields)}"
+        )
+        return f"unknown key {key[:40]!r}; {hint}"
     if key in ("world", "step") and problem["type"] in ("missing", "list_type"):
         return f"a lesson needs at least one [[{key}]], in double brackets"
     if problem["type"] == "missing":
-        return f"{place}{key} is missing"
-    return f"{place}{key} cannot be {repr(problem['input'])[:40]}: {reason[:1].lower()}{reason[1:]}"
+        return f"{key} is missing"
+    return f"{key} cannot be {repr(problem['input'])[:40]}: {reason[:1].lower()}{reason[1:]}"

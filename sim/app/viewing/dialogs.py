@@ -19,7 +19,7 @@ MENUS = {
     ),
     "lessons": Menu(
         "Lessons",
-        "Enter moves on to the next scene. Every other key still works, and Esc leaves.",
+        "Take them in order, down each column. A tick marks each one that you have finished.",
         columns=3,
         wide=True,
     ),

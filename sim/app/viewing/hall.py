@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from sim.app.app import App
 from sim.app.panel import Panel
 from sim.app.viewing import charts, details
-from sim.app.viewing.bars import lesson_bar, notice
+from sim.app.viewing.bars import class_quiz, lesson_bar, notice
 from sim.app.viewing.inside.view import code_view, inside_view, step_shown
 from sim.app.viewing.looking import Looking
 from sim.app.viewing.models import model_view
@@ -14,8 +14,8 @@ from sim.app.viewing.panels import is_chain, world_view
 from sim.app.viewing.scenes import world_picture
 from sim.app.viewing.slices import slice_view
 from sim.numerals import fixed
-from sim.views.ink import COMPARED
-from sim.views.screen import HallView, Notice, PanelName, Part
+from sim.views.ink import COMPARED, Label
+from sim.views.screen import HallView, Notice, PanelName, Part, Quiz
 
 INSIDE_ASPECT = 3.0
 
@@ -44,7 +44,9 @@ def hall_view(app: App, looks: Mapping[int, Looking]) -> HallView:
         (number, INSIDE_ASPECT if app.shows_inside else _aspect(each.panel)) for number, each in looks.items()
     )
     failure = Notice(script.status, "bad") if script and script.failure else None
-    return HallView(title, count, layout, aspects, parts, app.hall.glide, lesson_bar(app), notice(app) or failure)
+    quiz = class_quiz(app) or (Quiz(Label("")) if app.panel.motion.asking else None)  # Its room is kept between steps.
+    lesson = lesson_bar(app)
+    return HallView(title, count, layout, aspects, parts, app.hall.glide, lesson, notice(app) or failure, quiz)
 
 
 def _aspect(panel: Panel) -> float | None:

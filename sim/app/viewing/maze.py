@@ -45,7 +45,7 @@ def maze_view(looking: Looking, maze: Maze) -> MazeView:
     outlines = (
         mistake and mistake.update and Outline(panel.live_run.value_map.place(mistake.update.state), "slip"),
         looking.pointed and Outline(looking.pointed.place, "soft"),
-        panel.pinned and Outline(panel.pinned, "text"),
+        *(Outline(place, "text") for place in panel.pointed_at),
     )
     paint = (panel.brush.tool, panel.brush.size) if panel.brush else None
     return MazeView(cells, tuple(filter(None, outlines)), marks, trouble(panel), paint)

@@ -17,7 +17,20 @@ from sim.homework.judging.fitting import (
     fit_over_visits,
     linear_weights,
 )
-from sim.homework.judging.formulas import NO_LOOKAHEAD, RULES, TD_ERROR, TITLES, WrittenFormula, WrittenLookahead
+from sim.homework.judging.formulas import (
+    NEVER_LOOKS_AHEAD,
+    NO_ALPHA,
+    NO_DISCOUNT,
+    NO_LOOKAHEAD,
+    PAST_THE_END,
+    RULES,
+    SWAPPED_RATES,
+    TD_ERROR,
+    TIME_LIMIT,
+    TITLES,
+    WrittenFormula,
+    WrittenLookahead,
+)
 from sim.homework.judging.update import Update
 from sim.homework.judging.wording import Mistake, mistake, number, step_words
 from sim.homework.recording.declared import Declared
@@ -27,8 +40,6 @@ WINDOW = 300  # This many updates are fitted from the start of a run, and as man
 LEAST_UNNAMED_GAMMA = 0.1  # A smaller γ is believed only if the script has a variable for it.
 TOO_FEW = "It made too few updates to judge."
 SOME_ACTIONS = "It may look ahead to only some of the actions, and that cannot be checked."
-PAST_THE_END = "It looks ahead past the end: when the episode terminates, the target is the reward alone."
-TIME_LIMIT = "It treats the time limit as an ending: when the episode is only truncated, the next state still counts."
 
 
 class Diagnosis(NamedTuple):
@@ -181,15 +192,15 @@ def _first_fault(fit: Fit, rule: str | None, used: _Rates, alphas: list[float], 
     faults = [(part.fault, part.sentence) for part in (form, lookahead) if part.fault]
     if gamma in (0, 1) and (other := _meant_instead(gamma, gammas)):
         meant = meant._replace(gamma=lambda update: update.gamma or other)
-        faults.append(("no-discount", "The update lacks γ.") if gamma else ("unknown", "It never looks ahead."))
+        faults.append(("no-discount", NO_DISCOUNT) if gamma else ("unknown", NEVER_LOOKS_AHEAD))
     if alpha == 1 and not decays and (size := _meant_instead(1, alphas)):
         meant = meant._replace(alpha=lambda update: (update.alpha or size,) * 2)
-        faults.append(("no-alpha", "The update lacks α."))
+        faults.append(("no-alpha", NO_ALPHA))
     if faults:
         return _Fault(*faults[0], meant)
     if not decays and alpha in gammas and gamma in alphas and alpha not in alphas and gamma not in gammas:
         swapped = fit._replace(alpha=lambda _: (gamma, gamma), gamma=lambda _: alpha)
-        return _Fault("unknown", "α and γ have changed places.", swapped)
+        return _Fault("unknown", SWAPPED_RATES, swapped)
     return None
 
 

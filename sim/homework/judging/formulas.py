@@ -102,9 +102,15 @@ NO_LOOKAHEAD = WrittenLookahead(lambda _: one_of([0.0]), Q_LEARNING.rule)  # At 
 
 TD_ERROR = Form(lambda target, value: target - value)
 WRONG_FORMS = (
-    Form(lambda target, value: value - target, "sign", "The update is subtracted."),
+    Form(lambda target, value: value - target, "sign", "The update is subtracted, so its sign is wrong."),
     Form(lambda target, _: target, "no-subtraction", "The update lacks − Q(s, a)."),
 )
+NO_DISCOUNT = "The update lacks γ."
+NO_ALPHA = "The update lacks α."
+NEVER_LOOKS_AHEAD = "It never looks ahead."
+SWAPPED_RATES = "α and γ have changed places."
+PAST_THE_END = "It looks ahead past the end: when the episode terminates, the target is the reward alone."
+TIME_LIMIT = "It treats the time limit as an ending: when the episode is only truncated, the next state still counts."
 
 
 class WrittenFormula(NamedTuple):

@@ -9,6 +9,7 @@ from pygame.event import Event
 from sim.app.app import App
 from sim.app.commands import perform
 from sim.app.keys import BINDINGS, ENTER
+from sim.app.questions import ANSWER_KEYS, ERASE
 from sim.app.viewing.dialogs import dialog
 from sim.ui.drawing.canvas import NOWHERE, Canvas, Hotspot
 from sim.ui.drawing.sprites import Point
@@ -16,9 +17,10 @@ from sim.ui.window.menu_layout import neighbour
 from sim.views.controls import Command
 from sim.views.screen import Menu
 
-TYPED = ("+", "-", "=", "?")  # Matched by the character, since their keys differ between layouts.
+TYPED = ("+", "-", "=", "?", ".", ",")  # Matched by the character, since their keys differ between layouts.
 NAMED = {
     "space": pygame.K_SPACE,
+    ERASE: pygame.K_BACKSPACE,
     "tab": pygame.K_TAB,
     "escape": pygame.K_ESCAPE,
     ENTER: pygame.K_RETURN,
@@ -101,14 +103,19 @@ class Controls:
         return x, y
 
     def _do(self, command: Command) -> None:
+        offer = self.app.offer
         perform(self.app, command)
-        self.app.offer = None
+        if self.app.offer is offer:  # The end of a lesson makes a new one.
+            self.app.offer = None
 
     def _press(self, name: str, repeated: bool) -> None:
         app = self.app
         self._dragged = None
         if name in MENU_MOVES and isinstance(menu := dialog(app), Menu) and menu.items:
             app.highlighted = neighbour(menu, *MENU_MOVES[name])
+        elif app.question and app.dialog is None and name in (*ANSWER_KEYS, ","):
+            if name == ERASE or not repeated:
+                self._do(("type", name.replace(",", ".")))  # Many keypads have a decimal comma.
         elif name == ENTER and not repeated:
             self._do(("confirm",))
         elif (binding := BINDINGS.get(name)) and (binding.repeats or not repeated):

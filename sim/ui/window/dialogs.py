@@ -85,6 +85,10 @@ def _draw_item(canvas: Canvas, row: FRect, item: MenuItem, chosen: bool) -> None
         ink, soft = (theme.on_accent, theme.on_accent) if chosen else (theme.text, theme.soft)
         canvas.box(row, theme.accent if chosen else mix(theme.card, theme.soft, 0.15 * canvas.hovering(row)), 8)
     canvas.hotspot(row, None if item.why_not else item.command, tip=item.why_not)
+    if item.done:
+        tick = [(row.right - 22, row.centery), (row.right - 18, row.centery + 4), (row.right - 10, row.centery - 5)]
+        canvas.path(tick, theme.on_accent if chosen else theme.good)
+        room -= 16
     if not item.summary:
         canvas.text(item.label, x, row.centery, BODY + 1, ink, room=room)
         return

@@ -8,9 +8,9 @@ from sim.ui.drawing.theme import SMALL
 from sim.ui.panels.panel import draw_panel
 from sim.ui.window import bars, hall
 from sim.ui.window.dialogs import draw_dialog
-from sim.ui.window.lesson_bar import draw_lesson_bar
+from sim.ui.window.lesson_bar import draw_class_quiz, draw_lesson_bar
 from sim.views.charts import Curve
-from sim.views.screen import HallView, LessonBar, WindowView
+from sim.views.screen import HallView, LessonBar, Quiz, WindowView
 
 
 def draw(canvas: Canvas, view: WindowView | HallView) -> None:
@@ -29,6 +29,8 @@ def draw(canvas: Canvas, view: WindowView | HallView) -> None:
     canvas.panel = None
     if isinstance(view.footer, LessonBar):
         canvas.part(draw_lesson_bar, places.footer, view.footer)
+    elif isinstance(view.footer, Quiz):
+        canvas.part(draw_class_quiz, places.footer, view.footer)
     else:
         canvas.part(bars.draw_footer, places.footer, view.footer)
     canvas.pointer = pointer

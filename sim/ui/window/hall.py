@@ -3,8 +3,7 @@
 from pygame import FRect
 
 from sim.ui.drawing import layout, widgets
-from sim.ui.drawing.canvas import CENTRE, LEFT, RIGHT, Canvas
-from sim.ui.drawing.captions import draw_caption
+from sim.ui.drawing.canvas import LEFT, RIGHT, Canvas
 from sim.ui.drawing.theme import BODY, LARGE, TITLE, mix
 from sim.ui.drawing.zoom import zoomed
 from sim.ui.inside.beats import draw_inside
@@ -17,21 +16,21 @@ from sim.ui.panels.models import draw_model
 from sim.ui.panels.world import draw_world
 from sim.ui.window.glide import Glide
 from sim.ui.window.hall_layout import LABEL, Places, arrange
-from sim.ui.window.lesson_bar import CAPTION_SIZES
+from sim.ui.window.lesson_bar import draw_hall_footer, hall_footer_height
 from sim.views.cards import Message, SweepCard, UpdateCard, WorkedCard
 from sim.views.charts import Chart
 from sim.views.details import Details
 from sim.views.inside import InsideView, Listing
 from sim.views.models import ModelView
-from sim.views.screen import HallView, LessonBar, Notice, PanelName, Part
+from sim.views.screen import HallView, Notice, PanelName, Part
 from sim.views.slices import SliceView
 
-HEADER, CAPTION, MARGIN = 40, 66, 16
+HEADER, MARGIN = 40, 16
 
 
 def draw_hall(canvas: Canvas, hall: HallView) -> None:
     header, rest = layout.take_top(canvas.area, HEADER)
-    footer, rest = layout.take_bottom(rest, CAPTION if hall.lesson else MARGIN)
+    footer, rest = layout.take_bottom(rest, hall_footer_height(hall.lesson, hall.quiz) or MARGIN)
     places = canvas.keep(_places, rest.inflate(-2 * MARGIN, 0), hall.layout, hall.aspects)
     glide = canvas.keep(Glide)
     glide.prepare(places)
@@ -47,8 +46,7 @@ def draw_hall(canvas: Canvas, hall: HallView) -> None:
         _draw_part(canvas, place, hall.parts[key])
     canvas.panel = None
     glide.apply(rest, hall.glide)
-    if hall.lesson:
-        _draw_caption(canvas, footer, hall.lesson)
+    draw_hall_footer(canvas, footer, hall.lesson, hall.quiz)
     if hall.notice:
         _draw_notice(canvas, hall.notice)
 
@@ -99,15 +97,6 @@ def _draw_name(canvas: Canvas, area: FRect, name: PanelName) -> None:
     count = canvas.text(name.progress, x, y, BODY - 1, canvas.theme.soft, LEFT if beside else RIGHT)
     room = (area.right if beside else count.x) - left - 8
     canvas.text(name.name, left, area.centery, LARGE - 1, face="bold", room=room)
-
-
-def _draw_caption(canvas: Canvas, area: FRect, lesson: LessonBar) -> None:
-    theme, room = canvas.theme, area.inflate(-4 * MARGIN, -8)
-    draw_caption(canvas, lesson.caption.text, room, CAPTION_SIZES, canvas.colour(lesson.caption.ink), CENTRE)
-    canvas.hotspot(area, ("next_scene",))
-    for scene, mark in enumerate(layout.columns(FRect(area.x, area.bottom - 2, area.w, 2), lesson.scenes, 1)):
-        canvas.fill(mark, theme.rule if scene <= lesson.scene else theme.panel)
-        canvas.hotspot(mark.inflate(0, 12), ("scene", scene))
 
 
 def _draw_notice(canvas: Canvas, notice: Notice) -> None:
