@@ -29,7 +29,8 @@ INSTANT = 1e-6  # Seconds. Sums of frame times are not exact.
 
 def start_lesson(app: App, path: Path, autoplay: bool = False, scene: int = 0) -> None:
     saved, lesson = _last_saved(path), read_lesson(path)
-    if not 0 <= scene < (scenes := len(lesson.script.scene_starts)):
+    scenes = len(lesson.script.scene_starts)
+    if not 0 <= scene < scenes:
         raise InputError(f"there is no scene {scene + 1}: this lesson has {scenes}")
     present = Workspace(app.panels, app.focus, app.paused, app.speed, app.enlarged, app.hall)
     workspace, app.hall = app.lesson.workspace if app.lesson else present, Hall(on=lesson.script.hall)

@@ -30,7 +30,9 @@ def draw_lesson_bar(canvas: Canvas, area: FRect, lesson: LessonBar) -> None:
         canvas.text(lesson.notice.text, top.x, top.centery, room=top.w - 10)
         canvas.hotspot(card, ("dismiss",))
     elif quiz and in_row:
-        _draw_quiz(canvas, top, quiz, ground, LEFT)
+        named = canvas.text(lesson.heading, top.x, top.centery, BODY, canvas.theme.accent, face="bold")
+        row = layout.take_right(top, top.w - named.w - 14)[0] if lesson.heading else top
+        _draw_quiz(canvas, row, quiz, ground, LEFT)
     else:
         _draw_title(canvas, top, lesson)
     if aside := quiz and (quiz.earlier if in_row else quiz.words):
