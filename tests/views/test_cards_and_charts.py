@@ -3,6 +3,9 @@
 import pytest
 from pytest import approx
 from reading import number
+from viewer import Viewer
+
+from sim.app.sources.rounding import equals
 
 
 def terms(equation):
@@ -73,3 +76,36 @@ def test_the_footer_opens_with_a_capital_unless_that_would_misspell_a_name(corri
     viewer = corridor()
     viewer.app.say(message)
     assert viewer.screen().footer.text == (shown or message)
+
+
+def test_the_story_says_that_the_episode_ended_and_how_many_updates_were_planned(corridor):
+    story = corridor("S G", rule="dyna-q", planning=3).drive("→").view.card.story
+    assert [tag.text for tag in story.tags] == ["episode ended", "and 3 planned updates"]
+
+
+@pytest.mark.parametrize(("worked_out", "sign"), [(0.12, "="), (0.1249, "="), (0.126, "≈"), (0.11, "≈")])
+def test_a_sum_equals_its_result_only_if_it_rounds_to_it(worked_out, sign):
+    assert equals(worked_out, "0.12") == sign
+
+
+def test_where_every_way_out_pays_the_same_the_chart_counts_steps(corridor):
+    chart = corridor().drive("←←→→→" * 3).view.charts[0]
+    assert (chart.title, chart.lines.curves[0].y) == ("Steps per episode", approx([5, 5, 5]))
+
+
+def test_a_decayed_slider_remembers_where_it_began(corridor):
+    viewer = corridor(epsilon=0.5, epsilon_decay=True).drive("→→→" * 5)
+    slider = next(each for each in viewer.view.controls.sliders if each.command[-1] == "epsilon")
+    assert slider.track.value(slider.began) == 0.5 and slider.share < slider.began
+
+
+def test_the_editors_steppers_go_the_way_that_they_say(corridor):
+    viewer = corridor().do("edit")
+    for label, shape in (("rows", (2, 4)), ("columns", (2, 5))):
+        viewer.do(*next(each.more for each in viewer.view.side.steppers if each.label == label))
+        assert viewer.world.cells.plan.live.shape == shape
+
+
+def test_panels_in_the_hall_are_named_by_what_sets_them_apart():
+    viewer = Viewer("classic", "classic").do("set", "alpha", 0.25).do("focus").do("set", "alpha", 0.75).do("hall")
+    assert [viewer.screen().parts[panel, "name"].name for panel in (0, 1)] == ["α = 0.25", "α = 0.75"]

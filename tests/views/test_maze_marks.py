@@ -3,7 +3,7 @@
 import pytest
 from pytest import approx
 from reading import number
-from viewer import LEFT, RIGHT, UP
+from viewer import LEFT, RIGHT, UP, Viewer
 
 from sim.views.maze import Ground
 
@@ -79,3 +79,20 @@ def test_the_hall_highlights_the_successors_best_value_and_the_one_updated(corri
         ((0, 2), (RIGHT,), "good"),
         ((0, 1), (RIGHT,), "better"),
     )
+
+
+def test_a_coming_change_says_what_each_cell_becomes():
+    plan = Viewer("blocking").world.cells.plan
+    notes = {note.text: plan.ground[note.at] for note in plan.change_notes}
+    assert notes == {"opens at 1,000": Ground.WALL, "wall at 1,000": Ground.FLOOR}
+
+
+def test_each_cell_that_traces_changed_is_outlined_by_the_size_of_its_change(corridor):
+    changes = corridor(rule="sarsa", **{"lambda": 0.5}).drive("→→→").world.marks.changes
+    assert changes == tuple(((0, at), "better", approx(share)) for at, share in enumerate([0.16, 0.4, 1]))
+
+
+def test_looking_ahead_gives_each_action_its_worth_and_picks_out_the_best(corridor):
+    viewer = corridor("S G", rule="prediction", policy="lookahead", initial_q=0.5)
+    viewer.panel.motion.elapsed = 60
+    assert viewer.world.marks.lookahead.worth == ((".40", "soft"), (".40", "soft"), ("1.0", "good"), (".40", "soft"))

@@ -120,3 +120,23 @@ def test_a_sweep_shows_its_values_and_sums_those_of_the_sweep_before():
     # Each is p, r, γ and V(s′). After one sweep only this cell is worth anything, and a slip upwards stays in it.
     assert sorted(outcomes) == [[0.1, 0, 0.9, 0], [0.1, 0, 0.9, 0.8], [0.8, 1, 0.9, 0]]
     assert (view.card.place, result) == ("Row 1, column 3, →", [0.872])
+
+
+def test_before_double_qs_update_is_shown_its_mean_is_as_it_was(corridor):
+    viewer = corridor("S G", rule="double-q").drive("→")
+    assert viewer.world.cells.values.values[0, 0, RIGHT] == 0.25
+    cells = viewer.during("target").world.cells
+    assert not cells.values.values.any() and not np.any(cells.estimates)
+
+
+def test_sampled_and_expected_td_errors_keep_their_own_signs(corridor):
+    """With α 1 the first δ is −1, and leaves the bump worth −1. Another bump would be no surprise."""
+    viewer = corridor(alpha=1, living_reward=-1).drive("←")
+    assert viewer.view.side.cell.errors == (("δ −1.00", "worse"), ("expected 0.00", "good"))
+    assert viewer.world.cells.values.surprises(0.05)[0, 0] == -1
+    assert viewer.do("show", "expected").world.cells.values.surprises(0.05)[0, 0] == 0
+
+
+def test_the_borders_of_bins_part_the_cells_that_share_a_value(tmp_path):
+    viewer = Viewer(maze_file(tmp_path, "S . . . . G\n. . . . . ."), agents=["binned"], bins="1x3")
+    assert viewer.world.cells.blocks == ((0,), (0, 2, 4))

@@ -92,3 +92,30 @@ def test_mountain_cars_cost_to_go_is_minus_its_best_value():
     assert shown.values.title == "Cost-to-go"
     for costs in (shown.values.summary, shown.values.values, shown.relief.heights):
         assert costs == approx(7)
+
+
+def test_a_chain_marks_the_target_of_an_update_and_points_its_arrow_at_the_goal(corridor):
+    chain = corridor(". " * 12 + "S G").drive("→").world
+    assert (chain.marks.newest, chain.marks.target, chain.states.summary[12]) == (12, (1, "better"), 0.5)
+    assert chain.arrows == ((12, (1, 0), "text"),)
+
+
+def test_a_slow_step_carries_the_cart_from_where_it_was_to_where_it_is():
+    viewer = Viewer("cartpole", agents=["binned"]).drive("→→→")
+    was, now = viewer.run.state[0], viewer.drive("→").run.state[0]
+    assert viewer.during("move", 0.25).world.picture.scene.position == approx(0.75 * was + 0.25 * now)
+
+
+def test_every_lit_tile_holds_the_state():
+    tiles = Viewer("mountaincar").learn(50).view.side.more.picture
+    within = np.subtract(tiles.state, tiles.corners)
+    assert len(np.unique(tiles.corners, axis=0)) > 1 and (within >= 0).all() and (within < 1).all()
+
+
+@uncompiled()
+def test_bairds_weights_are_numbered_as_in_the_book_and_scaled_by_their_unit():
+    weights = Viewer("baird").world.weights
+    assert {curve.name: curve.y[-1] for curve in weights.curves if curve.y[-1] != 1} == {"w7": 10}
+    grown = weights._replace(curves=tuple(curve._replace(y=curve.y * 3e6) for curve in weights.curves))
+    unit, _, curves = grown.first(8)
+    assert (unit, curves[6].y[-1]) == ("in units of 1e7", 3)
