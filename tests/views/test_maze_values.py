@@ -122,8 +122,12 @@ def test_a_sweep_shows_its_values_and_sums_those_of_the_sweep_before():
     assert (view.card.place, result) == ("Row 1, column 3, →", [0.872])
 
 
-def test_before_double_qs_update_is_shown_its_mean_is_as_it_was(corridor):
-    viewer = corridor("S G", rule="double-q").drive("→")
+@pytest.mark.parametrize("unseen", [0, 2], ids=["after a step that was read", "after steps that were not"])
+def test_before_double_qs_update_is_shown_its_mean_is_as_it_was(corridor, unseen):
+    viewer = corridor("S G", rule="double-q")
+    for _ in range(unseen):
+        viewer.panel.live_run.drive(LEFT)
+    viewer.drive("→")
     assert viewer.world.cells.values.values[0, 0, RIGHT] == 0.25
     cells = viewer.during("target").world.cells
     assert not cells.values.values.any() and not np.any(cells.estimates)
