@@ -24,7 +24,7 @@ def mark_choice(given: str, choices: tuple[str, ...], right: int) -> Answer:
 
 def mark_number(given: str, name: str, value: float, panel: Panel) -> Answer:
     """`name` is the number's name in captions, and `value` is what it should be."""
-    number, last = float(given), panel.live_run.last
+    number, last = float(given), panel.live_run.active.last
     # An answer may be rounded to two decimals, or to within a hundredth of its size.
     rounding = min(0.5 * 10.0 ** -len(given.partition(".")[2]), max(0.005, 0.01 * abs(value))) + 1e-9
     slack, wrong = rounding, []

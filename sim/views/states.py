@@ -125,5 +125,5 @@ class ChainView(NamedTuple):
     rewards: tuple[tuple[int, str], ...]  # At the ends of the row.
     errors: tuple[tuple[int, Label], ...]
     marks: ChainMarks | None
-    pointed: int | None
+    pointed: tuple[int, ...]  # The numbers shown are the first one's.
     footing: Footing

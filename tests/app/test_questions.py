@@ -10,6 +10,7 @@ from sim.app.launch import launch_lesson
 from sim.app.lessons.script import parse_script
 from sim.app.viewing.bars import lesson_bar
 from sim.errors import InputError
+from sim.ui.input.events import key_events
 
 PAPER = {"slip": 0, "gamma": 0.8, "alpha": 0.25, "epsilon": 0, "initial_q": 0.5, "living_reward": -0.64}
 CHOICE = 'say = "Which way?"\nchoices = ["Rises", "Falls"]\nanswer = 2'
@@ -150,3 +151,15 @@ def test_a_video_shows_the_question_and_then_its_answer(tmp_path, question, solu
 def test_a_question_that_cannot_be_marked_is_refused(tmp_path, question, words):
     with pytest.raises(InputError, match=words):
         parse_script(lesson(tmp_path, question).read_text(encoding="utf-8"))
+
+
+def test_the_voice_is_given_the_choices_and_then_the_feedback(tmp_path):
+    user = User("classic").drop(lesson(tmp_path, CHOICE))
+    assert user.app.lesson.speech.text == "Which way? 1: Rises. 2: Falls."
+    assert user.press("2 enter").app.lesson.speech.text == "Right: Falls. So."
+
+
+def test_an_answer_is_marked_against_the_latest_step_even_if_no_frame_has_shown_it(tmp_path):
+    user = User(maze_file(tmp_path, "S . G"), **PAPER).press("k right enter")
+    user.session.frame([event for key in ("right", ".", "5", "enter") for event in key_events(key)])
+    assert user.panel.motion.question.answer.right

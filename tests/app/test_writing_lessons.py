@@ -100,3 +100,8 @@ def test_saving_the_file_reloads_the_lesson_at_the_same_scene(tmp_path, capsys):
     write(tmp_path, 'say = "Only"')
     bar = lesson_bar(user.wait(1).app)
     assert (bar.caption.text, bar.scene, bar.scenes, bar.notice) == ("Only", 0, 1, None)
+
+
+def test_several_states_of_a_chain_are_pointed_at(tmp_path):
+    user = User("classic").drop(write(tmp_path, 'point = [[1, 5], [1, 3]]\nsay = "Two"', world='name = "walk19"'))
+    assert user.press("z").view.world.pointed == (4, 2)

@@ -49,7 +49,8 @@ def play(user, events, seed, allowed=lambda command: True, seen=None):
     rng, longest, render = random.Random(seed), 0.0, fonts.render
     for name, text in FILES.items():
         Path(name).write_text(text, encoding="utf-8")
-    keys = [ENTER, "escape", "escape", *(key for key, binding in BINDINGS.items() if allowed(binding.command))]
+    keys = [ENTER, "escape", "escape", ".", "0", "backspace"]
+    keys += [key for key, binding in BINDINGS.items() if allowed(binding.command)]
 
     def checked(text, *arguments):
         assert not re.search(r"\b(nan|inf)\b", text), text

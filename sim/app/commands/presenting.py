@@ -44,7 +44,8 @@ def answer(app: App) -> bool:
     for panel in app.visible:
         if panel.motion.hidden and (question := panel.motion.question):
             question.submit()
-            if question.given and (last := panel.live_run.last) and last.backup:
+            last = None if panel.live_run.stepping else panel.live_run.active.last
+            if question.given and last and last.backup:
                 question.answer = mark_number(question.given, "td_error", last.td_error, panel)
     reveal(app)
     return True

@@ -144,7 +144,7 @@ class Player:
         self.leave()
         if following and app.state_folder and not app.in_hall:
             choices = Button("Start it", ("open", str(following)), True, "Enter"), button_for("l", "All lessons")
-            app.offer = Notice(f"Next lesson: {self.next_title}", choices=choices)
+            app.offer, app.notice = Notice(f"Next lesson: {self.next_title}", choices=choices), None
 
     def leave(self) -> None:
         """Brings the user's panels back. If there were none, the lesson's stay."""
@@ -305,7 +305,9 @@ class Player:
         self.caption = caption_values.filled(caption, self.quoted)
         choices = self.question.choices if self.question else ()
         read_out = self.caption + "".join(f" {number}: {each.rstrip('.')}." for number, each in enumerate(choices, 1))
-        self.speech = Speech(self.scene, read_out if speak is None else caption_values.filled(speak, self.quoted))
+        words = read_out if speak is None else caption_values.filled(speak, self.quoted)
+        answer = self.last_question.answer if self.last_question else None
+        self.speech = Speech(self.scene, f"{answer.feedback} {words}" if answer else words)
 
     def _run(self, step: Step, scene: int, lingers: bool) -> Iterator[None]:
         app, panels = self.app, cast(self.app, step)

@@ -44,7 +44,7 @@ def chain_view(looking: Looking) -> ChainView:
         curves.append(Curve("value", *_corners(*points), "accent"))
     known = known[np.isfinite(known)].clip(-LARGEST, LARGEST)
     longest, labelled = axis_length(live[-1] + (len(live) < 100)), len(states.live) <= MOST_LABELLED
-    pointed = looking.pointed or panel.pinned
+    pointed = [looking.pointed.place] if looking.pointed else panel.pointed_at
     return ChainView(
         states=states,
         legend=(Label(title, "accent"),) + (Label("true value", "soft"),) * bool(goal),
@@ -57,7 +57,7 @@ def chain_view(looking: Looking) -> ChainView:
         rewards=panel.memo(_end_rewards, table) if table else (),
         errors=_errors(states) if labelled else (),
         marks=playback and _marks(looking, playback, states),
-        pointed=pointed and pointed[1],
+        pointed=tuple(column for _, column in pointed),
         footing=footing(panel, states),
     )
 

@@ -44,10 +44,9 @@ def draw_chain(canvas: Canvas, area: FRect, chain: ChainView) -> tuple[FRect, fl
         return Spot(0, state, int(states.greedy[state].argmax()))
 
     canvas.map(below, locate)
-    x = float(plot.x(chain.pointed or 0))
-    if chain.pointed is not None:
-        canvas.fill(FRect(x - 0.5, plot.frame.y, 1, plot.frame.h), theme.soft)
-    return plot.frame, x
+    for state in chain.pointed:
+        canvas.fill(FRect(float(plot.x(state)) - 0.5, plot.frame.y, 1, plot.frame.h), theme.soft)
+    return plot.frame, float(plot.x(chain.pointed[0] if chain.pointed else 0))
 
 
 def _draw_heading(canvas: Canvas, area: FRect, chain: ChainView) -> None:
