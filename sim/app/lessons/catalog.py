@@ -14,7 +14,7 @@ from sim.views.controls import MenuItem
 SUFFIX = ".toml"
 MAX_BYTES = 1_000_000
 CHAPTERS = {
-    "Start here": "tour",
+    "Start with the tour": "tour",
     "Values and their update": "bellman policy-iteration update alpha convergence",
     "Prediction and control": "monte-carlo batch prediction windy cliff double-q change",
     "Looking further ahead": "n-step lambda-return traces",
