@@ -53,6 +53,11 @@ class User:
             self.session.frame()
         return self
 
+    def rest(self):
+        """While paused, lets the last step play to its end in a single frame."""
+        self.session.frame(seconds=10)
+        return self
+
     def learn(self, steps):
         for panel in self.app.panels:
             panel.live_run.advance(steps)

@@ -47,7 +47,7 @@ def pills(user, marks, wanted=str.isdigit):
 
 
 def test_the_waiting_path_is_drawn_as_far_as_the_agent_has_come(corridor):
-    user = corridor(rule="monte-carlo").press("right right").wait(20)
+    user = corridor(rule="monte-carlo").press("right right").rest()
     beads = [dot for dot in inside(user.marks(), user.grid(), "dot") if dot.colour == user.theme.good]
     assert [len(inside(beads, user.square(0, at), "dot")) for at in range(4)] == [1, 1, 0, 0]
 
@@ -89,7 +89,7 @@ def test_only_a_watchable_step_with_several_backups_is_lengthened(corridor):
 
 
 def test_n_steps_are_counted_from_the_wedge_that_is_updated(corridor):
-    user = corridor(rule="sarsa", n_step=3, living_reward=-1).press("right right right").wait(20)
+    user = corridor(rule="sarsa", n_step=3, living_reward=-1).press("right right right").rest()
     counted = pills(user, user.marks())
     assert sorted(counted, key=counted.get) == ["1", "2", "3"]
     assert user.cell(0, 0)[0] < counted["1"] < user.cell(0, 1)[0]
@@ -107,7 +107,7 @@ def test_planned_backups_spread_in_order(corridor):
 
 
 def test_the_queue_is_ranked_on_the_cells_and_listed(corridor):
-    user = corridor(rule="prioritized-sweeping", planning=1, alpha=1).press("right right up right right").wait(90)
+    user = corridor(rule="prioritized-sweeping", planning=1, alpha=1).press("right right up right right").rest()
     marks = user.marks()
     # The bump in the third cell and the move into it are both now wrong by 0.8 × 0.8.
     listed = nearest(marks, labelled(marks, "|δ|"), 1, 0)[:2]
@@ -119,7 +119,7 @@ def test_the_queue_is_ranked_on_the_cells_and_listed(corridor):
 
 
 def test_both_estimates_are_written(corridor):
-    user = corridor(rule="double-q", living_reward=-1).press("right").wait(20).press("f")
+    user = corridor(rule="double-q", living_reward=-1).press("right").rest().press("f")
     marks, truth = user.marks(), [user.run.values([0], name)[0].tolist() for name in ("Q₁", "Q₂")]
     assert [column(marks, "Q₁"), column(marks, "Q₂")] == truth
     assert column(marks, "Q") == [0, 0, -0.25, 0]
@@ -154,7 +154,7 @@ def test_an_arrow_grows_or_shrinks_in_the_colour_of_its_error(corridor, reward):
 
 
 def test_arrows_are_sized_by_chance(corridor):
-    user = corridor(rule="actor-critic", living_reward=1, actor_alpha=1).press("up right right").wait(20)
+    user = corridor(rule="actor-critic", living_reward=1, actor_alpha=1).press("up right right").rest()
     square = user.square(0, 0)
     up, left = (ink(user, towards(square, side, 0.2), user.theme.text, square.w * 0.3) for side in "↑←")
     chances = user.run.values([0], "π")[0]
@@ -182,7 +182,7 @@ def test_a_cell_too_small_for_a_number_shows_the_sign_of_its_td_error(tmp_path, 
     rows = ["S" + " ." * 19, *["." + " ." * 19] * 18, ". " * 19 + "G"]
     user = User(maze_file(tmp_path, "\n".join(rows)), **PAPER | {"living_reward": reward})
     with uncompiled():
-        user.learn(1).wait(60)
+        user.learn(1).rest()
     with mock.patch.object(td_errors, "stamp_cells") as stamp:
         user.marks()
     (sprite,) = (call.args[3] for call in stamp.call_args_list if call.args[2][0, 0])

@@ -47,7 +47,7 @@ def test_a_wedge_has_the_colour_that_the_bar_gives_its_value(theme, tmp_path):
 @pytest.mark.parametrize(("keys", "title"), [("left down right up", "Q-value"), ("i n", "Q by value iteration")])
 def test_very_bad_moves_differ_in_colour(exits, keys, title, tmp_path):
     maze = maze_file(tmp_path, "# {3} #\n{0} S {2}\n# {1} #".format(*exits))
-    user = User(maze, slip=0, alpha=1).press(f"a t {keys}").wait(20)
+    user = User(maze, slip=0, alpha=1).press(f"a t {keys}").rest()
     blues = [blueness(wedge_colour(user, user.square(1, 1), side)) for side in SIDES]
     assert (np.diff(blues) < -20).all()
     assert colour_bar(user, title)[0][0] <= min(exits)

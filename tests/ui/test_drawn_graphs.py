@@ -79,7 +79,7 @@ def test_the_agent_passes_the_action_that_it_took_and_rests_where_that_led():
         motion.duration, motion.elapsed = 0.5, 0.5 * share
         passed.append(min(distance(face(user.marks()), card) for card in cards))
     assert min(passed) < 40
-    marks = user.wait(60).marks()
+    marks = user.rest().marks()
     closest = min(world.state_names, key=lambda name: distance(face(marks), labelled(marks, name)))
     assert closest == world.state_names[last.next_state]
 

@@ -87,7 +87,7 @@ def test_no_pill_in_the_hall_is_under_a_fortieth_of_the_height(world):
 def test_the_updated_value_and_the_one_it_leans_on_take_the_formulas_colours(tmp_path):
     user = in_hall(opened(wanderer(slip=0), tmp_path))
     leaned_on = user.panel.live_run.values([4])[0].argmax()
-    user.press("up").wait(300)
+    user.press("up").rest()
     assert (user.panel.live_run.last.state, user.panel.live_run.last.next_state, leaned_on) == (8, 4, 3)
     for cell, colour in ((2, 0), user.theme.better), ((1, 0), user.theme.good):
         written = sorted(inside(user.marks(), user.square(*cell)), key=lambda mark: mark.area.y)
