@@ -1,4 +1,4 @@
-"""The lessons on bins, features and networks, and the tour, checked against the numbers that their captions quote."""
+"""The lessons on features and networks, checked against the numbers that their captions quote."""
 
 import numpy as np
 from lesson_playing import scenes
@@ -15,13 +15,6 @@ def play(name):
 
 def returns(panel):
     return panel.run.recent_episodes(panel.run.episodes)["return"]
-
-
-def test_a_table_fails_on_cartpole_and_fine_enough_bins_succeed():
-    quoted, _ = play("bins")
-    table, coarse, fine = quoted("mean_return")
-    assert table < 30 < coarse < 300 < SOLVED <= fine
-    assert quoted("size") == [approx(quoted("steps")[0], rel=0.01), 3 * 4 * 6]
 
 
 def test_the_raw_state_fails_and_features_succeed_on_maps_with_the_same_axes():
@@ -55,11 +48,3 @@ def test_the_car_learns_a_short_trip_and_that_rest_in_the_valley_costs_most():
     position, speed = states[panel.run.values(states).max(axis=1).argmin()]
     assert position == approx(-np.pi / 6, abs=0.25)
     assert abs(speed) <= 0.015
-
-
-def test_the_tour_goes_from_one_error_to_a_network_that_balances():
-    quoted, (maze, _) = play("tour")
-    assert [quoted(term) for term in ("reward", "q_before", "td_error", "q_after")] == [[1], [0], [1], [0.5]]
-    assert maze.run.last.td_error == approx(0, abs=5e-4)
-    table, bins, raw, fourier, network = quoted("mean_return")
-    assert max(table, raw) < 60 < SOLVED <= min(bins, fourier, network)

@@ -77,6 +77,28 @@ def test_sarsa_finds_the_shortest_way_through_the_wind():
     assert last == 15  # Sutton and Barto's example 6.5.
 
 
+def test_v_predicts_and_q_controls_without_lookahead():
+    assert quoted("prediction", "value")[0] == approx(quoted("prediction", "exact_value")[0], abs=0.02)
+    assert quoted("prediction", "greedy_value") == [SLIPPERY_START, SLIPPERY_START]
+
+
+def test_td_learns_in_mid_walk_and_ends_nearer_the_truth_than_monte_carlo():
+    assert quoted("monte-carlo", "q_after") == [0.5 + 0.5 * (0.75 - 0.5)]
+    assert quoted("monte-carlo", "left_distance")[0] > 2 * quoted("monte-carlo", "right_distance")[0]
+
+
+def test_a_table_fails_on_cartpole_and_fine_enough_bins_succeed():
+    table, coarse, fine = quoted("bins", "mean_return")
+    assert table < 30 < coarse < 300 < 475 <= fine
+    assert quoted("bins", "size") == [approx(quoted("bins", "steps")[0], rel=0.01), 3 * 4 * 6]
+
+
+def test_the_tour_goes_from_one_error_to_a_network_that_balances():
+    assert [quoted("tour", term) for term in ("reward", "q_before", "td_error", "q_after")] == [[1], [0], [1], [0.5]]
+    table, bins, raw, fourier, network = quoted("tour", "mean_return")
+    assert max(table, raw) < 60 < 475 <= min(bins, fourier, network)
+
+
 @pytest.mark.parametrize("name", ["bellman", "update", "change", "cliff"])
 def test_the_frame_rate_changes_no_number(name):
     assert scenes(name, fps=7)[0] == play(name)

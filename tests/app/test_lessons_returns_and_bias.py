@@ -1,4 +1,4 @@
-"""The main claims of the lessons on Monte Carlo, n-step TD, traces, maximization bias and the deadly triad."""
+"""The main claims of the lessons on n-step TD, traces, maximization bias and the deadly triad."""
 
 import numpy as np
 from lesson_playing import scenes
@@ -19,12 +19,6 @@ def play(name):
     for panel in app.panels:
         list(updating_value_map(panel))
     return quoted, [panel.live_run.value_map.q for panel in app.panels]
-
-
-def test_td_learns_in_mid_walk_and_ends_nearer_the_truth_than_monte_carlo():
-    quoted, _ = play("monte-carlo")
-    assert quoted["q_after"] == [0.5 + 0.5 * (0.75 - 0.5)]
-    assert quoted["left_distance"][0] > 2 * quoted["right_distance"][0]
 
 
 def test_four_steps_beat_both_one_and_sixty_four():
