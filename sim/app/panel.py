@@ -1,7 +1,8 @@
 """A panel: one world, the agents that have learned in it, and what is shown of them."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
+from agents.values.model import Array
 from sim.app.background_results import Answers
 from sim.app.editing import Brush
 from sim.app.jobs import Jobs
@@ -28,6 +29,21 @@ ON_CELLS = {"q", "td"}  # A continuous world starts without these, as a smooth m
 SHARED = frozenset({*MAZE_RULES, "gamma", "step_limit", "seed", "action_bins"})
 
 
+class MeanDistances(NamedTuple):
+    steps: Array  # The mean count at each reading.
+    episodes: Array | None  # Given if the runs were counted in episodes, so that all have the same at each reading.
+    distances: Array
+
+
+class MeanCurves(NamedTuple):
+    """A panel's curves, as the mean over several seeds."""
+
+    seeds: int
+    returns: tuple[Array, Array]  # Counts of episodes, and the mean at each.
+    lengths: tuple[Array, Array]
+    distances: MeanDistances
+
+
 class Panel:
     def __init__(self, run: Run, jobs: Jobs, custom: type | None = None, script: "LiveScript | None" = None) -> None:
         self.jobs, self.custom = jobs, custom
@@ -43,6 +59,7 @@ class Panel:
         self.brush: Brush | None = None
         self.iteration: Iteration | None = None
         self.answers = Answers(jobs)
+        self.mean_curves: MeanCurves | None = None  # While a lesson gives these, they replace its own curves.
         self.compared: list[Panel] = []  # Others on screen with the same task. They share axes and colours.
         self.clock: float | None = None  # Given while its details take turns to be refreshed.
         self.memo = Memo()  # The costly parts of its views.

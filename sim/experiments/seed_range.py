@@ -59,14 +59,20 @@ def seed_range(
     return _band(histories, episodes)
 
 
-def _band(histories: list[tuple[Array, Array]], episodes: int) -> SeedRange:
-    if not histories or episodes == 0:
-        return SeedRange(np.zeros(0, int), *np.zeros((3, 0)))
-    # A seed that ran further has wider buckets, and the others are merged to match.
+def on_common_buckets(histories: list[tuple[Array, Array]], episodes: int) -> tuple[Array, Array]:
+    """Where each bucket ends, and a row of means for each seed. The widest buckets of any seed are used for all."""
     width = max(int(ends[0]) for ends, _ in histories)
     count = min(episodes // width, BUCKETS)
     merged = [(width // int(ends[0]), means) for ends, means in histories]
-    curves = np.array([smoothed(means[: count * each].reshape(count, each).mean(axis=1)) for each, means in merged])
+    rows = [means[: count * each].reshape(count, each).mean(axis=1) for each, means in merged]
+    return width * np.arange(1, count + 1), np.array(rows)
+
+
+def _band(histories: list[tuple[Array, Array]], episodes: int) -> SeedRange:
+    if not histories or episodes == 0:
+        return SeedRange(np.zeros(0, int), *np.zeros((3, 0)))
+    ends, rows = on_common_buckets(histories, episodes)
+    curves = np.array([smoothed(row) for row in rows])
     # This estimator is the one whose range holds a further seed with the stated chance.
-    low, high = np.percentile(curves, (2.5, 97.5), axis=0, method="weibull") if count else np.zeros((2, 0))
-    return SeedRange(width * np.arange(1, count + 1), curves.mean(axis=0), low, high)
+    low, high = np.percentile(curves, (2.5, 97.5), axis=0, method="weibull") if len(ends) else np.zeros((2, 0))
+    return SeedRange(ends, curves.mean(axis=0), low, high)

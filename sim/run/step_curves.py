@@ -83,7 +83,7 @@ class StepCurves(NamedTuple):
         points, spacing = self.points, _spacing(run, run.steps)
         if spacing > _spacing(run, points[-1].step if points else 0):
             points = tuple(point for point in points if point.step % spacing == 0)
-        return StepCurves((*points, Point(run.steps, own_weights(run), _read(run))))
+        return StepCurves((*points, Point(run.steps, own_weights(run), values_now(run))))
 
     def measure(self, exact: ExactValues | None, seconds: float = math.inf) -> bool:
         """Works out the waiting points, given their task's exact values. Says whether there was time for all."""
@@ -157,7 +157,7 @@ def _sample(states: int, columns: int) -> Array:
     return np.sort(np.random.default_rng(0).permutation(states)[: MOST_VALUES // columns])
 
 
-def _read(run: RunReadings) -> ValuesAtStep:
+def values_now(run: RunReadings) -> ValuesAtStep:
     table, recent = run.table, run.recent_visits()
     assert table is not None
     states = _sample(len(table.live), run.columns)

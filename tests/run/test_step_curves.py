@@ -111,7 +111,7 @@ def test_a_skipped_lesson_draws_a_whole_curve_for_each_panel():
 @uncompiled()
 def test_points_that_would_be_dropped_are_not_read_unless_the_run_ends_early(world, choices, steps):
     whole, stepped = Run(open_world(world), choices), Run(open_world(world), choices)
-    with mock.patch.object(step_curves, "_read", wraps=step_curves._read) as read:
+    with mock.patch.object(step_curves, "values_now", wraps=step_curves.values_now) as read:
         whole.advance(steps)
     while stepped.steps < steps and not stepped.diverged:
         stepped.advance(1)

@@ -141,15 +141,15 @@ def make_changes(app: App, step: Step) -> None:
     panels, shown = cast(app, step), app.focus
     for panel in reversed(panels):  # The first is left with the focus.
         app.focus = app.panels.index(panel)
-        _change_learning(panel, step)
+        change_learning(panel, step)
         _change_overlays(panel, step)
-        _point(panel, step)
+        point(panel, step)
     if app.enlarged and step.enlarge is None and step.panel is None:
         app.focus = shown
     app.enlarged = app.enlarged if step.enlarge is None else step.enlarge
 
 
-def _change_learning(panel: Panel, step: Step) -> None:
+def change_learning(panel: Panel, step: Step) -> None:
     changes = _choices(step.set | ({"agent": step.agent} if step.agent else {}))
     if changes:
         panel.change(changes)
@@ -179,7 +179,7 @@ def _change_overlays(panel: Panel, step: Step) -> None:
             panel.show(overlay, on)
 
 
-def _point(panel: Panel, step: Step) -> None:
+def point(panel: Panel, step: Step) -> None:
     if step.point is None:
         return
     if len(step.point) > 1 and not isinstance(panel.world, Maze):
@@ -219,7 +219,7 @@ def _rehearse(lesson: Lesson, mistakes: list[Mistake]) -> list[str]:
         names = [*step.quoted_names, *[step.answer] * isinstance(step.answer, str)]
         with _noting(mistakes, "step", number):
             for panel in cast(app, step):
-                for check in (_change_learning, _change_overlays, _point, driven_actions, _check_moves):
+                for check in (change_learning, _change_overlays, point, driven_actions, _check_moves):
                     with _noting(mistakes, "step", number):
                         check(panel, step)
             for name in names:
@@ -235,5 +235,7 @@ def _rehearse(lesson: Lesson, mistakes: list[Mistake]) -> list[str]:
 def _check_moves(panel: Panel, step: Step) -> None:
     if panel.iteration and (step.episodes or step.drive or step.term):
         raise InputError("value iteration moves by steps, one sweep each; iterate = false ends it")
+    if panel.iteration and step.seeds:
+        raise InputError("value iteration is the same from every seed; iterate = false ends it")
     if panel.live_run.greedy and step.drive:
         raise InputError("a greedy run cannot be driven; greedy = false ends it")

@@ -11,6 +11,7 @@ from sim.app.keys import button_for
 from sim.app.lessons import caption_values
 from sim.app.lessons.catalog import note_finished, title_of
 from sim.app.lessons.loading import Lesson, cast, make_changes, read_lesson, telling_mistakes
+from sim.app.lessons.many_seeds import ManySeeds
 from sim.app.lessons.script import Step
 from sim.app.lessons.step_pacing import StepPacing
 from sim.app.marking import as_solution, mark_choice, mark_number
@@ -83,6 +84,7 @@ class Player:
         self._clock = 0.0  # Seconds since the present step began.
         self._held: list[tuple[Panel, str]] = []
         self._work: list[tuple[Panel, Work]] = []
+        self._many_seeds = ManySeeds(self.lesson)
         self._left = self._traces()
         self._story = self._play()
 
@@ -151,6 +153,7 @@ class Player:
         app = self.app
         app.lesson = None
         self._answer()
+        self._show_own_curves()
         if self.workspace.panels:
             app.panels, app.focus, app.paused, app.speed, app.enlarged, app.hall = self.workspace
         else:
@@ -167,6 +170,7 @@ class Player:
             if self.moving and not steered:
                 self.app.paused, self.app.speed = True, 1
             self.waiting, self.taken_over, self.moving, self._held = True, True, False, []
+            self._show_own_curves()
 
     # Playing
 
@@ -218,6 +222,7 @@ class Player:
                 yield from self._waiting_for(self._mark(steps[index - 1], self._questions[scene - 1]))
             if index == self._starts[-1]:
                 note_finished(self.lesson.path, self.app.state_folder)
+            self._show_own_curves()
             make_changes(self.app, step)
             self.app.hall.chosen = self.script.view_at(index)
             yield from self._waiting_for(self._compiling())
@@ -226,7 +231,9 @@ class Player:
             elif step.moves_first:
                 yield from self._waiting_for(self._move_at_once(step))
             if step.say and scene == self.scene:
-                yield from self._waiting_for(self._say(step.say, step.speak, cast(self.app, step)[0]))
+                if step.seeds:
+                    yield from self._waiting_for(self._show_mean_curves(index))
+                yield from self._waiting_for(self._say(step, step.say))
             closes_scene = index + 1 in (*self._starts, len(steps))
             yield from self._run(step, scene, lingers=self.autoplay or not closes_scene)
         while True:
@@ -292,13 +299,34 @@ class Player:
         while self._asked:
             self._asked.pop().motion.reveal()
 
-    def _say(self, caption: str, speak: str | None, quoted: Panel) -> Iterator[None]:
+    def _show_mean_curves(self, index: int) -> Iterator[None]:
+        many = self._many_seeds
+
+        def cancelled() -> bool:
+            return self.app.lesson is not self or self._many_seeds is not many
+
+        playing = self.app.jobs.start(lambda: many.play_through(index, cancelled))
+        while not playing.done():
+            yield
+        for panel, curves in zip(self.app.panels, playing.result(), strict=False):
+            panel.mean_curves = curves
+
+    def _show_own_curves(self) -> None:
+        for panel in self.app.panels:
+            panel.mean_curves = None
+
+    def _say(self, step: Step, caption: str) -> Iterator[None]:
+        speak, quoted, panels, many = step.speak, cast(self.app, step)[0], self.app.panels, self._many_seeds
+
+        def read(panel: Panel, number: caption_values.Number) -> float | None:
+            return many.mean(panels.index(panel), number) if step.seeds else number.read(panel)
+
         wanted = caption_values.wanted(caption, self.app.panels, quoted)
         wanted |= caption_values.wanted(speak or "", self.app.panels, quoted)
         for panel in self.app.panels:
             if any(number.finite_only for owner, number in wanted.values() if owner is panel):
                 yield from caption_values.updating_value_map(panel)
-        reading = self.app.jobs.start(lambda: {name: number.read(panel) for name, (panel, number) in wanted.items()})
+        reading = self.app.jobs.start(lambda: {name: read(*each) for name, each in wanted.items()})
         while not reading.done():
             yield
         self.quoted = reading.result()

@@ -23,6 +23,7 @@ MAX_CAPTION = 260
 MAX_SPEECH = 2000
 MAX_CHOICES, MAX_CHOICE = 4, 40
 MAX_COUNT = 10**9
+MAX_SEEDS = 200
 WORDS_A_SECOND = 3.0
 MOVING_SECONDS = 4.0
 THINKING_SECONDS = 4.0
@@ -113,6 +114,7 @@ class Step(StrictTable):
     drive: Annotated[list[Literal[tuple(MOVES)]], Field(max_length=1000), Words] = []  # type: ignore[valid-type]
     term: Literal[SEQUENCE] | None = None  # type: ignore[valid-type]
     move_first: bool = False
+    seeds: Annotated[int, Field(ge=2, le=MAX_SEEDS)] | None = None
     ask: bool = False
     choices: Annotated[list[Choice], Field(min_length=2, max_length=MAX_CHOICES)] = []
     answer: Any = None
@@ -129,6 +131,10 @@ class Step(StrictTable):
             yield "ask hides a single update, so it goes with steps = 1 or a drive of one move, and no term"
         if self.move_first and not (self.moves and self.say):
             yield "move_first needs a say, and one of steps, episodes, speed and drive"
+        if self.seeds and (not self.say or (self.moves and not self.move_first)):
+            yield "seeds shows runs that have been made, so it needs a say, and move_first if the step moves"
+        if self.seeds and (self.hides or isinstance(self.answer, str)):
+            yield "a question that goes with seeds needs choices, and no move"
         if self.card and not self.say:
             yield "card needs a say"
         if any(len(cell) != 2 for cell in self.point or ()):

@@ -20,12 +20,17 @@ MOST_OTHERS = 3  # Other agents' curves kept on the chart.
 
 
 def progress_chart(panel: Panel) -> Chart:
+    if panel.mean_curves:
+        return _mean_chart([panel, *panel.compared], {None: _agent_ink(panel.live_run)})
     return _distance_chart(panel) if _compares(panel) else _returns_chart(panel)
 
 
 def shared_chart(panels: Mapping[int, Panel]) -> Chart:
     """Several panels' curves in one chart: their distance from the exact values if all show that, or their returns."""
     shown = list(panels.values())
+    legend = tuple(map(Label, distinct_names(shown), COMPARED))
+    if all(panel.mean_curves for panel in shown):
+        return _mean_chart(shown, dict(zip(panels, COMPARED, strict=False)))._replace(legend=legend)
     compares, by_length = all(map(_compares, shown)), _by_length(shown)
     curves = tuple(
         (_distances(panel.live_run, ink) if compares else _episodes(panel.live_run, by_length, ink))._replace(
@@ -33,10 +38,32 @@ def shared_chart(panels: Mapping[int, Panel]) -> Chart:
         )
         for (number, panel), ink in zip(panels.items(), COMPARED, strict=False)
     )
-    title = "Steps per episode" if by_length else shown[0].world.return_label
-    title = "Distance from exact values (RMS)" if compares else title
+    title = _shared_title(shown[0], compares, by_length)
     axes = axes_for("steps" if compares else "episodes", curves, *[0] * compares, compared=True)
-    return Chart(title, title, (), Lines(axes, curves), tuple(map(Label, distinct_names(shown), COMPARED)))
+    return Chart(title, title, (), Lines(axes, curves), legend)
+
+
+def _shared_title(panel: Panel, compares: bool, by_length: bool) -> str:
+    if compares:
+        return "Distance from exact values (RMS)"
+    return "Steps per episode" if by_length else panel.world.return_label
+
+
+def _mean_chart(panels: Sequence[Panel], inks: Mapping[int | None, Ink]) -> Chart:
+    """Means over seeds. The first panels are drawn, one for each ink, and the axes have room for all."""
+    compares, by_length = all(map(_compares, panels)), _by_length(panels)
+    means = [panel.mean_curves for panel in panels if panel.mean_curves]
+    in_episodes = not compares or all(each.distances.episodes is not None for each in means)
+    name = f"{'distance' if compares else 'steps' if by_length else 'return'}, mean of {means[0].seeds} seeds"
+    curves = []
+    for mean in means:
+        steps, episodes, distances = mean.distances
+        distance = (episodes if in_episodes and episodes is not None else steps), distances
+        curves.append(Curve(name, *(distance if compares else mean.lengths if by_length else mean.returns), "text"))
+    axes = axes_for("episodes" if in_episodes else "steps", curves, *[0] * compares, compared=True)
+    drawn = (curve._replace(ink=ink, panel=number) for curve, (number, ink) in zip(curves, inks.items(), strict=False))
+    title = _shared_title(panels[0], compares, by_length)
+    return Chart(title, title, (Label(f"mean of {means[0].seeds} seeds"),), Lines(axes, (*drawn,)))
 
 
 def _compares(panel: Panel) -> bool:

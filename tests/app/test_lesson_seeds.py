@@ -1,0 +1,92 @@
+"""A lesson's mean over seeds, against runs that are made one by one outside any lesson."""
+
+import time
+
+import numpy as np
+import pytest
+from command_line import report
+from lesson_playing import scenes
+from pytest import approx
+from uncompiled import uncompiled
+
+from sim.app.launch import launch_lesson
+from sim.app.lessons.script import parse_script
+from sim.app.viewing.charts import progress_chart, shared_chart
+from sim.errors import InputError
+from sim.run.run import Run
+from sim.worlds.catalog import open_world
+
+ALPHAS, SEEDS = (0.1, 0.4), (5, 6, 7)
+TRUTH = np.arange(1, 6) / 6
+
+
+def lesson(folder, *steps):
+    worlds = "".join(f'[[world]]\nname = "walk"\nalpha = {alpha}\n' for alpha in ALPHAS)
+    path = folder / "seeds.toml"
+    path.write_text(f'title = "Seeds"\nseed = 5\n{worlds}' + "".join(f"[[step]]\n{step}\n" for step in steps))
+    return path
+
+
+def alone(alpha, seed, episodes):
+    """The distance from the true values before and after each episode, and the run."""
+    run, distances = Run(open_world("walk"), {"alpha": alpha, "seed": seed}), []
+    for episode in range(episodes + 1):
+        if episode:
+            run.advance(episodes=1)
+        distances.append(np.sqrt(np.mean((run.values(np.arange(1, 6))[:, 0] - TRUTH) ** 2)))
+    return distances, run
+
+
+@uncompiled()
+def test_the_chart_and_the_caption_give_the_mean_distance_after_each_episode(tmp_path):
+    first, second = 'say = "{right_distance}"\nseeds = 2', 'say = "{left_distance} {right_steps}"\nseeds = 3'
+    seen, app = scenes(lesson(tmp_path, 'show = "exact"\nepisodes = 2', first, "episodes = 4", second))
+    slow, fast = ([alone(alpha, seed, 6) for seed in SEEDS] for alpha in ALPHAS)
+    means = [np.mean([distances for distances, _ in runs], axis=0) for runs in (slow, fast)]
+    assert seen[0][1] == approx({"right_distance": (fast[0][0][2] + fast[1][0][2]) / 2})
+    assert seen[1][1] == approx({"left_distance": means[0][-1], "right_steps": np.mean([r.steps for _, r in fast])})
+
+    chart = shared_chart(dict(enumerate(app.panels)))
+    assert (chart.figures[0].text, chart.lines.axes.unit) == ("mean of 3 seeds", "episodes")
+    for curve, mean, panel in zip(chart.lines.curves, means, app.panels, strict=True):
+        assert list(curve.x) == [*range(7)]
+        assert curve.y == approx(mean) == progress_chart(panel).lines.curves[0].y
+
+
+@uncompiled()
+def test_a_reset_starts_every_seed_again_and_returns_are_smoothed_as_one_runs_are(tmp_path):
+    first = 'say = "One."\nsteps = 9', "reset = true\nepisodes = 8"
+    path = lesson(tmp_path, *first, 'view = "curves"\nsay = "Many."\nseeds = 3')
+    (line,) = report(f"--headless --size 320x200 --lesson {path} --scene 2")["panels"][0]["charts"]
+    returns = np.mean([alone(ALPHAS[0], seed, 8)[1].recent_episodes(8)["return"] for seed in SEEDS], axis=0)
+    assert line["name"] == "return, mean of 3 seeds"
+    assert line["y"] == approx([returns[max(end - 5, 0) : end].mean() for end in range(1, 9)])
+
+
+@uncompiled()
+def test_a_window_gets_the_same_mean_from_its_thread_and_drops_it_when_the_user_takes_over(tmp_path):
+    app = launch_lesson(str(lesson(tmp_path, 'episodes = 3\nmove_first = true\nsay = "{steps}"\nseeds = 3')))
+    app.jobs.simulated = False
+    while not app.lesson.waiting:
+        for work in app.lesson.tick(0.1):
+            work(0.1)
+        time.sleep(0.001)
+    assert app.lesson.quoted == approx({"steps": np.mean([alone(ALPHAS[0], seed, 3)[1].steps for seed in SEEDS])})
+    assert progress_chart(app.panel).figures[0].text == "mean of 3 seeds"
+    app.panel.live_run.advance(1)
+    app.lesson.tick(0.1)
+    assert progress_chart(app.panel).figures[0].text.startswith("mean of last")
+
+
+@pytest.mark.parametrize(
+    ("step", "words"),
+    [
+        ("seeds = 3", "needs a say"),
+        ('seeds = 3\nsay = "A"\nsteps = 5', "move_first if the step moves"),
+        ('seeds = 3\nsay = "A"\nanswer = "value"', "needs choices"),
+        ('seeds = 1\nsay = "A"', "greater than or equal to 2"),
+    ],
+)
+def test_seeds_that_could_not_be_shown_are_refused(tmp_path, step, words):
+    with pytest.raises(InputError, match=words):
+        parse_script(lesson(tmp_path, step, 'say = "B"').read_text())
