@@ -116,7 +116,7 @@ def _movie(file: Any, codecs: Codecs, pictures: Iterable[Timed], size: Size, fps
 class _SoundStream:
     def __init__(self, file: Any, codecs: Codecs, track: Soundtrack) -> None:
         self.stream = file.add_stream(codecs.sound, rate=track.rate, options=codecs.sound_options, layout="mono")
-        self.stream.bit_rate = SOUND_BITS
+        self.stream.codec_context.bit_rate = SOUND_BITS
         self._track, self._samples = track, 0
 
     def through(self, frame: int) -> list[Any]:
