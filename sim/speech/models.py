@@ -22,7 +22,7 @@ def find_model(voice: str) -> tuple[Path, Path]:
 
 
 def _from_hub(voice: str, suffix: str) -> Path:
-    from huggingface_hub import hf_hub_download
+    from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
     from huggingface_hub.errors import LocalEntryNotFoundError
 
     region, speaker, quality = voice.split("-")
@@ -30,6 +30,8 @@ def _from_hub(voice: str, suffix: str) -> Path:
     with suppress(LocalEntryNotFoundError):  # A voice that has been used before needs no network.
         return Path(hf_hub_download(REPOSITORY, file, local_files_only=True))
     try:
+        # With no network this fails at once, whereas the download would try again and again, for half a minute.
+        get_hf_file_metadata(hf_hub_url(REPOSITORY, file))
         return Path(hf_hub_download(REPOSITORY, file))
     except Exception as error:  # The hub's client lets its HTTP library's errors through, which differ by release.
         raise InputError(_explain(voice, error)) from None
