@@ -2,6 +2,7 @@
 
 import re
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from command_line import ROOT, tdlab
@@ -54,11 +55,12 @@ def test_every_flag_is_documented(command):
 def test_the_commands_that_open_a_window_or_record_run_briefly(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("docs").mkdir()
+    monkeypatch.setattr("sim.cli.voice.open_voice", lambda *_, **__: SimpleNamespace(say=lambda speech: ()))
     lines = re.findall(r"^tdlab (.*?)(?: +#.*)?$", page(name), re.MULTILINE)
     assert lines
     for line in lines:
         if line.startswith("record"):
-            line += " --seconds 0.5"
+            line += " --size 320x180" if ".pdf" in line else " --seconds 0.5"
         elif line.startswith("--") and "--headless" not in line:
             line += " --headless --frames 2"
         ran = tdlab(line)

@@ -44,6 +44,7 @@ class PlayingLesson(Protocol):
     """What the app and its commands need of a lesson's player."""
 
     workspace: Workspace
+    lesson: Any
     script: Any
     scene: int
     scenes: int

@@ -60,7 +60,9 @@ def _film(args: argparse.Namespace) -> None:
     _check_voice(args)
     captions = args.file.with_suffix(".srt") if args.lesson else None
     app = _open(args)
-    seconds = args.seconds or (app.lesson.script.seconds if app.lesson else SECONDS)
+    first = app.lesson.script.scene_starts[app.lesson.scene] if app.lesson else 0
+    steps = dict(enumerate(app.lesson.script.step[first:], first + 1)) if app.lesson else {}
+    seconds = args.seconds or (sum(step.duration for step in steps.values()) if app.lesson else SECONDS)
     if seconds > MAX_SECONDS:
         raise InputError(f"a video can last at most {MAX_SECONDS:,} seconds")
     frames = max(round(seconds * fps), 1)
@@ -69,7 +71,7 @@ def _film(args: argparse.Namespace) -> None:
 
     session, subtitles = Session(app, blank_surface(args.size or DEFAULT_SIZE)), Subtitles(fps)
     steer = _speed_ramp(app, seconds) if not (args.speed or app.lesson) else None
-    stills = StillPictures(fps, app.lesson.script if app.lesson else None)
+    stills = StillPictures(fps, steps)
     narrator = None if args.voice is None else VideoNarrator(app, voice_for(app, args.voice))
     tracks = Tracks(Soundtrack(RATE, fps) if narrator else None, app.lesson.script.title if app.lesson else "")
     # How long the speech lasts is known only when it has been said.

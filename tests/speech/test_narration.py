@@ -97,6 +97,16 @@ def test_each_scene_waits_for_its_recording_which_begins_with_its_caption(name):
         assert file.duration / 1e6 == pytest.approx(5.5, abs=0.25)
 
 
+@pytest.mark.parametrize("voice", ["", "--voice mine"])
+def test_a_video_from_a_later_scene_lasts_only_for_the_scenes_that_are_left(voice):
+    save_tone("1.wav", 1.0, 300)
+    save_tone("3.wav", 0.5, 700)
+    assert tdlab(f"record a.mp4 {RECORD} --scene 3 {voice}").status == 0
+    with av.open("a.mp4") as file:
+        assert file.streams.video[0].frames == pytest.approx(15, abs=1)
+    assert not voice or [pitch for *_, pitch in tones("a.mp4")] == pytest.approx([700], abs=6)
+
+
 def test_a_picture_that_stands_still_is_kept_for_as_long_as_the_speech_lasts():
     Path("short.toml").write_text(LESSON.replace("seconds = 1.5", "seconds = 0.1"), encoding="utf-8")
     save_tone("3.wav", 7.0)

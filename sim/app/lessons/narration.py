@@ -28,7 +28,7 @@ class WindowNarrator:
 
     def __init__(self, app: App, voice: Voice, loudspeaker: Loudspeaker, only_this_lesson: bool) -> None:
         self._app, self._voice, self._loudspeaker = app, voice, loudspeaker
-        self._only = app.lesson.script.title if app.lesson and only_this_lesson else None
+        self._only = app.lesson.lesson.path if app.lesson and only_this_lesson else None
         self._speech: Speech | None = None
         self._job: Future[None] | None = None
         self._stopped = threading.Event()
@@ -36,7 +36,7 @@ class WindowNarrator:
 
     def follow(self) -> None:
         lesson = self._app.lesson
-        speech = _present_speech(lesson) if lesson and self._only in (None, lesson.script.title) else None
+        speech = _present_speech(lesson) if lesson and self._only in (None, lesson.lesson.path) else None
         if speech is not self._speech:
             self.stop()
             self._speech, self._stopped = speech, (stopped := threading.Event())

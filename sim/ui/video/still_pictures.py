@@ -3,7 +3,7 @@
 import bisect
 import itertools
 
-from sim.app.lessons.script import Script, Step
+from sim.app.lessons.script import Step
 
 LONGEST_SECONDS = 5
 
@@ -11,8 +11,9 @@ LONGEST_SECONDS = 5
 class StillPictures:
     """A lesson keeps its reading time, its questions and every `seconds` that its author wrote."""
 
-    def __init__(self, fps: int, script: Script | None) -> None:
-        self._fps, self._steps = fps, script.step if script else []
+    def __init__(self, fps: int, steps: dict[int, Step]) -> None:
+        """Takes the steps that are played, by their numbers in the lesson's file."""
+        self._fps, self._numbers, self._steps = fps, list(steps), list(steps.values())
         self._ends = list(itertools.accumulate(step.duration for step in self._steps))
         self._shown = 0  # For how many frames the present picture has been.
         self._left_out = 0
@@ -27,7 +28,7 @@ class StillPictures:
             self._left_out += 1
             return False
         if step.seconds and seconds > step.model_copy(update={"seconds": None}).duration + LONGEST_SECONDS:
-            self._long_steps[index + 1] = seconds
+            self._long_steps[self._numbers[index]] = seconds
         return True
 
     def notes(self) -> list[str]:
