@@ -61,6 +61,7 @@ class Panel:
         self.answers = Answers(jobs)
         self.mean_curves: MeanCurves | None = None  # While a lesson gives these, they replace its own curves.
         self.compared: list[Panel] = []  # Others on screen with the same task. They share axes and colours.
+        self.place: int | None = None  # Among a lesson's several panels. It decides the colour of this one's curves.
         self.clock: float | None = None  # Given while its details take turns to be refreshed.
         self.memo = Memo()  # The costly parts of its views.
         self._greedy_at: int | None = None  # The steps learned from before the last greedy run.

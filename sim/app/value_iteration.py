@@ -59,6 +59,7 @@ class Iteration:
         self.q, self.policy = self._first_q, self._first_policy  # Value iteration has no use for a policy.
         self.values = self.previous = np.zeros(len(self.q))
         self.largest_change, self.most_changed = 0.0, int(self.table.starts[0])
+        self.history: list[tuple[float, float]] = []  # The start's value and the largest change, after each sweep.
         self.improved = 0  # How many states' policies the last sweep changed.
         self._improvable = np.zeros(len(self.q), bool)  # The states whose policies the next sweep will change.
         self._stale = np.zeros(len(self.q), bool)  # The states in a free loop that are not yet at 0.
@@ -90,6 +91,8 @@ class Iteration:
             else:
                 self._update_values(values)
             self.sweeps += 1
+            change = 0.0 if self.improved else self.largest_change
+            self.history.append((float(self.values[self.table.starts].mean()), change))
 
     def _update_values(self, values: Array) -> None:
         self.values = values

@@ -19,7 +19,7 @@ class Blend(NamedTuple):
 
 Ink = Plain | Series | Blend
 SERIES = tuple(map(Series, range(5)))
-COMPARED = SERIES[0], SERIES[1], SERIES[3]  # For panels whose curves share a chart.
+COMPARED = SERIES[0], SERIES[1], SERIES[3]  # For a lesson's several panels, whose curves may share a chart.
 
 
 class Label(NamedTuple):

@@ -34,7 +34,10 @@ class Lesson(NamedTuple):
     following: Path | None  # The lesson to take next.
 
     def panels(self, jobs: Jobs) -> list[Panel]:
-        return [Panel(Run(world, choices), jobs) for world, choices in self.worlds]
+        panels = [Panel(Run(world, choices), jobs) for world, choices in self.worlds]
+        for place, panel in enumerate(panels):
+            panel.place = place if len(panels) > 1 else None
+        return panels
 
 
 def read_lesson(path: Path) -> Lesson:

@@ -10,6 +10,7 @@ from agents.values.model import Array
 from sim.analysis.measures import only_speed_tells
 from sim.app.live_run import LiveRun, variant
 from sim.app.panel import Panel
+from sim.app.viewing import sweep_charts
 from sim.app.viewing.names import distinct_names
 from sim.numerals import few_digits, fixed, precise
 from sim.run.step_curves import StepCurves
@@ -19,24 +20,34 @@ from sim.views.ink import COMPARED, SERIES, Blend, Ink, Label
 MOST_OTHERS = 3  # Other agents' curves kept on the chart.
 
 
+def panel_ink(panel: Panel) -> Ink:
+    """The colour of a panel's own curve in every chart, whichever other panels are shown."""
+    return _agent_ink(panel.live_run) if panel.place is None else COMPARED[panel.place]
+
+
 def progress_chart(panel: Panel) -> Chart:
+    if panel.iteration:
+        return sweep_charts.start_value_chart(panel.iteration, panel_ink(panel))
     if panel.mean_curves:
-        return _mean_chart([panel, *panel.compared], {None: _agent_ink(panel.live_run)})
+        return _mean_chart([panel, *panel.compared], {None: panel_ink(panel)})
     return _distance_chart(panel) if _compares(panel) else _returns_chart(panel)
 
 
 def shared_chart(panels: Mapping[int, Panel]) -> Chart:
     """Several panels' curves in one chart: their distance from the exact values if all show that, or their returns."""
-    shown = list(panels.values())
-    legend = tuple(map(Label, distinct_names(shown), COMPARED))
+    shown, inks = list(panels.values()), [panel_ink(panel) for panel in panels.values()]
+    legend = tuple(map(Label, distinct_names(shown), inks))
+    iterations = {number: panel.iteration for number, panel in panels.items() if panel.iteration}
+    if len(iterations) == len(panels):
+        return sweep_charts.shared_chart(iterations, legend)
     if all(panel.mean_curves for panel in shown):
-        return _mean_chart(shown, dict(zip(panels, COMPARED, strict=False)))._replace(legend=legend)
+        return _mean_chart(shown, dict(zip(panels, inks, strict=True)))._replace(legend=legend)
     compares, by_length = all(map(_compares, shown)), _by_length(shown)
     curves = tuple(
         (_distances(panel.live_run, ink) if compares else _episodes(panel.live_run, by_length, ink))._replace(
             panel=number
         )
-        for (number, panel), ink in zip(panels.items(), COMPARED, strict=False)
+        for (number, panel), ink in zip(panels.items(), inks, strict=True)
     )
     title = _shared_title(shown[0], compares, by_length)
     axes = axes_for("steps" if compares else "episodes", curves, *[0] * compares, compared=True)
@@ -93,7 +104,7 @@ def _episodes(live_run: LiveRun, by_length: bool, ink: Ink) -> Curve:
 
 def _returns_chart(panel: Panel) -> Chart:
     live_run, run, by_length = panel.live_run, panel.run, _by_length([panel, *panel.compared])
-    measure, ink = "steps" if by_length else "return", _agent_ink(live_run)
+    measure, ink = "steps" if by_length else "return", panel_ink(panel)
     greedy = tuple(
         (each["episode"], each[measure]) for each in live_run.greedy_returns if each["episode"] <= run.episodes
     )
@@ -107,7 +118,7 @@ def _returns_chart(panel: Panel) -> Chart:
 
 
 def _return_lines(panel: Panel, by_length: bool, greedy: tuple[tuple[float, float], ...]) -> Lines:
-    own, seeds = _episodes(panel.live_run, by_length, _agent_ink(panel.live_run)), panel.answers.seed_range
+    own, seeds = _episodes(panel.live_run, by_length, panel_ink(panel)), panel.answers.seed_range
     curves: list[Curve] = []
     key: list[Label] = []
     for other in [other for other in panel.others if other.run.episodes > 1][:MOST_OTHERS]:
@@ -166,7 +177,7 @@ def _distances(live_run: LiveRun, ink: Ink) -> Curve:
 
 
 def _distance_chart(panel: Panel) -> Chart:
-    ink, present = _agent_ink(panel.live_run), _distance(panel.live_run)
+    ink, present = panel_ink(panel), _distance(panel.live_run)
     curves = [_distances(each.live_run, ink) for each in (panel, *panel.compared)]
     title, figures = f"Distance from exact {panel.run.algorithm.learns} (RMS)", []
     if present is not None:
@@ -186,6 +197,8 @@ def _error_curves(panel: Panel) -> tuple[Curve, Curve]:
 
 
 def errors_chart(panel: Panel) -> Chart:
+    if panel.iteration:
+        return sweep_charts.change_chart(panel.iteration)
     curves, bellman = _error_curves(panel), panel.live_run.bellman
     figures = [Label("sampled " * bool(bellman) + _error(mean), "better") for mean in curves[0].y[-1:]]
     if bellman and bellman.mean_expected is not None:

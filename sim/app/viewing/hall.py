@@ -14,7 +14,7 @@ from sim.app.viewing.panels import is_chain, world_view
 from sim.app.viewing.scenes import world_picture
 from sim.app.viewing.slices import slice_view
 from sim.numerals import fixed
-from sim.views.ink import COMPARED, Label
+from sim.views.ink import Label
 from sim.views.screen import HallView, Notice, PanelName, Part, Quiz
 
 INSIDE_ASPECT = 3.0
@@ -26,7 +26,7 @@ def hall_view(app: App, looks: Mapping[int, Looking]) -> HallView:
         layout = tuple(name for name in layout if name not in ("world", "map", "code"))
     parts: dict[tuple[int | None, str], Part] = {}
     for place, (number, looking) in enumerate(looks.items()):
-        ink = COMPARED[place] if "curves" in layout else None
+        ink = charts.panel_ink(looking.panel) if "curves" in layout else None
         parts[number, "name"] = PanelName(names[place], looking.source.progress, ink)
         parts |= {(number, name): part for name, part in _parts(looking, layout)}
         if app.shows_inside:
