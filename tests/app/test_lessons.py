@@ -79,6 +79,7 @@ def settle(app):
         ('agent = "mine.py"', "cannot run code"),
         ('set.Agent = "custom"', "cannot run code"),
         ("panel = 2", "no panel 2"),
+        ('world = "gym:CartPole-v1"', "no world called 'gym:CartPole-v1'; choose"),
         ('show = "everything"', "show cannot be 'everything'"),
         ("iterate = true\nepisodes = 1", "value iteration moves by steps"),
         ('greedy = true\ndrive = "up"', "cannot be driven"),
@@ -158,6 +159,13 @@ def test_a_lesson_learns_exactly_what_a_plain_run_does(tmp_path, fps):
     run.step(3), run.step(0)
     played = scenes(write(tmp_path, *steps), fps)[1].panel.run
     assert played.steps == run.steps
+    assert np.array_equal(played.q, run.q)
+
+
+def test_a_step_starts_afresh_in_another_world_with_the_settings_so_far(tmp_path):
+    run = Run(open_world("cliff"), {"seed": 3, "alpha": 0.2})
+    run.advance(50)
+    played = scenes(write(tmp_path, "set.alpha = 0.2\nsteps = 9", 'world = "cliff"\nsteps = 50'))[1].panel.run
     assert np.array_equal(played.q, run.q)
 
 

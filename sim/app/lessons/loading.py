@@ -153,6 +153,10 @@ def make_changes(app: App, step: Step) -> None:
 
 
 def change_learning(panel: Panel, step: Step) -> None:
+    if step.world is not None:
+        if step.world not in bundled_worlds():
+            raise InputError(f"there is no world called {step.world[:60]!r}; choose {', '.join(bundled_worlds())}")
+        panel.open(Run(open_world(step.world), panel.run.choices))
     changes = _choices(step.set | ({"agent": step.agent} if step.agent else {}))
     if changes:
         panel.change(changes)

@@ -96,6 +96,7 @@ class Step(StrictTable):
     panel: Annotated[int, Field(ge=1)] | None = None
     enlarge: bool | None = None
     view: Annotated[list[Literal[PARTS]], Words] = []  # type: ignore[valid-type]
+    world: str | None = None
     agent: str | None = None
     set: dict[str, Any] = {}
     edit: dict[Literal[tuple(TOOLS)], Places] = {}  # type: ignore[valid-type]
