@@ -54,13 +54,14 @@ def test_the_chart_and_the_caption_give_the_mean_distance_after_each_episode(tmp
 
 
 @uncompiled()
-def test_a_reset_starts_every_seed_again_and_returns_are_smoothed_as_one_runs_are(tmp_path):
-    first = 'say = "One."\nsteps = 9', "reset = true\nepisodes = 8"
+@pytest.mark.parametrize(("change", "seeds"), [("", SEEDS), ("set.seed = 20", (20, 21, 22))])
+def test_a_reset_starts_every_seed_again_and_a_short_curve_is_not_smoothed(tmp_path, change, seeds):
+    first = f'say = "One."\nsteps = 9\n{change}', "reset = true\nepisodes = 8"
     path = lesson(tmp_path, *first, 'view = "curves"\nsay = "Many."\nseeds = 3')
     (line,) = report(f"--headless --size 320x200 --lesson {path} --scene 2")["panels"][0]["charts"]
-    returns = np.mean([alone(ALPHAS[0], seed, 8)[1].recent_episodes(8)["return"] for seed in SEEDS], axis=0)
+    returns = np.mean([alone(ALPHAS[0], seed, 8)[1].recent_episodes(8)["return"] for seed in seeds], axis=0)
     assert line["name"] == "return, mean of 3 seeds"
-    assert line["y"] == approx([returns[max(end - 5, 0) : end].mean() for end in range(1, 9)])
+    assert line["y"] == approx(returns)
 
 
 @uncompiled()

@@ -17,6 +17,7 @@ from sim.experiments.seed_range import SEED_LIMIT, on_common_buckets
 from sim.run.run import Run
 from sim.run.step_curves import values_now
 
+MOST_UNSMOOTHED = 64  # Episodes
 READINGS = 20  # How often in one step of the lesson the distance from the exact values is read.
 
 
@@ -35,16 +36,16 @@ class Repeat:
         return choices | {"seed": (seed + self._offset) % SEED_LIMIT} if isinstance(seed, int) else choices
 
     def play_through(self, index: int) -> None:
-        for step in self._steps[self._taken : index + 1]:
-            if step.panel in (None, self._number):
-                change_learning(self.panel, step.model_copy(update={"set": self._reseeded(step.set)}))
-                point(self.panel, step)
-                self.panel.run.charted = False
-                if not self.distances:
-                    self._note_distance()
-                for piece in _pieces(step, READINGS if self._measures else 1):
-                    StepPacing(self.panel, piece).catch_up(1.0)
-                    self._note_distance()
+        steps = [step for step in self._steps[self._taken : index + 1] if step.panel in (None, self._number)]
+        for step in steps if self._taken else _from_last_reset(steps):
+            change_learning(self.panel, step.model_copy(update={"set": self._reseeded(step.set)}))
+            point(self.panel, step)
+            self.panel.run.charted = False
+            if not self.distances:
+                self._note_distance()
+            for piece in _pieces(step, READINGS if self._measures else 1):
+                StepPacing(self.panel, piece).catch_up(1.0)
+                self._note_distance()
         self._taken = index + 1
 
     @property
@@ -61,6 +62,14 @@ class Repeat:
         if number.finite_only:
             list(updating_value_map(self.panel))
         return number.read(self.panel)
+
+
+def _from_last_reset(steps: list[Step]) -> list[Step]:
+    """A new panel is as good as one that has been reset, unless its agent, settings or maze were changed first."""
+    last = max((index for index, step in enumerate(steps) if step.reset), default=None)
+    if last is None or any(step.agent or step.set or step.edit for step in steps[: last + 1]):
+        return steps
+    return [steps[last].model_copy(update={"reset": False}), *steps[last + 1 :]]
 
 
 def _pieces(step: Step, most: int) -> list[Step]:
@@ -113,10 +122,11 @@ def _mean_curves(repeats: Sequence[Repeat]) -> MeanCurves:
 
 
 def _mean_history(histories: Sequence[History]) -> tuple[Array, Array]:
-    """As far as every seed has got. It is smoothed as a single run's curve is."""
+    """As far as every seed has got. Smoothing would blur a short curve, so only a long one is smoothed."""
     curves = [history.curve() for history in histories]
     reached = min(int(ends[-1]) if len(ends) else 0 for ends, _ in curves)
     if not reached:
         return np.zeros(0), np.zeros(0)
     ends, means = on_common_buckets(curves, reached)
-    return ends, smoothed(means.mean(axis=0))
+    mean = means.mean(axis=0)
+    return ends, smoothed(mean) if len(mean) > MOST_UNSMOOTHED else mean
