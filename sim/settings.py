@@ -170,7 +170,7 @@ class Settings(BaseModel):
         0.1, "ε explore", "how often it acts at random", ge=0, le=1, scale=_ZERO_TO_ONE, only=_USES_EPSILON,
     )
     lambda_: float = _setting(
-        0.0, "λ trace", "how far back each δ reaches", hint="0 is one-step TD", alias="lambda", ge=0, le=1,
+        0.0, "λ reach", "how far back each reward reaches", hint="0 is one-step TD", alias="lambda", ge=0, le=1,
         scale=_ZERO_TO_ONE, off=0,
         only=(
             _algorithm_uses("lambda", "{} has no traces"),

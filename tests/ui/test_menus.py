@@ -81,7 +81,7 @@ def test_the_worlds_are_grouped_and_say_what_they_show():
     ("choices", "shown", "hidden"),
     [
         ({}, ["ε explore", "slip"], ["n steps", "κ bonus", "Accumulating"]),
-        ({"rule": "dyna-q-plus"}, ["planning steps", "κ bonus"], ["λ trace", "replay"]),
+        ({"rule": "dyna-q-plus"}, ["planning steps", "κ bonus"], ["λ reach", "replay"]),
         ({"rule": "actor-critic"}, ["actor's α"], ["ε explore", "softmax"]),
         ({"rule": "sarsa", "explore": "softmax", "n_step": 3}, ["temperature", "n steps"], ["ε explore"]),
     ],
