@@ -10,7 +10,7 @@ from typing import NamedTuple
 from agents import dyna_q
 from agents.algorithm import Random, Rates, Step, wrapper
 from agents.memory.world_model import WorldModel
-from agents.parts import Parts
+from agents.parts import TIMED_MODEL, Parts
 from agents.q_learning import QLearning
 
 
@@ -39,7 +39,7 @@ class DynaQPlus(NamedTuple):
 
 
 def build(parts: Parts) -> DynaQPlus:
-    return DynaQPlus(*dyna_q.learners(parts), parts.world_model("dyna_plus"), parts.planning, parts.settings["kappa"])
+    return DynaQPlus(*dyna_q.learners(parts), parts.world_model(TIMED_MODEL), parts.planning, parts.settings["kappa"])
 
 
 DESCRIPTION = replace(

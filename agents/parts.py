@@ -20,7 +20,7 @@ from agents.values.softmax_policy import SoftmaxPolicy
 from agents.values.states import AllLegal, LegalActions
 
 Part = TypeVar("Part")
-SECOND, POLICY_MODEL, QUEUE = "second", "policy", "queue"
+SECOND, POLICY_MODEL, QUEUE, TIMED_MODEL = "second", "policy", "queue", "dyna_plus"
 TRACES = {"replacing": Replacing, "accumulating": Accumulating, "true-online": TrueOnline}
 EPISODE = "episode."  # Begins the name of a part that is of no use once its episode is over.
 

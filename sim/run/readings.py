@@ -11,7 +11,7 @@ from agents.description import Description
 from agents.jit.callback import handler_of
 from agents.memory.history import History
 from agents.memory.traces import TRAIL
-from agents.parts import EPISODE, QUEUE
+from agents.parts import EPISODE, QUEUE, TIMED_MODEL
 from agents.values.bins import Bins, Numbered
 from agents.values.model import Array, Model, Observation
 from sim.errors import InputError
@@ -181,6 +181,14 @@ class RunReadings:
         """The backups that are planned next, in order."""
         front = self.agent.kept[QUEUE].part.front(most) if QUEUE in self.agent.kept else []
         return [Queued(pair // self.columns, pair % self.columns, priority) for pair, priority in front]
+
+    def bonuses(self) -> Array | None:
+        """Dyna-Q+'s κ √τ, for each cell and action. It is 0 for a move that is not yet in the model."""
+        if "kappa" not in self.algorithm.settings or TIMED_MODEL not in self.agent.kept:
+            return None
+        model = self.agent.kept[TIMED_MODEL].part
+        waits = (model.counts["clock"] - model.outcomes["tried_at"]) * model.outcomes["known"]
+        return self.settings.kappa * np.sqrt(waits).reshape(-1, self.columns)
 
     # A user's own agent
 

@@ -100,6 +100,13 @@ class Planning(NamedTuple):
     queued: tuple[Spot, ...] = ()  # The next comes first.
 
 
+class Bonuses(NamedTuple):
+    """What Dyna-Q+'s plans add to the reward of each move."""
+
+    shares: Array  # Of the largest, for each row, column and action.
+    key: str
+
+
 class Push(NamedTuple):
     """A policy's chance of one action, which δ has moved."""
 
@@ -137,6 +144,7 @@ class MazeMarks(NamedTuple):
     replayed: tuple[Mark, ...] = ()
     path: ReturnPath | None = None
     planning: Planning = Planning()
+    bonuses: Bonuses | None = None
     pushes: tuple[Push, ...] = ()
     lookahead: LookaheadMarks | None = None
     updated: Mark | None = None

@@ -17,11 +17,12 @@ from sim.run.last_step import Backup, LastStep
 from sim.run.readings import Queued
 from sim.views.ink import Label, sign_ink
 from sim.views.marks import Position, eased
-from sim.views.maze import LookaheadMarks, MazeAgent, MazeCells, MazeMarks, MazePlan, Planning, Push, Slip, Tag
+from sim.views.maze import Bonuses, LookaheadMarks, MazeAgent, MazeCells, MazeMarks, MazePlan, Planning, Push, Slip, Tag
 from sim.worlds.maze.maze import Maze
 
 BUMP = 0.22  # How far, in cells, the agent gets towards a wall.
 RANKED = 6  # How much of a queue is shown.
+MOST_WITH_BONUSES = 1000  # In a maze of more cells, the bars would be too small to see.
 HALL_PLANNED = 10  # The hall's marks are large, and more of them would hide the values.
 
 
@@ -33,6 +34,7 @@ def maze_marks(looking: Looking, playback: Playback, maze: Maze, cells: MazeCell
         changes=() if playback.pending else step_marks.changes(looking),
         traces=step_marks.traces(panel),
         replayed=tuple(by_td_error(panel, each) for each in backups if each.source == REPLAYED),
+        bonuses=_bonuses(panel) if learning else None,
         lookahead=_lookahead(panel, maze) if panel.run.algorithm.looks_ahead and looking.lingering else None,
     )
     if not looking.steps_are_seen:
@@ -112,6 +114,14 @@ def _lookahead(panel: Panel, maze: Maze) -> LookaheadMarks | None:
     tried, share = divmod(panel.motion.pondering * len(worth), 1)
     labels = tuple(Label(brief(each), "good" if each == max(worth) else "soft") for each in worth[: int(tried)])
     return LookaheadMarks(live_run.value_map.place(state), labels, 0.8 * math.sin(math.pi * share))
+
+
+def _bonuses(panel: Panel) -> Bonuses | None:
+    value_map = panel.live_run.value_map
+    if math.prod(value_map.shape) > MOST_WITH_BONUSES or (bonuses := panel.run.bonuses()) is None:
+        return None
+    largest = float(bonuses.max())
+    return Bonuses(value_map.on_map(bonuses) / (largest or 1), f"bonus κ√τ: the longest bar is {largest:.2g}")
 
 
 def queue_front(panel: Panel, playback: Playback) -> list[Queued]:

@@ -71,7 +71,7 @@ def states_view(looking: Looking, note: str) -> StatesView:
         followed=followed._replace(column=panel.pinned[1]) if panel.pinned else followed,
         pinned=panel.pinned and panel.pinned[1],
         is_pointed_at=looking.pointed is not None,
-        weights=_weights(panel.run) if playback and uses_own_features(panel.run) else None,
+        weights=_weights(panel.run, panel.motion.hidden) if playback and uses_own_features(panel.run) else None,
         footing=footing(panel, states, note),
     )
 
@@ -96,8 +96,13 @@ def _marks(looking: Looking, playback: Playback) -> StateMarks:
     )
 
 
-def _weights(run: Run) -> WeightCurves:
+def _weights(run: Run, asking: bool) -> WeightCurves | None:
+    """Under a question the curves stop short of the last update, which would give the answer away."""
     by_step = {point.step: point.weights for point in run.step_curves.points} | {run.steps: own_weights(run)}
+    if asking:
+        del by_step[run.steps]
+    if not by_step:
+        return None
     steps, weights = np.array(list(by_step)), np.nan_to_num(list(by_step.values())).clip(-LARGEST, LARGEST)
     numbered = enumerate(weights.T[:MOST_WEIGHTS])
     return WeightCurves(

@@ -11,7 +11,7 @@ from sim.ui.maps.greedy_route import draw_route
 from sim.ui.maps.grid import Grid, fit_grid, paint
 from sim.ui.maps.marks import draw_trouble
 from sim.ui.maps.maze_extras import draw_extras
-from sim.ui.maps.maze_marks import draw_marks
+from sim.ui.maps.maze_marks import BONUS_KEY, draw_marks
 from sim.views.controls import Command
 from sim.views.marks import Highlight
 from sim.views.maze import MazeCells, MazeView
@@ -19,10 +19,14 @@ from sim.views.maze import MazeCells, MazeView
 
 def draw_maze(canvas: Canvas, area: FRect, maze: MazeView) -> None:
     cells, values, room = maze.cells, maze.cells.values, draw_trouble(canvas, area, maze.trouble)
+    below = BONUS_KEY if maze.marks and maze.marks.bonuses else 0
     grid, large = fit_grid(canvas, room, cells.plan), canvas.style.large_labels
+    if below and grid.area.bottom + below > room.bottom:
+        room = layout.take_bottom(room, below, 0)[1]
+        grid = fit_grid(canvas, room, cells.plan)
     if large and values.numbers and (values.signed or not large_labels.may_be_numbered(canvas, grid)):
         grid = fit_grid(canvas, layout.take_bottom(room, 14, 4)[1], cells.plan)
-        key = FRect(max(min(grid.area.x, area.right - 230), area.x), grid.area.bottom + 4, area.w, 14)
+        key = FRect(max(min(grid.area.x, area.right - 230), area.x), grid.area.bottom + below + 4, area.w, 14)
         shading.draw_key_line(canvas, key, values.key)
     by_action = values.values.shape[2] > 1
     four = by_action and large_labels.has_room(canvas, grid, large_labels.FOUR_NUMBERS)

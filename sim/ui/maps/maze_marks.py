@@ -3,22 +3,27 @@
 import math
 from collections.abc import Sequence
 
+import numpy as np
 from pygame import FRect
 
 from sim.ui.drawing import sprites
 from sim.ui.drawing.canvas import Canvas
 from sim.ui.drawing.sprites import Point
+from sim.ui.drawing.theme import SMALL
 from sim.ui.maps.grid import ALL_NUMBERS, ARROWS, ONE_NUMBER, WEDGES, Grid
 from sim.ui.maps.marks import draw_changes, draw_diamond, draw_face, draw_traces
 from sim.ui.maps.td_errors import PILLS
 from sim.ui.maps.values_and_arrows import ARROW_GAP, LONGEST_ARROW
 from sim.views.marks import Mark, Place, Position
-from sim.views.maze import LookaheadMarks, MazeAgent, MazeMarks, Planning, Push, ReturnPath, Slip, Tag
+from sim.views.maze import Bonuses, LookaheadMarks, MazeAgent, MazeMarks, Planning, Push, ReturnPath, Slip, Tag
 
+BONUS_KEY = 20  # The height of the line that says what the bars of bonuses mean.
 SMALL_CELL = 52  # With large labels, a tag on the edge of a smaller cell would hide what is in it.
 
 
 def draw_marks(canvas: Canvas, grid: Grid, marks: MazeMarks) -> None:
+    if marks.bonuses:
+        _draw_bonuses(canvas, grid, marks.bonuses)
     draw_changes(canvas, marks.changes, grid.square)
     draw_traces(canvas, marks.traces, grid.corner, grid.cell * (1.5 if canvas.style.bold else 1))
     for spot, ink, _ in marks.replayed:
@@ -154,6 +159,19 @@ def _draw_planning(canvas: Canvas, grid: Grid, planning: Planning) -> None:
         dx, dy = grid.directions[action]
         x, y = grid.centre(row + 0.4 * dy + 0.27 * dx, column + 0.4 * dx - 0.27 * dy)
         draw_rank(canvas, rank, x, y, min(max(grid.cell * 0.14, 9), 12))
+
+
+def _draw_bonuses(canvas: Canvas, grid: Grid, bonuses: Bonuses) -> None:
+    """A move's bar lies just inside the edge that the move crosses. The key goes under the maze."""
+    if grid.cell < WEDGES:
+        return
+    thickness, colour = max(grid.cell * (0.05 if canvas.style.bold else 0.03), 1.5), canvas.theme.good
+    for row, column, action in np.argwhere(bonuses.shares > 0).tolist():
+        (dx, dy), length = grid.directions[action], 0.7 * grid.cell * float(bonuses.shares[row, column, action])
+        bar = FRect(0, 0, *((thickness, length) if dx else (length, thickness)))
+        bar.center = grid.centre(row + 0.465 * dy, column + 0.465 * dx)
+        canvas.fill(bar, colour)
+    canvas.text(bonuses.key, grid.area.x, grid.area.bottom + BONUS_KEY / 2, SMALL, colour)
 
 
 def draw_rank(canvas: Canvas, rank: int, x: float, y: float, size: float) -> None:
