@@ -1,27 +1,19 @@
-"""The lessons on features and networks, checked against the numbers that their captions quote."""
+"""The claims of the lessons on features, tiles and networks. `page[0]` is the first scene."""
 
 import numpy as np
-from lesson_playing import scenes
+from lesson_playing import answers, pages
 from pytest import approx
 
 SOLVED = 475
 
 
-def play(name):
-    """A function that lists what the captions quote for a number, and the panels at the end."""
-    seen, app = scenes(name)
-    return lambda number: [numbers[number] for _, numbers in seen if number in numbers], app.panels
-
-
-def returns(panel):
-    return panel.run.recent_episodes(panel.run.episodes)["return"]
-
-
 def test_the_raw_state_fails_and_features_succeed_on_maps_with_the_same_axes():
-    quoted, panels = play("features")
-    raw, fourier = quoted("mean_return")
-    assert raw < 60 < SOLVED <= fourier
-    assert quoted("size") == [5]
+    page, panels = pages("features")
+    assert (page[1].quoted, answers(page)) == ({"size": 5}, ["It falls"])
+    assert page[4].quoted["mean_return"] < 60 < SOLVED <= page[7].quoted["mean_return"]
+    bins, raw, fourier = (each.returns[1] for each in page[9].means)
+    assert raw.max() < 60
+    assert 0 < np.argmax(fourier >= SOLVED) < np.argmax(bins >= SOLVED)
 
     binned, *others = (panel.live_run.value_map for panel in panels)
     binned.share_axes(others, panels[0].live_run.present)
@@ -33,17 +25,25 @@ def test_the_raw_state_fails_and_features_succeed_on_maps_with_the_same_axes():
 
 
 def test_a_network_succeeds_on_the_raw_state_and_sooner_with_its_aids():
-    quoted, (_, aided, unaided) = play("neural")
-    linear, trained = quoted("mean_return")
-    assert linear < 60 < SOLVED <= trained
-    assert returns(aided)[:100].mean() > 2 * returns(unaided)[:100].mean()
+    page, _ = pages("neural")
+    assert page[2].quoted == {"size": (4 + 1) * 64 + (64 + 1) * 2}
+    asked = page[3].last[1]
+    from_the_screen = 1 + 0.99 * round(asked.next_value, 2) - round(asked.q_before, 2)
+    assert float(answers(page)[0].replace("−", "-")) == approx(from_the_screen, rel=0.01)
+    assert page[6].quoted["last_return"] == 500
+    linear, aided, unaided = (each.returns[1][-10:].mean() for each in page[8].means)
+    assert max(linear, unaided) < 100 < 400 < aided
 
 
 def test_the_car_learns_a_short_trip_and_that_rest_in_the_valley_costs_most():
-    quoted, (panel,) = play("mountain-car")
-    first, last = quoted("last_length")
-    assert first == -returns(panel)[0] > 500
-    assert last < 170
+    page, (panel,) = pages("mountain-car")
+    lengths = panel.run.recent_episodes(panel.run.episodes)["steps"]
+    assert float(answers(page)[0]) == approx(0.4 * 6 / panel.settings.tilings)
+    assert page[6].quoted["last_length"] == lengths[0] > 500
+    assert page[7].quoted["episodes"] == 500
+    assert page[8].last[0].next_state[0] < -0.8  # It has swung up the far slope.
+    assert page[9].last[0].terminated
+    assert lengths[-100:].mean() < 130
     states = np.array([(x, v) for x in np.linspace(-1.2, 0.5, 35) for v in np.linspace(-0.07, 0.07, 29)])
     position, speed = states[panel.run.values(states).max(axis=1).argmin()]
     assert position == approx(-np.pi / 6, abs=0.25)

@@ -1,5 +1,9 @@
 """Plays lessons for tests, without drawing them."""
 
+from typing import NamedTuple
+
+import numpy as np
+
 from sim.app.launch import launch_lesson
 
 
@@ -11,3 +15,34 @@ def scenes(name, fps=1):
         seen[app.lesson.scene] = app.lesson.caption, app.lesson.quoted
         app.tick(1 / fps)
     return list(seen.values()), app
+
+
+class Page(NamedTuple):
+    """A scene as it ends. The lists have an entry for each panel."""
+
+    quoted: dict
+    solution: str | None  # Of the question in the scene before.
+    values: list  # A row for each state of a finite world.
+    last: list
+    means: list  # The curves over many seeds, if the scene shows them.
+
+
+def pages(name):
+    """A page for each scene, as in a handout, and the panels at the end."""
+    app, seen = launch_lesson(str(name), autoplay=True), []
+    lesson, panels = app.lesson, app.panels
+    lesson.pauses = True
+    for scene in range(lesson.scenes):
+        if scene:
+            lesson.go_to(scene)
+        while not lesson.waiting:
+            lesson.tick(60)
+        runs, question = [panel.run for panel in panels], lesson.last_question
+        values = [run.table and run.values(np.arange(len(run.table.live))) for run in runs]
+        last, means = [run.last for run in runs], [panel.mean_curves for panel in panels]
+        seen.append(Page(lesson.quoted, question and question.solution, values, last, means))
+    return seen, panels
+
+
+def answers(seen):
+    return [page.solution.removeprefix("The answer is ").strip("“”.") for page in seen if page.solution]
