@@ -62,8 +62,8 @@ def test_a_trace_carries_the_first_reward_back_to_the_start():
 
 def test_q_learning_overrates_the_bets_at_first_and_double_q_does_not():
     page, _ = pages("double-q")
-    at_a, bets = page[3].values[0][:2]
-    assert answers(page) == ["Too high"]
+    at_a, bets = page[2].values[0][:2]
+    assert float(*answers(page)) == approx(bets.max() - at_a[0], abs=5e-4)
     assert at_a[0] > at_a[1] == 0
     assert 1 <= (bets > 0.005).sum() <= 2
     assert page[4].quoted["next_value"] == bets.max() > 0.1
