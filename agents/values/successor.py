@@ -53,15 +53,10 @@ class Successor(NamedTuple):
         """S and S′ may share weights, or be one state, so each record gives its value after both halves."""
         first: Any = self.v.backups.latest[0]
         first["after"] = self.v.model.value_for(step.state.code, V)
-        first["trace"] = self.reach_of(first["after"] - first["before"], first["alpha"] * td_error)
         if step.next_state.observation != step.state.observation:
             before, after = first["next_value"], self.v.model.value_for(step.next_state.code, V)
             target = Target(before - td_error, before - td_error, 0.0, 0.0, True)
-            traced = Traced(self.reach_of(after - before, -alpha * td_error), 0.0)
-            self.v.note(step.next_state, V, target, before, alpha, traced, after)
-
-    def reach_of(self, change: float, plain_step: float) -> float:
-        return change / plain_step if plain_step else 1.0
+            self.v.note(step.next_state, V, target, before, alpha, Traced(1.0, 0.0), after)
 
 
 def successor_of(v: Estimate) -> Successor:

@@ -1,13 +1,14 @@
 """The true numbers of one step, as frozen data. Every array here is a copy that nothing will change."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from agents.values.model import Array, Values
 from sim.run.last_step import Backup, LastStep
+from sim.solver.policies import across
 from sim.worlds.world import State, Variable
 
 # The code
@@ -84,6 +85,12 @@ class Generalisation:
     after: Array
     axes: tuple[int, ...] = ()  # In a slice, the variables that run across and up,
     ranges: tuple[tuple[float, float], ...] = ()  # and what each covers.
+    largest: Array = field(init=False)  # Each state's largest change, whichever action it was in.
+
+    def __post_init__(self) -> None:
+        change = self.change
+        rises, falls = across(np.maximum, change), across(np.minimum, change)
+        object.__setattr__(self, "largest", np.where(rises >= -falls, rises, falls))
 
     @property
     def change(self) -> Array:

@@ -16,12 +16,12 @@ from sim.views.maze import Ground, Jump, MazeCells, MazePlan, MazeView, Push, Ta
 from sim.worlds.maze.maze import CLIFF_REWARD, LETTERS, OFFSETS, Cell, Maze
 from sim.worlds.world import coordinates
 
-MOST_LIVELY = 300  # At speed, the cells of a larger maze are not read afresh in every frame.
+MOST_LIVELY = 300  # While steps are still animated, only a maze this small is read afresh in every frame.
 
 
 def maze_view(looking: Looking, maze: Maze) -> MazeView:
     panel, playback = looking.panel, looking.source.playback()
-    turn = panel.turn("map") if maze.cells.size > MOST_LIVELY else None
+    turn = panel.turn("map") if maze.cells.size > MOST_LIVELY or not panel.motion.duration else None
     values = panel.memo.once_for(turn, cell_values, looking.source)
     if not looking.detailed:  # A map full of zeros would hide the few numbers that matter.
         live_run = panel.live_run

@@ -45,15 +45,20 @@ class Plot:
             if len(points) == 2:  # Given only two points, pygame's aalines draws an end differently from run to run.
                 points = np.linspace(points[0], points[1], 3)
             surface.set_clip(canvas.pixels(self.frame.inflate(4, 4)))
-            pygame.draw.aalines(surface, colour, False, points.tolist())
             if canvas.style.bold:  # Segment by segment is slower, but stays even at any width.
                 canvas.pixel_path(points.tolist(), colour, canvas.whole(2 if curve.bold else 1.2))
-            elif curve.bold:  # pygame smooths thin lines only, so a thick one is a plain core between two of them.
-                width = canvas.whole(1.3)
-                if width > 1:
-                    pygame.draw.lines(surface, colour, False, (points + width / 4).tolist(), width - 1)
-                pygame.draw.aalines(surface, colour, False, (points + width * 0.55).tolist())
+            else:
+                self._draw_thin(points, colour, curve.bold)
             surface.set_clip(None)
+
+    def _draw_thin(self, points: Array, colour: Colour, bold: bool) -> None:
+        """pygame smooths thin lines only, so a bold one is a plain core between two of them."""
+        surface, width = self.canvas.surface, self.canvas.whole(1.3)
+        pygame.draw.aalines(surface, colour, False, points.tolist())
+        if bold:
+            if width > 1:
+                pygame.draw.lines(surface, colour, False, (points + width / 4).tolist(), width - 1)
+            pygame.draw.aalines(surface, colour, False, (points + width * 0.55).tolist())
 
     def shade(self, band: Band) -> None:
         x, low, high, ink = band

@@ -14,7 +14,6 @@ from sim.app.sources.rounding import equals, read
 from sim.app.sources.update_equations import update_equations
 from sim.inside.explanation import Explanation, Generalisation, Update
 from sim.numerals import fixed, significant
-from sim.solver.policies import across
 from sim.views.cards import HIDDEN, Equation, Term
 from sim.views.ink import Ink, Label, sign_ink
 from sim.views.inside import Beat, Block, Bowl, Heat, Numbers, Symbols, Unit
@@ -23,6 +22,7 @@ from sim.worlds.world import State
 
 MOST_COLUMNS = 4
 LONGEST_ROW = 20  # More states than this, in a world that has no map of its own, are folded into rows.
+MOST_PLACES = 100  # Along each side of a map.
 SLICE_ASPECT = 1.7
 NO_ASIDE = Label("")
 
@@ -175,15 +175,9 @@ def move(telling: Telling, *blocks: Block, working: tuple[Block, ...] | None = N
 
 
 def _spread(telling: Telling, spread: Generalisation) -> Heat:
-    """Generalisation: each state's largest change, whichever action it was in."""
-    change = spread.change
-    rises, falls = across(np.maximum, change), across(np.minimum, change)
-    largest = np.where(rises >= -falls, rises, falls)
-    table, changed = telling.panel.run.table, largest != 0
-    if table is not None:
-        changed &= table.live
-    count, most = int(changed.sum()), float(np.abs(largest[changed]).max(initial=0))
-    states = changed.size if table is None else int(table.live.sum())
+    table, largest = telling.panel.run.table, spread.largest
+    count, most = np.count_nonzero(largest), float(np.abs(largest).max(initial=0))
+    states = largest.size if table is None else np.count_nonzero(table.live)
     extent = f"over {count / states:.0%} of the map" if spread.axes else f"in {count:,} of {states:,} states"
     words = (
         f"{telling.letter} changed {extent}, by up to {significant(most, 3)}."
@@ -193,20 +187,20 @@ def _spread(telling: Telling, spread: Generalisation) -> Heat:
     state = telling.backup.state
     if any(not low <= state[axis] <= high for axis, (low, high) in zip(spread.axes, spread.ranges, strict=True)):
         words += " S is beyond its edge."
-    return heat(telling, spread, largest * changed / (most or 1), words)
+    return heat(telling, spread, largest, words)
 
 
-def heat(telling: Telling, spread: Generalisation, shares: Array, words: str) -> Heat:
-    """`shares` has a number for each of the generalisation's states. S and S′ are marked."""
+def heat(telling: Telling, spread: Generalisation, amounts: Array, words: str) -> Heat:
+    """`amounts` has a number for each of the generalisation's states. On a large map, each block shows its largest."""
     value_map, table = telling.panel.live_run.value_map, telling.panel.run.table
-    blocked = np.zeros(shares.shape, bool) if table is None else ~table.live
+    blocked = np.zeros(amounts.shape, bool) if table is None else ~table.live
     if not spread.axes:
-        width = len(shares) if len(shares) <= LONGEST_ROW else math.ceil(math.sqrt(2 * len(shares)))
+        width = len(amounts) if len(amounts) <= LONGEST_ROW else math.ceil(math.sqrt(2 * len(amounts)))
         width = value_map.shape[1] if value_map.is_grid else width
-        padding = 0, -len(shares) % width
-        shares = np.pad(shares, padding).reshape(-1, width)
+        padding = 0, -len(amounts) % width
+        amounts = np.pad(amounts, padding).reshape(-1, width)
         blocked = np.pad(blocked, padding, constant_values=True).reshape(-1, width)
-    rows, columns = shares.shape
+    rows, columns = amounts.shape
 
     def place(state: State) -> tuple[float, float]:
         if not spread.axes:
@@ -219,4 +213,22 @@ def heat(telling: Telling, spread: Generalisation, shares: Array, words: str) ->
 
     states: list[tuple[State, Ink]] = [(telling.update.next_state, "good"), (telling.backup.state, "text")]
     marks = tuple((*place(state), ink) for state, ink in states[bool(spread.axes) :] if state is not None)
-    return Heat(shares, blocked, marks, SLICE_ASPECT if spread.axes else columns / rows, words)
+    if (block := math.ceil(max(rows, columns) / MOST_PLACES)) > 1:
+        rises, falls = (_by_block(extreme, amounts, block) for extreme in (np.maximum, np.minimum))
+        amounts, blocked = np.where(rises >= -falls, rises, falls), _by_block(np.logical_and, blocked, block)
+    return Heat(shares(amounts), blocked, marks, SLICE_ASPECT if spread.axes else columns / rows, words)
+
+
+def _by_block(operation: np.ufunc, grid: Array, side: int) -> Array:
+    for _ in range(2):
+        blocks = grid[::side].copy()
+        for rest in (grid[first::side] for first in range(1, side)):
+            operation(blocks[: len(rest)], rest, out=blocks[: len(rest)])
+        grid = blocks.T
+    return grid
+
+
+def shares(values: Array) -> Array:
+    """Each as a share of the largest. One that has overflowed counts as the largest, or as 0 if it has no sign."""
+    values = np.nan_to_num(values)
+    return values / (float(np.abs(values).max(initial=0)) or 1)

@@ -2,8 +2,18 @@
 
 import numpy as np
 
-from agents.values.model import Array
-from sim.app.viewing.inside.beats import Telling, Told, beats_of, compare, heat, move, predict, where, why_this_target
+from sim.app.viewing.inside.beats import (
+    Telling,
+    Told,
+    beats_of,
+    compare,
+    heat,
+    move,
+    predict,
+    shares,
+    where,
+    why_this_target,
+)
 from sim.inside.explanation import NetworkInside
 from sim.numerals import fixed, significant
 from sim.views.ink import Label
@@ -72,11 +82,7 @@ def _response(network: NetworkInside, telling: Telling) -> tuple[Block, ...]:
     response = network.response(*unit).reshape(spread.before.shape[:-1])
     here = fixed(hidden[unit.layer][unit.number], 2)
     words = f"Unit {unit.number + 1} is {here} at S, and up to {fixed(response.max(), 2)} on the map."
-    return (heat(telling, spread, _shares(response), words)._replace(inks=("accent", "accent")),)
-
-
-def _shares(values: Array) -> Array:
-    return values / (float(np.abs(values).max(initial=0)) or 1)
+    return (heat(telling, spread, response, words)._replace(inks=("accent", "accent")),)
 
 
 def _wiring(network: NetworkInside, telling: Telling, backwards: bool) -> Wiring:
@@ -100,8 +106,8 @@ def _wiring(network: NetworkInside, telling: Telling, backwards: bool) -> Wiring
         outputs=tuple(
             Label(f"{name} {number}", ink) for (name, ink), number in zip(telling.headings(), numbers, strict=True)
         ),
-        glows=tuple(map(_shares, glows)),
-        links=tuple(map(_shares, links)),
+        glows=tuple(map(shares, glows)),
+        links=tuple(map(shares, links)),
         backwards=backwards,
         pointed=telling.unit,
     )
