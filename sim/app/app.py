@@ -193,7 +193,7 @@ class App:
                 is_shown = live_run is panel.live_run and panel in self.visible
                 live_run.explaining = is_shown and not set(INSIDE).isdisjoint(self.hall.asked)
         for place, panel in enumerate(self.visible):
-            hurried = panel.motion.duration < HURRIED_SECONDS and not (self.paused or self.in_hall)
+            hurried = panel.motion.duration < HURRIED_SECONDS and not self.paused
             panel.clock = clock + place * HURRIED_SECONDS / 2 if hurried and clock is not None else None
             panel.compared = [other for other in self.visible if other is not panel and other.same_task(panel)]
             panel.inspect(judging=not self.in_hall)  # The hall view shows no verdict.

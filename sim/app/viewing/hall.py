@@ -10,7 +10,7 @@ from sim.app.viewing.inside.view import code_view, inside_view, step_shown
 from sim.app.viewing.looking import Looking
 from sim.app.viewing.models import model_view
 from sim.app.viewing.names import distinct_names
-from sim.app.viewing.panels import is_chain, world_view
+from sim.app.viewing.panels import shows_chain, world_view
 from sim.app.viewing.scenes import world_picture
 from sim.app.viewing.slices import slice_view
 from sim.numerals import fixed
@@ -51,7 +51,7 @@ def hall_view(app: App, looks: Mapping[int, Looking]) -> HallView:
 
 def _aspect(panel: Panel) -> float | None:
     """The shape that suits the world, as width over height. None if its values need a map apart from it."""
-    if is_chain(panel):
+    if shows_chain(panel):
         return 3.0
     if panel.live_run.value_map.is_grid:
         rows, columns = panel.live_run.value_map.shape
@@ -78,9 +78,9 @@ def _parts(looking: Looking, layout: tuple[str, ...]) -> Iterator[tuple[str, Par
             case "code":
                 yield name, code_view(looking)
             case "curve":
-                yield name, charts.progress_chart(panel)
+                yield name, panel.memo.once_for(panel.turn("charts"), charts.progress_chart, panel)
             case "errors":
-                yield name, charts.errors_chart(panel)
+                yield name, panel.memo.once_for(panel.turn("charts"), charts.errors_chart, panel)
 
 
 def _score(panel: Panel) -> str | None:

@@ -17,6 +17,7 @@ from sim.views.charts import Chart
 from sim.views.controls import Sliders, Tools
 from sim.views.details import Details
 from sim.views.ink import Label
+from sim.views.inside import InsideView
 from sim.views.maze import MazeView
 from sim.views.scenes import Rendering, WorldPicture
 from sim.views.screen import Head, PanelView, WorldView
@@ -32,14 +33,14 @@ class PanelPlace(NamedTuple):
     curve_pointed_at: bool  # That brings out its sliders.
 
 
-def is_chain(panel: Panel) -> bool:
+def shows_chain(panel: Panel) -> bool:
     """A maze keeps its grid while it is being edited."""
     return panel.world.is_chain and not panel.brush
 
 
 def world_view(looking: Looking) -> WorldView:
     panel, layout = looking.panel, looking.panel.run.layout
-    if is_chain(panel):
+    if shows_chain(panel):
         return chain_view(looking)
     if isinstance(layout, Maze):
         return maze_view(looking, layout)
@@ -77,9 +78,18 @@ def panel_view(looking: Looking, place: PanelPlace) -> PanelView:
 
 
 def inside_panel(looking: Looking, place: PanelPlace, with_code: bool) -> PanelView:
-    head, drawer = looking.source.head(), controls.drawer(looking.panel) if place.drawer_open else None
-    head = head._replace(facts=(f"inside {step_shown(looking)}",), more=button_for("y", "Back to the world"))
-    return PanelView(place.number, False, head, inside_view(looking, with_code, True), None, None, (), drawer)
+    panel = looking.panel
+    head, inside = panel.memo.once_for(panel.turn("equation"), _head_and_inside, looking, with_code)
+    drawer = controls.drawer(panel) if place.drawer_open else None
+    return PanelView(place.number, False, head, inside, None, None, (), drawer)
+
+
+# A memo keeps one result for each function, so each part that takes turns has a function of its own.
+
+
+def _head_and_inside(looking: Looking, with_code: bool) -> tuple[Head, InsideView]:
+    facts, back = (f"inside {step_shown(looking)}",), button_for("y", "Back to the world")
+    return looking.source.head()._replace(facts=facts, more=back), inside_view(looking, with_code, True)
 
 
 def _head(looking: Looking) -> Head:
