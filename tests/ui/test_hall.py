@@ -66,6 +66,8 @@ def test_a_menu_brings_back_the_ordinary_window_while_it_is_open():
 )
 def test_parts_stay_on_the_stage_and_apart(view, aspects, width):
     stage = FRect(16, 40, width, 334)
+    if "inside" in view:  # The hall's view gives it the world's place.
+        view = [part for part in view if part not in ("world", "map", "code")]
     places = arrange(stage, tuple(view), dict(enumerate(aspects)))
     assert {part for _, part in places} >= set(view) - {"map"}
     assert all(place.w > 0 and place.h > 0 and stage.inflate(0.1, 0.1).contains(place) for place in places.values())

@@ -17,7 +17,10 @@ def draw_code(canvas: Canvas, area: FRect, code: Listing) -> None:
     fitting = int(inner.h / LINE + 0.01)
     start = max((at for at, line in enumerate(code.lines[: lit + 1]) if line.file), default=0)
     first = max(min(max(start, lit + 1 - fitting), len(code.lines) - fitting), 0)
-    for number, line in list(enumerate(code.lines))[first : first + fitting]:
+    shown = list(enumerate(code.lines))[first : first + fitting]
+    if shown and shown[-1][1].file:  # A function's first line says nothing without the next.
+        shown.pop()
+    for number, line in shown:
         y, right = inner.y + (number - first + 0.5) * LINE, inner.right
         if number == code.lit:
             canvas.box(FRect(area.x + 4, y - LINE / 2, area.w - 8, LINE), mix(theme.well, theme.accent, 0.25), 3)

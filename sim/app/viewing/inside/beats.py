@@ -35,8 +35,9 @@ class Told(NamedTuple):
 class Telling:
     """One update, and the words and numbers that all its beats use."""
 
-    def __init__(self, panel: Panel, explanation: Explanation, update: Update, unit: Unit | None) -> None:
+    def __init__(self, panel: Panel, explanation: Explanation, update: Update, unit: Unit | None, moved: bool) -> None:
         self.panel, self.explanation, self.update, self.unit = panel, explanation, update, unit
+        self.moved = moved and explanation.learning  # Whether the third beat has come, and changed anything.
         self.backup, self.by_action = update.backup, len(update.before) > 1 or panel.run.algorithm.by_action
         self.error, *change = update_equations(panel, explanation.last, self.backup, readable=False)
         self.change: Equation | None = next(iter(change), None)  # A greedy run makes none.
@@ -138,7 +139,7 @@ def compare(telling: Telling, *blocks: Block) -> Beat:
 
 
 def _bowl(telling: Telling) -> Bowl:
-    update, backup, moved = telling.update, telling.backup, telling.explanation.learning
+    update, backup, moved = telling.update, telling.backup, telling.moved
     before, after = backup.before - backup.target, backup.after - backup.target
     reach = max(abs(before), abs(after)) / 0.8 or 1.0
     losses = significant(update.loss_before) + f" → {significant(update.loss_after)}" * moved

@@ -37,7 +37,9 @@ def _network(network: NetworkInside, telling: Telling) -> Told:
         sum(map(len, network.activations[1:-1])),
         sum(min(len(each), MOST_UNITS) for each in network.activations[1:-1]),
     )
-    read = f"The state flows forwards through {units} hidden units" + f", of which {shown} are drawn" * (shown < units)
+    read = f"The scaled state flows forwards through {units} hidden units" + f", of which {shown} are drawn" * (
+        shown < units
+    )
     target = why_this_target(telling)
     if network.lagged and not telling.backup.terminated and not telling.explanation.last.truncated:
         target = "The targets come from a lagged copy, so they hold still while the network learns."
@@ -58,7 +60,7 @@ def _memory(network: NetworkInside) -> tuple[Block, ...]:
 def _batch(network: NetworkInside, telling: Telling) -> tuple[Block, ...]:
     guesses, targets = np.array([(each.backup.before, each.backup.target) for each in network.batch]).T
     ends = significant(min(*guesses, *targets), 3), significant(max(*guesses, *targets), 3)
-    after = f" → {significant(network.loss_after)}" * telling.explanation.learning
+    after = f" → {significant(network.loss_after)}" * telling.moved
     loss = f"loss Σ δ²/2 = {significant(network.loss_before)}{after}" + " (in part)" * (not network.whole_batch)
     return Label(loss), Batch(guesses, targets, ends)
 

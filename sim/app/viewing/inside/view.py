@@ -2,6 +2,7 @@
 
 from agents.catalog import description
 from sim.app.panel import Panel
+from sim.app.step_animation import BEATS
 from sim.app.viewing.inside import linear, network, tables  # noqa: F401  (They register their beats.)
 from sim.app.viewing.inside.beats import Telling, Told, beats_of
 from sim.app.viewing.inside.code import listing
@@ -11,15 +12,17 @@ from sim.views.cards import Message
 from sim.views.ink import Label
 from sim.views.inside import Beat, InsideView, Listing, Unit
 
+MOVE = BEATS["after"]
+
 
 def inside_view(looking: Looking, with_code: bool, with_sentence: bool) -> InsideView:
     panel, explanation, beat = looking.panel, _explanation(looking), looking.panel.motion.beat
     code = code_view(looking) if with_code else None
     if explanation is None or explanation.update is None or looking.source.stopped:
         return InsideView(_why_no_update(looking, explanation), None, "", code)
-    occasion = explanation, panel.motion.hidden, looking.unit
-    beats, sentences = panel.memo.once_for(occasion, _told, panel, explanation, looking.unit)
-    reached = len(beats) - 1 if beat is None else beat
+    reached = MOVE if beat is None else beat
+    occasion = explanation, panel.motion.hidden, looking.unit, reached == MOVE
+    beats, sentences = panel.memo.once_for(occasion, _told, panel, explanation, looking.unit, reached == MOVE)
     shown = (each if at <= reached else Beat(each.title, Label(""), ()) for at, each in enumerate(beats))
     return InsideView((*shown,), beat, sentences[reached] * with_sentence, code)
 
@@ -39,9 +42,9 @@ def _explanation(looking: Looking) -> Explanation | None:
     return looking.panel.live_run.explanation if looking.source.playback() else None
 
 
-def _told(panel: Panel, explanation: Explanation, unit: Unit | None) -> Told:
+def _told(panel: Panel, explanation: Explanation, unit: Unit | None, moved: bool) -> Told:
     assert explanation.update is not None
-    return beats_of(explanation.model, Telling(panel, explanation, explanation.update, unit))
+    return beats_of(explanation.model, Telling(panel, explanation, explanation.update, unit, moved))
 
 
 def _why_no_update(looking: Looking, explanation: Explanation | None) -> Message:
