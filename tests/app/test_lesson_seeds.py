@@ -91,3 +91,10 @@ def test_a_window_gets_the_same_mean_from_its_thread_and_drops_it_when_the_user_
 def test_seeds_that_could_not_be_shown_are_refused(tmp_path, step, words):
     with pytest.raises(InputError, match=words):
         parse_script(lesson(tmp_path, step, 'say = "B"').read_text())
+
+
+@uncompiled()
+def test_every_seed_follows_the_lesson_into_another_world(tmp_path):
+    steps = 'world = "walk19"', "reset = true\nsteps = 1", 'say = "{exact_value}"\npoint = [1, 2]\nseeds = 2'
+    seen, _ = scenes(lesson(tmp_path, *steps))
+    assert seen[0][1] == approx({"exact_value": -0.9})

@@ -83,7 +83,7 @@ def test_values_diverge_only_with_all_of_the_triad():
     assert page[2].values[0][:, 0] == approx([3] * 6 + [12])
     step = 0.01 * 7 * 8.88  # α ρ δ. State 4's value is 2 w4 + w8, and state 7's is w7 + 2 w8.
     assert (page[4].values[0] - page[2].values[0])[:, 0] == approx(step * np.array([1, 1, 1, 5, 1, 1, 2]))
-    assert page[6].quoted["value"] == approx(page[5].values[0][6, 0])
+    assert page[6].quoted["value"] == approx(page[5].values[0].max())
     assert min(page[5].values[0].min(), page[10].values[0].min()) > 100
     assert [weight > 50 for weight in panel.run.model.parameters().ravel()] == [True] * 6 + [False, True]
     for scene, largest in ((7, 0.005), (8, 0.05), (9, 0.15)):

@@ -65,9 +65,9 @@ class Repeat:
 
 
 def _from_last_reset(steps: list[Step]) -> list[Step]:
-    """A new panel is as good as one that has been reset, unless its agent, settings or maze were changed first."""
+    """A new panel is as good as one that has been reset, unless its world, agent or settings were changed first."""
     last = max((index for index, step in enumerate(steps) if step.reset), default=None)
-    if last is None or any(step.agent or step.set or step.edit for step in steps[: last + 1]):
+    if last is None or any(step.world or step.agent or step.set or step.edit for step in steps[: last + 1]):
         return steps
     return [steps[last].model_copy(update={"reset": False}), *steps[last + 1 :]]
 
