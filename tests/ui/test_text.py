@@ -151,3 +151,11 @@ def test_a_centred_caption_leaves_no_word_alone_on_its_last_line():
     flush, centred = (draw_caption(canvas, words, room, [18], align=each) for each in (LEFT, CENTRE))
     assert flush.h == centred.h
     assert centred.w < 0.6 * room.w < flush.w
+
+
+def test_a_small_decimal_point_stands_clear_of_the_digit_before_it():
+    pixels = 10
+    inked = pygame.surfarray.array_alpha(fonts.render("0.1", "regular", pixels, (255, 255, 255))).max(axis=1) > 60
+    first_mark = len("".join("#" if each else " " for each in inked).split()[0])
+    zero = pygame.surfarray.array_alpha(fonts.render("0", "regular", pixels, (255, 255, 255))).max(axis=1) > 60
+    assert first_mark == zero.sum()

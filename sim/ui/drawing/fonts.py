@@ -1,6 +1,7 @@
 """Text, rendered once and then reused. Sizes here are in pixels."""
 
 import functools
+import re
 import unicodedata
 
 import pygame
@@ -11,6 +12,8 @@ from sim.ui.drawing.text_runs import broken, starts_right_to_left
 from sim.ui.drawing.theme import Colour
 
 UNDRAWABLE = ("Cc", "Cs", "Zl", "Zp")  # Controls, stray halves of a character, and line breaks.
+SMALL = 10  # Up to this size, kerning pushes a decimal point before a 1 or a 7 into the digit on its left.
+TIGHT_POINT = re.compile(r"(?<=\d)\.(?=[17])")
 
 
 @functools.lru_cache(maxsize=128)
@@ -25,13 +28,17 @@ def drawable(text: str) -> str:
     return "".join(" " if unicodedata.category(each) in UNDRAWABLE else each for each in text)
 
 
+def _legible(text: str, face: str, pixels: int) -> str:
+    return TIGHT_POINT.sub("\N{HAIR SPACE}.", text) if pixels <= SMALL and face in ("regular", "bold") else text
+
+
 def _in_one_font(text: str, face: str) -> bool:
     return text.isascii() or all(faces.has(faces.FACES[face], each) for each in text if not each.isascii())
 
 
 @functools.lru_cache(maxsize=3000)
 def render(text: str, face: str, pixels: int, colour: Colour) -> Surface:
-    text, chosen = drawable(text), font(face, pixels)
+    text, chosen = _legible(drawable(text), face, pixels), font(face, pixels)
     if _in_one_font(text, face):
         # SDL refuses to draw text that has no width, such as a lone accent.
         return chosen.render(text, True, colour) if width(text, face, pixels) else Surface((0, chosen.get_height()))
@@ -46,7 +53,7 @@ def render(text: str, face: str, pixels: int, colour: Colour) -> Surface:
 
 @functools.lru_cache(maxsize=3000)
 def width(text: str, face: str, pixels: int) -> int:
-    text = drawable(text)
+    text = _legible(drawable(text), face, pixels)
     if _in_one_font(text, face):
         return font(face, pixels).size(text)[0]
     return shaping.width(text, face, pixels)
