@@ -13,7 +13,7 @@ from sim.app import scheduler
 from sim.app.hall import INSIDE, Hall
 from sim.app.jobs import Jobs
 from sim.app.panel import Panel
-from sim.app.questions import Answer, OpenQuestion
+from sim.app.questions import MarkedAnswer, OpenQuestion
 from sim.app.refreshing import HURRIED_SECONDS
 from sim.app.sources.learner import GRID_STEP_SECONDS
 from sim.app.sources.source import Work
@@ -53,7 +53,7 @@ class PlayingLesson(Protocol):
     speech: Speech | None
     waiting: bool
     moving: bool
-    answers: list[Answer]
+    answers: list[MarkedAnswer]
 
     @property
     def asking(self) -> bool: ...

@@ -1,11 +1,10 @@
 """The one table of keys. It drives the keyboard, the footer and the help screen."""
 
 import functools
-import re
 import sys
 from typing import NamedTuple
 
-from sim.app.questions import ANSWER_KEYS
+from sim.app.questions import ANSWER_KEYS, meanings
 from sim.errors import InputError
 from sim.views.controls import Button, Command
 
@@ -27,7 +26,7 @@ class Binding(NamedTuple):
 
 CAPS = {"left": "←", "down": "↓", "right": "→", "up": "↑", "escape": "Esc", "-": "−"}
 CAPS |= {"pagedown": "PgDn", "pageup": "PgUp"}
-SPELLINGS = {"esc": "escape", "plus": "+", "minus": "-", "−": "-", "return": "enter", "question": "?"}
+SPELLINGS = {"esc": "escape", "plus": "+", "minus": "-", "return": "enter", "question": "?"}
 
 GROUPS: dict[str, tuple[Binding, ...]] = {
     "Time": (
@@ -91,7 +90,6 @@ GROUPS: dict[str, tuple[Binding, ...]] = {
 BINDINGS = {key: binding for group in GROUPS.values() for binding in group for key in binding.keys}
 ENTER = "enter"  # Chooses from a menu, and continues a lesson.
 KEYS = tuple(dict.fromkeys([*BINDINGS, ENTER, *ANSWER_KEYS]))
-NUMBER = re.compile(r"[-−]?[0-9]*\.?[0-9]+")
 
 
 @functools.lru_cache(maxsize=256)
@@ -103,8 +101,9 @@ def button_for(key: str, label: str = "", lit: bool = False) -> Button:
 
 def key_names(typed: str) -> list[str]:
     """Reads a list such as "n n tab 2". A number such as -0.5 stands for the keys that type it."""
-    words = (key for word in typed.lower().split() for key in (word if NUMBER.fullmatch(word) else [word]))
-    names = [SPELLINGS.get(name, name).replace("cmd+", "ctrl+") for name in words]
+    words = typed.lower().replace("−", "-").split()
+    keys = (key for word in words for key in (word if meanings(word) else [word]))
+    names = [SPELLINGS.get(name, name).replace("cmd+", "ctrl+") for name in keys]
     for name in names:
         if name not in KEYS:
             raise InputError(f"unknown key {name[:20]!r}; the keys are {' '.join(KEYS)}")

@@ -92,7 +92,7 @@ def test_the_class_can_be_asked_in_a_continuous_world(agent):
 
 
 def test_keys_go_to_the_answer_only_while_a_question_is_open(tmp_path):
-    user = User(maze_file(tmp_path, "S . G"), **PAPER).press("k right - - 1 . . 3 - 9 backspace")
+    user = User(maze_file(tmp_path, "S . G"), **PAPER).press("k right - 1 . 3 9 backspace")
     assert (user.app.question.typed, user.app.speed, user.run.settings.agent) == ("-1.3", 1, "tabular")
     assert "−1.3" in user.reads()
     assert user.press("enter -").app.speed < 1
@@ -103,7 +103,7 @@ def test_half_a_number_leaves_the_question_open(tmp_path):
     assert (shown["scene"], shown["answers"]) == (1, [])
 
 
-@pytest.mark.parametrize(("keys", "answers"), [("2", [(2, True)]), ("2 1 7", [(1, False)]), ("", [])])
+@pytest.mark.parametrize(("keys", "answers"), [("2", [(2, True)]), ("2 7 1", [(1, False)]), ("", [])])
 def test_a_choice_is_made_by_its_number(tmp_path, keys, answers):
     shown = played(lesson(tmp_path, CHOICE, before='say = "First."'), f"enter {keys} enter")
     assert (shown["scene"], [(each["given"], each["right"]) for each in shown["answers"]]) == (3, answers)

@@ -197,6 +197,15 @@ def filled(caption: str, values: dict[str, float | None]) -> str:
     )
 
 
+def as_quoted(caption: str, name: str, value: float) -> Iterator[float]:
+    """The value as it is rounded at each place where the caption quotes the number of that name."""
+    for match in _placeholders(caption):
+        written, _, form = (match[1] or "").partition(":")
+        if without_side(written) == name and math.isfinite(value):
+            text = _written(value, form).replace("−", "-").replace(",", "")
+            yield float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
+
+
 def _written(value: float | None, form: str = "") -> str:
     """Without a format, to three decimals at most, as in the equation, and without trailing zeros."""
     if value is None or math.isnan(value):

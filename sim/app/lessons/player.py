@@ -9,14 +9,14 @@ from sim.app.app import App, Workspace
 from sim.app.hall import Hall
 from sim.app.keys import button_for
 from sim.app.lessons import caption_values
+from sim.app.lessons.answers import marking
 from sim.app.lessons.catalog import note_finished, title_of
 from sim.app.lessons.loading import Lesson, cast, make_changes, read_lesson, telling_mistakes
 from sim.app.lessons.many_seeds import ManySeeds
 from sim.app.lessons.script import Step
 from sim.app.lessons.step_pacing import StepPacing
-from sim.app.marking import as_solution, mark_choice, mark_number
 from sim.app.panel import Panel
-from sim.app.questions import Answer, OpenQuestion
+from sim.app.questions import MarkedAnswer, OpenQuestion
 from sim.app.sources import source_of
 from sim.app.sources.source import Work
 from sim.app.step_animation import LONGEST_STEP_SECONDS, SEQUENCE
@@ -54,7 +54,7 @@ class Player:
         self, app: App, lesson: Lesson, workspace: Workspace, autoplay: bool, scene: int, saved: object
     ) -> None:
         self.app, self.workspace, self.autoplay, self._saved = app, workspace, autoplay, saved
-        self.answers: list[Answer] = []
+        self.answers: list[MarkedAnswer] = []
         self.pauses = not autoplay  # Whether it waits after each scene. A handout and a narrated video ask for that.
         self._load(lesson, scene)
 
@@ -152,7 +152,7 @@ class Player:
         """Brings the user's panels back. If there were none, the lesson's stay."""
         app = self.app
         app.lesson = None
-        self._answer()
+        self._reveal()
         self._show_own_curves()
         if self.workspace.panels:
             app.panels, app.focus, app.paused, app.speed, app.enlarged, app.hall = self.workspace
@@ -217,9 +217,9 @@ class Player:
                 self.waiting, self._clock = True, 0.0
                 yield
             self.scene = max(self.scene, scene)
-            self._answer()
+            self._reveal()
             if index and steps[index - 1].answer is not None:
-                yield from self._waiting_for(self._mark(steps[index - 1], self._questions[scene - 1]))
+                yield from self._waiting_for(self._mark(steps[index - 1], scene - 1))
             if index == self._starts[-1]:
                 note_finished(self.lesson.path, self.app.state_folder)
             self._show_own_curves()
@@ -278,24 +278,15 @@ class Player:
                 pacing.panel.motion.begin(step.duration)
                 pacing.panel.allow_for_backups()
 
-    def _mark(self, step: Step, question: OpenQuestion) -> Iterator[None]:
-        """A number is read as the question's step has left it."""
-        if question.choices:
-            question.solution = f"The answer is “{question.choices[step.answer - 1].rstrip('.')}”."
-            question.answer = mark_choice(question.given, question.choices, step.answer) if question.given else None
-        elif question.given or question is self.last_question:
-            panel, number = caption_values.number_called(step.answer, self.app.panels, cast(self.app, step)[0])
-            if number.finite_only:
-                yield from caption_values.updating_value_map(panel)
-            if (value := number.read(panel)) is None:
-                raise InputError(f"the answer to scene {self.scene}'s question, {step.answer}, does not exist yet")
-            question.solution = f"The answer is {as_solution(value)}."
-            name = caption_values.without_side(step.answer)
-            question.answer = mark_number(question.given, name, value, panel) if question.given else None
+    def _mark(self, step: Step, scene: int) -> Iterator[None]:
+        """A question that is only being passed on the way to a later scene needs no solution."""
+        question = self._questions[scene]
+        if question.given or question is self.last_question:
+            yield from marking(self.app, step, question, scene)
         if question.answer:
             self.answers.append(question.answer)
 
-    def _answer(self) -> None:
+    def _reveal(self) -> None:
         while self._asked:
             self._asked.pop().motion.reveal()
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, cast
 
 from sim.app.app import App
 from sim.app.keys import BINDINGS, button_for
-from sim.app.questions import Answer, OpenQuestion
+from sim.app.questions import MarkedAnswer, OpenQuestion
 from sim.numerals import count, plain
 from sim.views.controls import Button
 from sim.views.ink import Label
@@ -91,7 +91,7 @@ def _asking(question: OpenQuestion, words: str, interactive: bool = True) -> Qui
     return Quiz(Label(words, "soft"), typed=question.typed.replace("-", "−"))
 
 
-def _feedback(answer: Answer) -> Label:
+def _feedback(answer: MarkedAnswer) -> Label:
     return Label(answer.feedback, "good" if answer.right else "bad")
 
 

@@ -9,7 +9,7 @@ from pygame.event import Event
 from sim.app.app import App
 from sim.app.commands import perform
 from sim.app.keys import BINDINGS, ENTER
-from sim.app.questions import ANSWER_KEYS, ERASE
+from sim.app.questions import ERASE
 from sim.app.viewing.dialogs import dialog
 from sim.ui.drawing.canvas import NOWHERE, Canvas, Hotspot
 from sim.ui.drawing.sprites import Point
@@ -17,7 +17,7 @@ from sim.ui.window.menu_layout import neighbour
 from sim.views.controls import Command
 from sim.views.screen import Menu
 
-TYPED = ("+", "-", "=", "?", ".", ",")  # Matched by the character, since their keys differ between layouts.
+TYPED = ("+", "-", "=", "?", ".", ",", "/", "%")  # Matched by the character, since layouts put them on other keys.
 NAMED = {
     "space": pygame.K_SPACE,
     ERASE: pygame.K_BACKSPACE,
@@ -52,6 +52,8 @@ def key_name(event: Event) -> str:
     letter = _letter(event)
     if event.mod & (pygame.KMOD_CTRL | pygame.KMOD_GUI):
         return "ctrl+shift+z" if letter == "z" and event.mod & pygame.KMOD_SHIFT else f"ctrl+{letter}"
+    if event.unicode == "−":
+        return "-"
     if event.unicode in TYPED or event.unicode.isdigit():
         return event.unicode
     if event.mod & pygame.KMOD_LALT:  # Alt+Tab and its like belong to the desktop.
@@ -113,9 +115,9 @@ class Controls:
         self._dragged = None
         if name in MENU_MOVES and isinstance(menu := dialog(app), Menu) and menu.items:
             app.highlighted = neighbour(menu, *MENU_MOVES[name])
-        elif app.question and app.dialog is None and name in (*ANSWER_KEYS, ","):
+        elif app.question and app.dialog is None and app.question.takes(name):
             if name == ERASE or not repeated:
-                self._do(("type", name.replace(",", ".")))  # Many keypads have a decimal comma.
+                self._do(("type", name))
         elif name == ENTER and not repeated:
             self._do(("confirm",))
         elif (binding := BINDINGS.get(name)) and (binding.repeats or not repeated):

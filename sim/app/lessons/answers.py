@@ -1,0 +1,29 @@
+"""Finds the solution to a lesson's question, and marks the answer that was given."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from sim.app.app import App
+from sim.app.lessons import caption_values
+from sim.app.lessons.loading import cast
+from sim.app.lessons.script import Step
+from sim.app.marking import as_solution, mark_choice, mark_number
+from sim.app.questions import OpenQuestion
+from sim.errors import InputError
+
+
+def marking(app: App, step: Step, question: OpenQuestion, scene: int) -> Iterator[None]:
+    """A number is read as the question's step has left it. This yields whenever that takes another frame."""
+    if question.choices:
+        question.solution = f"The answer is “{question.choices[step.answer - 1].rstrip('.')}”."
+        question.answer = mark_choice(question.given, question.choices, step.answer) if question.given else None
+        return
+    panel, number = caption_values.number_called(step.answer, app.panels, cast(app, step)[0])
+    if number.finite_only:
+        yield from caption_values.updating_value_map(panel)
+    if (value := number.read(panel)) is None:
+        raise InputError(f"the answer to scene {scene + 1}'s question, {step.answer}, does not exist yet")
+    question.solution = f"The answer is {as_solution(value)}."
+    if question.given:
+        name, as_quoted = caption_values.without_side(step.answer), partial(caption_values.as_quoted, step.say or "")
+        question.answer = mark_number(question.given, name, value, panel, as_quoted)
