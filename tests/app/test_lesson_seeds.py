@@ -98,3 +98,9 @@ def test_every_seed_follows_the_lesson_into_another_world(tmp_path):
     steps = 'world = "walk19"', "reset = true\nsteps = 1", 'say = "{exact_value}"\npoint = [1, 2]\nseeds = 2'
     seen, _ = scenes(lesson(tmp_path, *steps))
     assert seen[0][1] == approx({"exact_value": -0.9})
+
+
+@uncompiled()
+def test_every_seed_keeps_the_cell_that_was_pointed_at_before_a_reset(tmp_path):
+    path = lesson(tmp_path, "point = [1, 6]", "reset = true", 'say = "{exact_value}"\nseeds = 2')
+    assert scenes(path)[0][0][1] == approx({"exact_value": TRUTH[-1]})

@@ -69,7 +69,8 @@ def _from_last_reset(steps: list[Step]) -> list[Step]:
     last = max((index for index, step in enumerate(steps) if step.reset), default=None)
     if last is None or any(step.world or step.agent or step.set or step.edit for step in steps[: last + 1]):
         return steps
-    return [steps[last].model_copy(update={"reset": False}), *steps[last + 1 :]]
+    pointing = [Step(point=step.point) for step in steps[:last] if step.point is not None]  # A reset keeps this.
+    return [*pointing, steps[last].model_copy(update={"reset": False}), *steps[last + 1 :]]
 
 
 def _pieces(step: Step, most: int) -> list[Step]:
