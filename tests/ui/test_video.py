@@ -15,7 +15,7 @@ from sim.errors import InputError
 from sim.ui.input.events import key_events
 from sim.ui.video import formats
 from sim.ui.video.encoder import Video
-from sim.ui.video.recorder import Recorder
+from sim.ui.video.recorder import WindowRecorder
 from sim.ui.video.subtitles import Subtitles
 from sim.ui.window.session import Session, blank_surface
 
@@ -277,7 +277,7 @@ def test_a_slow_encoder_costs_frames_but_never_the_window_or_real_time(monkeypat
     carry_on, encode = threading.Event(), formats.encode
     monkeypatch.setattr(formats, "encode", lambda *arguments: (carry_on.wait(30), encode(*arguments)))
     surface = plain((0, 0, 0), (1280, 720))
-    recorder = Recorder(surface.size, now=100, simulated=False)
+    recorder = WindowRecorder(surface.size, now=100, simulated=False)
     for frame in range(600):
         recorder.capture(surface, 100 + frame / 60)
     recorder.stop(100 + 599 / 60)

@@ -5,7 +5,7 @@ from functools import partial
 
 from sim.app.app import App
 from sim.app.lessons import caption_values
-from sim.app.lessons.loading import cast
+from sim.app.lessons.loading import panels_of
 from sim.app.lessons.script import Step
 from sim.app.marking import as_solution, mark_choice, mark_number
 from sim.app.questions import OpenQuestion
@@ -18,7 +18,7 @@ def marking(app: App, step: Step, question: OpenQuestion, scene: int) -> Iterato
         question.solution = f"The answer is “{question.choices[step.answer - 1].rstrip('.')}”."
         question.answer = mark_choice(question.given, question.choices, step.answer) if question.given else None
         return
-    panel, number = caption_values.number_called(step.answer, app.panels, cast(app, step)[0])
+    panel, number = caption_values.number_called(step.answer, app.panels, panels_of(app, step)[0])
     if number.finite_only:
         yield from caption_values.updating_value_map(panel)
     if (value := number.read(panel)) is None:

@@ -13,7 +13,7 @@ from sim.app.app import App, tell
 from sim.app.jobs import Jobs
 from sim.app.lessons import caption_values
 from sim.app.lessons.catalog import MAX_BYTES, find_lesson, next_in_course
-from sim.app.lessons.script import MOVES, Mistake, Script, Step, WorldEntry, check_script, report
+from sim.app.lessons.script import MOVES, LessonMistake, Script, Step, WorldEntry, check_script, report
 from sim.app.panel import Panel
 from sim.error_context import within
 from sim.errors import InputError
@@ -75,14 +75,14 @@ def telling_mistakes() -> Iterator[None]:
 
 
 @contextmanager
-def _noting(mistakes: list[Mistake], table: str, number: int) -> Iterator[None]:
+def _noting(mistakes: list[LessonMistake], table: str, number: int) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        mistakes.append(Mistake(table, number, str(error)))
+        mistakes.append(LessonMistake(table, number, str(error)))
 
 
-def _add_world(lesson: Lesson, entry: WorldEntry, number: int, mistakes: list[Mistake]) -> None:
+def _add_world(lesson: Lesson, entry: WorldEntry, number: int, mistakes: list[LessonMistake]) -> None:
     """A setting that cannot be read is left out, so that the steps can still be rehearsed."""
     own: dict[str, Any] = {}
     for name, value in (entry.model_extra or {}).items():
@@ -133,7 +133,7 @@ def _refuse_idle(run: Run, chosen: Choices) -> None:
             raise InputError(f"{name} does not apply here. {reason}")
 
 
-def cast(app: App, step: Step) -> list[Panel]:
+def panels_of(app: App, step: Step) -> list[Panel]:
     """The panels that a step acts on: the one that it names, or else all."""
     if step.panel is not None and step.panel > len(app.panels):
         raise InputError(f"there is no panel {step.panel}: a lesson has one for each [[world]]")
@@ -141,7 +141,7 @@ def cast(app: App, step: Step) -> list[Panel]:
 
 
 def make_changes(app: App, step: Step) -> None:
-    panels, shown = cast(app, step), app.focus
+    panels, shown = panels_of(app, step), app.focus
     for panel in reversed(panels):  # The first is left with the focus.
         app.focus = app.panels.index(panel)
         change_learning(panel, step)
@@ -216,7 +216,7 @@ class _NoJobs(Jobs):
         return Future()
 
 
-def _rehearse(lesson: Lesson, mistakes: list[Mistake]) -> list[str]:
+def _rehearse(lesson: Lesson, mistakes: list[LessonMistake]) -> list[str]:
     """Adds to `mistakes`, and returns a note on each setting that never has an effect."""
     jobs = _NoJobs(simulated=True)
     app = App(lesson.panels(jobs), jobs)
@@ -225,15 +225,15 @@ def _rehearse(lesson: Lesson, mistakes: list[Mistake]) -> list[str]:
     for number, step in enumerate(lesson.script.step, 1):
         names = [*step.quoted_names, *[step.answer] * isinstance(step.answer, str)]
         with _noting(mistakes, "step", number):
-            for panel in cast(app, step):
+            for panel in panels_of(app, step):
                 for check in (change_learning, _change_overlays, point, driven_actions, _check_moves):
                     with _noting(mistakes, "step", number):
                         check(panel, step)
             for name in names:
                 if not caption_values.name_mistake(name):
                     with _noting(mistakes, "step", number):
-                        caption_values.number_called(name, app.panels, cast(app, step)[0])
-            for panel in cast(app, step):
+                        caption_values.number_called(name, app.panels, panels_of(app, step)[0])
+            for panel in panels_of(app, step):
                 chosen[app.panels.index(panel)] |= _choices(step.set)
         uses += [(dict(own), panel.world, panel.settings) for own, panel in zip(chosen, app.panels, strict=True)]
     return [*no_effect_notes(uses, spell=str)]

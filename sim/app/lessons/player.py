@@ -11,7 +11,7 @@ from sim.app.keys import button_for
 from sim.app.lessons import caption_values
 from sim.app.lessons.answers import marking
 from sim.app.lessons.catalog import note_finished, title_of
-from sim.app.lessons.loading import Lesson, cast, make_changes, read_lesson, telling_mistakes
+from sim.app.lessons.loading import Lesson, make_changes, panels_of, read_lesson, telling_mistakes
 from sim.app.lessons.many_seeds import ManySeeds
 from sim.app.lessons.script import Step
 from sim.app.lessons.step_pacing import StepPacing
@@ -85,7 +85,7 @@ class Player:
         self._held: list[tuple[Panel, str]] = []
         self._work: list[tuple[Panel, Work]] = []
         self._many_seeds = ManySeeds(self.lesson)
-        self._left = self._traces()
+        self._as_left = self._fingerprints()  # Any difference from these is the user's doing.
         self._story = self._play()
 
     @property
@@ -160,12 +160,12 @@ class Player:
             app.panels, app.focus, app.hall = app.panels[:2], min(app.focus, 1), Hall()
             app.paused, app.speed = True, 1
 
-    def _traces(self) -> dict[Panel, Any]:
-        return {panel: _trace(panel) for panel in self.app.panels}
+    def _fingerprints(self) -> dict[Panel, Any]:
+        return {panel: _fingerprint(panel) for panel in self.app.panels}
 
     def _notice_user(self) -> None:
         steered = self.moving and self.app.speed != self._speed
-        if not self.taken_over and (steered or self._traces() != self._left):
+        if not self.taken_over and (steered or self._fingerprints() != self._as_left):
             self._scene_done = self.waiting
             if self.moving and not steered:
                 self.app.paused, self.app.speed = True, 1
@@ -183,7 +183,7 @@ class Player:
         if not self.waiting:
             self._clock += 0 if self.moving and self.app.paused else seconds
             self._play_on()
-            self._left = self._traces()
+            self._as_left = self._fingerprints()
         self.app.hall.footer = self.card, bool(self.question or self.last_question)
         for panel, term in self._held:
             # The app's clock adds these seconds to the motion next.
@@ -204,7 +204,7 @@ class Player:
     def _noted(self, panel: Panel, work: Work) -> Work:
         def do(seconds: float) -> None:
             work(seconds)
-            self._left[panel] = _trace(panel)
+            self._as_left[panel] = _fingerprint(panel)
 
         return do
 
@@ -253,12 +253,12 @@ class Player:
 
     def _ask(self, step: Step) -> Iterator[None]:
         """The move comes before the caption, which can then quote what the update is given."""
-        self._held, self._asked = [], [panel for panel in cast(self.app, step) if not panel.iteration]
-        for panel in cast(self.app, step):
+        self._held, self._asked = [], [panel for panel in panels_of(self.app, step) if not panel.iteration]
+        for panel in panels_of(self.app, step):
             panel.inspect()  # The maps keep what they hold now until the answer.
             if panel.run.table:
                 yield from caption_values.updating_value_map(panel)
-        for panel in cast(self.app, step):
+        for panel in panels_of(self.app, step):
             StepPacing(panel, step).catch_up(1.0)
         for panel in self._asked:
             panel.motion.begin(LONGEST_STEP_SECONDS)
@@ -267,7 +267,7 @@ class Player:
             panel.motion.hide()
 
     def _move_at_once(self, step: Step) -> Iterator[None]:
-        pacings = [StepPacing(panel, step) for panel in cast(self.app, step)]
+        pacings = [StepPacing(panel, step) for panel in panels_of(self.app, step)]
         while True:
             self._work = [(pacing.panel, work) for pacing in pacings if (work := pacing.catch_up(1.0))]
             if all(pacing.finished for pacing in pacings):
@@ -307,7 +307,7 @@ class Player:
             panel.mean_curves = None
 
     def _say(self, step: Step, caption: str) -> Iterator[None]:
-        speak, quoted, panels, many = step.speak, cast(self.app, step)[0], self.app.panels, self._many_seeds
+        speak, quoted, panels, many = step.speak, panels_of(self.app, step)[0], self.app.panels, self._many_seeds
 
         def read(panel: Panel, number: caption_values.Number) -> float | None:
             return many.mean(panels.index(panel), number) if step.seeds else number.read(panel)
@@ -329,7 +329,7 @@ class Player:
         self.speech = Speech(self.scene, f"{answer.feedback} {words}" if answer else words)
 
     def _run(self, step: Step, scene: int, lingers: bool) -> Iterator[None]:
-        app, panels = self.app, cast(self.app, step)
+        app, panels = self.app, panels_of(self.app, step)
         pacings = [StepPacing(panel, step) for panel in panels] if step.moves and not step.moves_first else []
         self._held = [(panel, step.term) for panel in panels] if step.term else []
         seconds = step.duration if lingers or (pacings and not step.term) else 0.0
@@ -348,7 +348,7 @@ class Player:
         self.moving, app.paused, app.speed = False, True, 1
 
 
-def _trace(panel: Panel) -> Any:
+def _fingerprint(panel: Panel) -> Any:
     """Changes whenever anything is done to a panel's learning, but not when it is only looked at."""
     run, steps = panel.live_run.active, source_of(panel).steps
     return panel.live_run, run, panel.iteration, steps, run.state, run.world, run.choices, panel.motion.last_episode

@@ -72,7 +72,7 @@ Words, OneLine = BeforeValidator(_words), BeforeValidator(_one_line)
 Count = Annotated[int, Field(ge=1, le=MAX_COUNT), BeforeValidator(_whole)]
 Place = Annotated[list[Annotated[int, Field(ge=1, le=MAX_SIDE)]], Field(min_length=2, max_length=2)]
 Places = Annotated[list[Place], Field(max_length=1000), BeforeValidator(_cells)]
-Choice = Annotated[str, Field(min_length=1, max_length=MAX_CHOICE), OneLine]
+ChoiceText = Annotated[str, Field(min_length=1, max_length=MAX_CHOICE), OneLine]
 Overlays = Annotated[list[Literal[OVERLAYS]], Words]  # type: ignore[valid-type]
 
 
@@ -117,7 +117,7 @@ class Step(StrictTable):
     move_first: bool = False
     seeds: Annotated[int, Field(ge=2, le=MAX_SEEDS)] | None = None
     ask: bool = False
-    choices: Annotated[list[Choice], Field(min_length=2, max_length=MAX_CHOICES)] = []
+    choices: Annotated[list[ChoiceText], Field(min_length=2, max_length=MAX_CHOICES)] = []
     answer: Any = None
     seconds: Annotated[float, Field(ge=0, le=3600)] | None = None
 
@@ -232,7 +232,7 @@ class Script(StrictTable):
         return [0, *[index for index, step in enumerate(self.step) if step.say][1:]]
 
 
-class Mistake(NamedTuple):
+class LessonMistake(NamedTuple):
     table: str  # "world" or "step", or empty for the lesson as a whole.
     number: int
     words: str
@@ -241,7 +241,7 @@ class Mistake(NamedTuple):
         return f"{self.table} {self.number}: {self.words}" if self.table else self.words
 
 
-def report(mistakes: list[Mistake]) -> InputError:
+def report(mistakes: list[LessonMistake]) -> InputError:
     """One to a line, in the order of the file."""
     lines = sorted(dict.fromkeys(mistakes), key=lambda each: (each.table == "step", each.number))
     return InputError(lines[0] if len(lines) == 1 else "\n  ".join([f"{len(lines)} mistakes:", *map(str, lines)]))
@@ -254,14 +254,14 @@ def parse_script(text: str) -> Script:
     return script
 
 
-def check_script(text: str) -> tuple[Script | None, list[Mistake]]:
+def check_script(text: str) -> tuple[Script | None, list[LessonMistake]]:
     """The mistakes that need no rehearsal, and the script without the keys that cannot be read, if that leaves one."""
     try:
         table = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
-        return None, [Mistake("", 0, f"this is not valid TOML: {error}")]
+        return None, [LessonMistake("", 0, f"this is not valid TOML: {error}")]
     script: Script | None = None
-    mistakes: list[Mistake] = []
+    mistakes: list[LessonMistake] = []
     try:
         script = Script.model_validate(table)
     except ValidationError as error:
@@ -274,14 +274,18 @@ def check_script(text: str) -> tuple[Script | None, list[Mistake]]:
         return None, mistakes
     for number, world in enumerate(script.world, 1):
         if (world.name is None) == (world.maze is None) and ("world", number) not in {each[:2] for each in mistakes}:
-            mistakes.append(Mistake("world", number, 'it needs either a name, such as name = "classic", or a maze'))
+            mistakes.append(
+                LessonMistake("world", number, 'it needs either a name, such as name = "classic", or a maze')
+            )
     incomplete = {each.number for each in mistakes if each.table == "step"}
     for number, (step, following) in enumerate(zip(script.step, [*script.step[1:], None], strict=True), 1):
         found = caption_values.mistakes(step.say or "") if number in incomplete else step.mistakes()
-        mistakes += [Mistake("step", number, words) for words in found]
+        mistakes += [LessonMistake("step", number, words) for words in found]
         answered = following and following.say and any(each.say for each in script.step[:number])
         if step.asks and not answered and not incomplete & {number, number + 1}:
-            mistakes.append(Mistake("step", number, "ask needs a caption, and a next step whose say gives the answer"))
+            mistakes.append(
+                LessonMistake("step", number, "ask needs a caption, and a next step whose say gives the answer")
+            )
     return script, mistakes
 
 
@@ -305,11 +309,11 @@ def _meant(problem: Any) -> str | None:
     return next(iter(difflib.get_close_matches(str(problem["loc"][-1]).lower(), known, n=1)), None)
 
 
-def _explain(problem: Any) -> Mistake:
+def _explain(problem: Any) -> LessonMistake:
     path = problem["loc"]
     if len(path) > 1 and isinstance(path[1], int):
-        return Mistake(path[0], path[1] + 1, _in_words(problem, path[2:], Step))
-    return Mistake("", 0, _in_words(problem, path, Script))
+        return LessonMistake(path[0], path[1] + 1, _in_words(problem, path[2:], Step))
+    return LessonMistake("", 0, _in_words(problem, path, Script))
 
 
 def _in_words(problem: Any, path: tuple[Any, ...], table: type[StrictTable]) -> str:

@@ -12,7 +12,7 @@ from sim.ui.video.encoder import Video
 FPS = 30
 
 
-class Recorder:
+class WindowRecorder:
     """Times are in seconds, on any clock. A simulated one can wait for the encoder, so it drops no frame."""
 
     def __init__(self, size: tuple[int, int], now: float, simulated: bool) -> None:

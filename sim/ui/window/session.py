@@ -18,7 +18,7 @@ from sim.ui.drawing.canvas import Canvas
 from sim.ui.drawing.style import DESK, HALL, Style
 from sim.ui.drawing.theme import THEMES
 from sim.ui.input.events import Controls
-from sim.ui.video.recorder import Recorder
+from sim.ui.video.recorder import WindowRecorder
 from sim.ui.window import frame
 from sim.ui.window.rendering import display_for_drawing
 from sim.views.screen import HallView, WindowView
@@ -43,7 +43,7 @@ class Session:
         self.app, self.controls = app, Controls(app)
         self.canvas, self.density = Canvas(surface, THEMES[app.theme]), 1.0
         self.frame_seconds = array("d")  # How long each of the latest frames took to read and draw.
-        self.recorder: Recorder | None = None
+        self.recorder: WindowRecorder | None = None
         self._simulated_time = 0.0
         self._touched = True  # Whether the user has done anything since the last picture.
         self._naming = threading.Lock()  # Two pictures saved at once must not be given one name.
@@ -123,7 +123,7 @@ class Session:
             self._stop_recording()
         elif asked:
             with self.app.reporting():
-                self.recorder = Recorder(self.surface.size, now, self.app.jobs.simulated)
+                self.recorder = WindowRecorder(self.surface.size, now, self.app.jobs.simulated)
         if self.recorder:
             self.recorder.capture(self.surface, now)
             frame.draw_recording(self.canvas, view, self.recorder.length(now))
