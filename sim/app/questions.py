@@ -57,5 +57,5 @@ class OpenQuestion:
         if self.typed and self.choices and not 1 <= int(self.typed) <= len(self.choices):
             raise InputError(f"There is no choice {self.typed}. Press a number from 1 to {len(self.choices)}")
         if self.typed and not meanings(self.typed):
-            raise InputError("That is not a number, such as −0.5 or 1/2. Backspace erases")
+            raise InputError("That is not a number. Erase it with Backspace, and type one such as −0.5 or 1/2")
         self.given = self.typed
