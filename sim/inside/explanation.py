@@ -60,6 +60,8 @@ class Update(NamedTuple):
     next_state: State | None  # None if the target was made from many next states, as in a batch or a λ-return.
     next_values: Values | None  # What the target was made from: by the lagged copy, or by Double Q's other estimate.
     next_column: int | None  # The one that it took, unless it took their maximum or their mean.
+    next_estimate: int | None  # The number of the estimate that gave them.
+    estimate: int  # The number of the one that moved.
 
     @property
     def loss_before(self) -> float:

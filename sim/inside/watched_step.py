@@ -54,7 +54,7 @@ class WatchedStep:
         self._algorithm = set() if run.custom else set(_methods(run.agent.algorithm))
         self._users_files = {source_of(getattr(run.custom, name))[0] for name in ("values", "learn") if run.custom}
         self._descents = 0
-        self._ahead: tuple[State | None, Values | None, int | None] = None, None, None
+        self._ahead: tuple[State | None, Values | None, int | None, int | None] = None, None, None, None
         self._seen: Seen | None = None
         self._in_backup = self._may_stop = False
         self._after: Any = None
@@ -119,7 +119,7 @@ class WatchedStep:
         names = frame.f_locals
         values = names["self"].ahead(names["state"])
         column = int(names["column"]) if "column" in names else None
-        self._ahead = self._plain(names["state"].observation), _floats(values), column
+        self._ahead = self._plain(names["state"].observation), _floats(values), column, names["self"].number
 
     def _begin_backup(self, frame: FrameType) -> Tracer | None:
         if self._in_backup:
@@ -146,7 +146,7 @@ class WatchedStep:
         if self._made() <= self._shown:  # Its δ was not a number, so nothing was done.
             return
         backup, estimate = self.recorded().backups[self._shown], seen.estimate
-        self._update = Update(backup, before, _floats(estimate.at(seen.state)), *self._ahead)
+        self._update = Update(backup, before, _floats(estimate.at(seen.state)), *self._ahead, estimate.number)
         if seen.before is not None:
             self._pause()
             self._after = estimate.model.copied()

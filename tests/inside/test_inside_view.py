@@ -206,3 +206,69 @@ def test_a_headless_run_reports_the_code_that_ran():
     (panel,) = report("--headless --world classic --paused --inside --keys n --living-reward -1")["panels"]
     (line,) = (each for each in panel["code"] if each["text"].strip().startswith("best ="))
     assert line["file"].endswith("q_learning.py") and line["values"]["best"] == panel["last"]["target"] / 0.9 + 1 / 0.9
+
+
+def test_double_q_does_not_take_its_target_from_the_table_that_is_shown(plain_python):
+    user, _ = stepped("classic", 20, lambda last: not last.ended and last.next_state == last.state + 1, rule="double-q")
+    assert [each for row in block(user, 0, Sheet).rows for each in row[1:] if each.ink == "good"] == []
+
+
+@pytest.mark.parametrize("agent", ["tabular", "linear"])
+def test_nothing_is_said_to_move_where_nothing_did(agent, plain_python):
+    user = User("classic", agent=agent, living_reward=0).press("y n n n")
+    assert not user.run.model.parameters().any() and user.view.world.sentence.startswith("Nothing moves")
+
+
+def test_the_rest_of_a_steps_updates_are_counted(plain_python):
+    user = User("classic", rule="monte-carlo").press("y e").wait(3)
+    assert f"made {user.run.steps - 1} more updates" in user.view.world.sentence
+
+
+def test_a_true_online_update_can_be_redone_on_paper(plain_python):
+    user, before = stepped("cartpole", 32, rule="sarsa", traces="true-online", **RAW | {"lambda": 0.8})
+    moved, action = columns(block(user, 2, Sheet)), user.run.last.action
+    alpha, td_error, drift, *_ = numbers(block(user, 2, Label).text.replace("+ ", ""))
+    true = np.roll(user.run.model.weights[action] - before.model.weights[action], -1)
+    assert abs(drift) > 0.01
+    assert alpha * ((td_error + drift) * moved["z"] - drift * moved["x"]) == approx(true, abs=3e-4)
+    assert "in proportion" not in user.view.world.sentence
+
+
+def test_the_weights_that_moved_are_listed_before_those_that_did_not(plain_python):
+    user, before = stepped(
+        "baird", 3, lambda last: last.next_state == 5 != last.state, rule="residual-gradient", policy="random"
+    )
+    moved = {f"x{each + 1}" for each in np.flatnonzero(user.run.model.weights != before.model.weights)}
+    sheet = block(user, 2, Sheet)
+    assert "x6" in moved and moved <= {row[0].text for row in sheet.rows} and sheet.headings[0].text == "5 of 8"
+
+
+def test_the_largest_change_on_the_map_is_no_less_than_the_change_at_s():
+    user, _ = stepped("mountaincar", 40, agent="linear", features="tiles", **{"lambda": 0})
+    last = user.run.last
+    assert numbers(block(user, 2, Heat).words)[-1] == approx(abs(last.q_after - last.q_before), rel=5e-3)
+
+
+def test_a_users_line_that_wrote_the_value_is_lit(tmp_path, plain_python):
+    (agent := tmp_path / "counting.py").write_text(
+        "class Counting:\n"
+        "    def __init__(self, task):\n"
+        "        self.q, self.steps = [[0.0] * task.actions for _ in range(task.states)], 0\n"
+        "    def values(self, state):\n"
+        "        return self.q[state]\n"
+        "    def learn(self, step):\n"
+        "        self.q[step.state][step.action] += 0.25 * step.td_error\n"
+        "        self.steps -= 1\n"
+    )
+    user = User("classic", agents=[str(agent)], living_reward=-1).press("y n n n").wait(3)
+    *_, writing, counting = (code := user.view.world.code).lines
+    assert code.lines[code.lit] == writing
+    assert (writing.value.text, counting.value.text) == ("Q: 0 → −0.25", "self.steps = −1")
+    assert "S is at 3, 1." in user.reads()
+
+
+def test_a_run_can_be_watched_as_it_diverges(plain_python):
+    user = User("baird", alpha=1).press("y")
+    while not user.run.diverged:
+        user.learn(7)
+    assert user.wait(2).view.world.beats.title.startswith("Diverged")

@@ -113,13 +113,13 @@ def worked_out(columns, vectors):
 @pytest.mark.parametrize(
     ("world", "choices", "symbols"),
     [
-        ("cartpole", {"agent": "linear"}, [f"{W}_A", f"α/{LENGTH}", "δ", X]),
-        ("cartpole", {"agent": "linear", "features": "tiles"}, [f"{W}_A", f"α/{LENGTH}", "δ", X]),
-        ("cartpole", {"agent": "linear", "features": "quadratic"}, [f"{W}_A", f"α/{LENGTH}", "δ", X]),
+        ("cartpole", {"agent": "linear"}, [f"{W}_A", f"(α/{LENGTH})", "δ", X]),
+        ("cartpole", {"agent": "linear", "features": "tiles"}, [f"{W}_A", f"(α/{LENGTH})", "δ", X]),
+        ("cartpole", {"agent": "linear", "features": "quadratic"}, [f"{W}_A", f"(α/{LENGTH})", "δ", X]),
         ("cartpole", RAW, [f"{W}_A", "α", "δ", X]),
         ("cartpole", {"agent": "linear", "lambda": 0.8}, [W, "α", "δ", Z]),
-        ("cartpole", TRUE_ONLINE, [W, f"α(δ + {DRIFT})", Z, f"α({DRIFT})/{LENGTH}", X]),
-        ("cartpole", {"agent": "linear", "rule": "residual-gradient"}, [W, f"α/{LENGTH}", "δ", f"({X} - γ {X}′)"]),
+        ("cartpole", TRUE_ONLINE, [W, f"α(δ + {DRIFT})", Z, f"(α({DRIFT})/{LENGTH})", X]),
+        ("cartpole", {"agent": "linear", "rule": "residual-gradient"}, [W, f"(α/{LENGTH})", "δ", f"({X} - γ {X}′)"]),
         ("baird", {}, [W, "αρ", "δ", X]),
     ],
 )

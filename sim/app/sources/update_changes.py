@@ -164,7 +164,7 @@ def _linear(model: Linear | Tiles | UsersLinear, writing: Writing) -> Equation:
     z = Term(Z, "z", None, "", f"The traces: a fading sum of recent features{divided}")
     if writing.is_true_online:
         (along, along_size), (back, back_size) = writing.true_online()
-        sizes = (along, along_size), (back if length is None else f"{back}/{LENGTH}", back_size / (length or 1))
+        sizes = (along, along_size), (back if length is None else f"({back}/{LENGTH})", back_size / (length or 1))
         one, other = (
             Term(tex, bracketed(fixed(size, writing.found + 1)), None, "error", "True online's step")
             for tex, size in sizes
@@ -176,7 +176,7 @@ def _linear(model: Linear | Tiles | UsersLinear, writing: Writing) -> Equation:
     if length is not None and direction is x:
         divisor = plain(length)
         meaning = "The step size, divided by the sum of the features' squares"
-        step = Term(f"{step.tex}/{LENGTH}", f"{step.number}/{divisor}", None, "", meaning)
+        step = Term(f"({step.tex}/{LENGTH})", f"{step.number}/{divisor}", None, "", meaning)
         size, worked_out = size / length, worked_out / read(divisor)
     if writing.moves_successor:
         number = f"(x − {as_set(backup.discount)} x′)"

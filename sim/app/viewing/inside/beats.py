@@ -25,6 +25,7 @@ LONGEST_ROW = 20  # More states than this, in a world that has no map of its own
 MOST_PLACES = 100  # Along each side of a map.
 SLICE_ASPECT = 1.7
 NO_ASIDE = Label("")
+NOTHING_LEARNED = "Nothing moves in a greedy run."
 
 
 class Told(NamedTuple):
@@ -71,9 +72,18 @@ class Telling:
     def next_column(self) -> int | None:
         """The value of S′ that the target took, if it took just one of this estimate's."""
         values, column = self.update.next_values, self.update.next_column
-        if values is None or self.backup.terminated:
+        if values is None or self.backup.terminated or self.update.next_estimate != self.update.estimate:
             return None
         return values.index(self.backup.next_value) if column is None and self.backup.next_value in values else column
+
+    def what_moved(self, anything: bool, words: str) -> str:
+        """The third beat's sentence. `words` say what this model does in an update that changes `anything`."""
+        last = self.explanation.last
+        if not self.explanation.learning:
+            return NOTHING_LEARNED
+        others = 0 if description(last.algorithm).moves_successor else last.backups_made - 1
+        more = f" This step made {others:,} more update{'s' * (others > 1)}." * (others > 0)
+        return (words if anything else "Nothing moves in this update.") + more
 
     def state_name(self, state: int) -> str:
         if self.panel.live_run.value_map.is_grid:
@@ -88,7 +98,8 @@ def beats_of(model: object, telling: Telling) -> Told:
         f"{name} {telling.number(value)}" for name, value in zip(telling.names, telling.update.before, strict=True)
     )
     beats = predict(telling, Label(f"Its values() gave {values}"), *where(telling)), compare(telling), move(telling)
-    return Told(beats, ("Your agent says what this state is worth.", why_this_target(telling), "Your code moves it."))
+    moved = f"Your code {'left it as it was' if telling.backup.after == telling.backup.before else 'moves it'}."
+    return Told(beats, ("Your agent says what this state is worth.", why_this_target(telling), moved))
 
 
 def symbols(tex: str, ink: Ink | None = None) -> Symbols:
@@ -104,16 +115,18 @@ def predict(telling: Telling, *blocks: Block) -> Beat:
 
 
 def where(telling: Telling) -> tuple[Block, ...]:
-    """A picture of the state that is updated, if the world has one."""
+    """A picture of the state that is updated, if the world has one, or else its name."""
     world, backup, spread = telling.panel.world, telling.backup, telling.explanation.generalisation
     if world.shape is None and (scene := world.scene(backup.state)):
         way = int(np.sign(2 * backup.column - len(telling.names) + 1))
         return (WorldPicture(scene, Force(way, "better") if way else None, (), "", "", ()),)
-    if spread and telling.panel.live_run.value_map.is_grid:
-        return (
-            heat(telling, spread, np.zeros(spread.before.shape[:-1]), f"S is at {telling.state_name(backup.state)}."),
-        )
-    return ()
+    if world.shape is None:
+        return ()
+    is_grid = telling.panel.live_run.value_map.is_grid
+    words = f"S is {'at' if is_grid else 'state'} {telling.state_name(backup.state)}."
+    return (
+        heat(telling, spread, np.zeros(spread.largest.shape), words) if spread and is_grid else Label(words, "soft"),
+    )
 
 
 def target_blocks(telling: Telling) -> tuple[Block, ...]:
@@ -176,8 +189,11 @@ def move(telling: Telling, *blocks: Block, working: tuple[Block, ...] | None = N
 
 
 def _spread(telling: Telling, spread: Generalisation) -> Heat:
-    table, largest = telling.panel.run.table, spread.largest
-    count, most = np.count_nonzero(largest), float(np.abs(largest).max(initial=0))
+    table, largest, backup = telling.panel.run.table, spread.largest, telling.backup
+    limits = zip(spread.axes, spread.ranges, strict=True)
+    on_map = all(low <= backup.state[axis] <= high for axis, (low, high) in limits)
+    at_state = abs(backup.after - backup.before) * on_map  # A slice is read at points, and S lies between them.
+    count, most = np.count_nonzero(largest), float(np.abs(largest).max(initial=at_state))
     states = largest.size if table is None else np.count_nonzero(table.live)
     extent = f"over {count / states:.0%} of the map" if spread.axes else f"in {count:,} of {states:,} states"
     words = (
@@ -185,10 +201,7 @@ def _spread(telling: Telling, spread: Generalisation) -> Heat:
         if count
         else f"No {telling.letter} on the map changed."
     )
-    state = telling.backup.state
-    if any(not low <= state[axis] <= high for axis, (low, high) in zip(spread.axes, spread.ranges, strict=True)):
-        words += " S is beyond its edge."
-    return heat(telling, spread, largest, words)
+    return heat(telling, spread, largest, words + " S is beyond its edge." * (not on_map))
 
 
 def heat(telling: Telling, spread: Generalisation, amounts: Array, words: str) -> Heat:

@@ -16,16 +16,16 @@ MOST_ITEMS = 4
 def listing(explanation: Explanation, beat: int | None, hidden: bool) -> Listing:
     """The lines that have not been reached yet have no values. A line that ran many times has those of its first."""
     ran, backup = explanation.code.lines, explanation.last.backup
-    mover = _mover(explanation)
+    writer = _writer(explanation)
+    mover = writer or (ran[-1] if ran else None)
     running = mover if beat is None or beat == 2 else _running(ran, mover, beat)
     reached = (
         (*ran, *explanation.model_code.lines) if running is mover else ran[: ran.index(running) + 1] if running else ()
     )
     values = {(line.function, line.line): _value(line) for line in reversed(() if hidden else reached)}
-    if mover and backup and running is mover:
-        values[mover.function, mover.line] = Label(
-            f"{significant(backup.before)} → {significant(backup.after)}", "better"
-        )
+    if writer and backup and running is writer:
+        change = f"{backup.formula.value}: {significant(backup.before)} → {significant(backup.after)}"
+        values[writer.function, writer.line] = Label(change, "better")
 
     taken = {(line.function, line.line) for line in (*ran, *explanation.model_code.lines)}
     lines: list[CodeLine] = []
@@ -39,12 +39,16 @@ def listing(explanation: Explanation, beat: int | None, hidden: bool) -> Listing
     return Listing((*lines,), lit)
 
 
-def _mover(explanation: Explanation) -> Line | None:
-    """The innermost line that made the backup which is shown. With no backup, the last line that ran."""
+def _writer(explanation: Explanation) -> Line | None:
+    """The innermost line that made the backup which is shown. In a user's agent, the last to assign its new value."""
     last, lines = explanation.last, explanation.code.lines
-    number = last.backups.index(last.backup) if last.backup else -1
-    making = [line for line in lines if number in line.backups]
-    return max(making, key=lambda line: line.depth, default=lines[-1] if lines else None)
+    if (backup := last.backup) is None:
+        return None
+    number = last.backups.index(backup)
+    if making := [line for line in lines if number in line.backups]:
+        return max(making, key=lambda line: line.depth)
+    assigning = (line for line in reversed(lines) if backup.after in (line.values[name] for name in line.results))
+    return next(assigning, None) if backup.after != backup.before else None
 
 
 def _running(ran: tuple[Line, ...], mover: Line | None, beat: int) -> Line | None:
@@ -65,15 +69,14 @@ def _statements(function: Function) -> list[tuple[int, str]]:
 
 
 def _value(line: Line) -> Label | None:
-    results = [("" if name == "return" else f"{name} = ") + _written(line.values[name]) for name in line.results]
+    named = (name for name in line.results if name != "_")
+    results = [("" if name == "return" else f"{name} = ") + _written(line.values[name]) for name in named]
     return Label(", ".join(results), "good") if results else None
 
 
 def _written(value: Any) -> str:
     if isinstance(value, float):
         return significant(value)
-    if isinstance(value, dict):  # A record's first field is what it stands for, as a target's value is.
-        return _written(next(iter(value.values()), ""))
     if isinstance(value, list | tuple):
         return f"({', '.join(map(_written, value[:MOST_ITEMS]))}{', …' * (len(value) > MOST_ITEMS)})"
-    return str(value)
+    return str(value).replace("-", "−") if isinstance(value, int) else str(value)

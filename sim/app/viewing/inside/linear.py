@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from agents.values.model import Array
-from sim.app.sources.rounding import bracketed
+from sim.app.sources.rounding import as_set, bracketed
 from sim.app.viewing.inside.beats import (
     Telling,
     Told,
@@ -38,16 +38,19 @@ def _linear(model: LinearInside, telling: Telling) -> Told:
         move(telling, _changes(model, telling, features, decimals), working=(_step(model, telling),)),
     )
     read = "Each input is multiplied by its weight, and the products are added up."
-    return Told(beats, (read, why_this_target(telling), _what_moved(model, telling)))
+    moved = telling.what_moved(bool((model.after != model.before).any()), _how_weights_move(model, telling))
+    return Told(beats, (read, why_this_target(telling), moved))
 
 
 def _listed(model: LinearInside) -> list[int]:
-    """All the features, or else those with the largest terms. The bias comes last."""
+    """All the features, or else those with the largest terms, and then the largest changes. The bias comes last."""
     others = np.array([feature for feature in range(len(model.names)) if feature != model.bias], int)
     bias = [] if model.bias is None else [model.bias]
     if len(model.names) > MOST_ROWS:
         terms = np.abs(model.x * model.before[:, model.weight_column])
-        others = np.sort(others[np.lexsort((-np.abs(model.x[others]), -terms[others]))[: MOST_ROWS - 1 - len(bias)]])
+        changes = np.abs(model.after - model.before)[:, model.weight_column]
+        ranked = others[np.lexsort((-np.abs(model.x[others]), -changes[others], -terms[others]))]
+        others = np.sort(ranked[: MOST_ROWS - 1 - len(bias)])
     return others.tolist() + bias
 
 
@@ -91,15 +94,19 @@ def _sum(model: LinearInside, telling: Telling, features: list[int], decimals: i
 
 
 def _step(model: LinearInside, telling: Telling) -> Label:
-    """What each input, or each trace, is multiplied by."""
-    if len(model.moves) != 1:
-        terms = (f"{'−' if each.size < 0 else '+'} {significant(abs(each.size))} {each.symbol}" for each in model.moves)
-        return Label(f"change = {' '.join(terms).removeprefix('+ ')}")
-    (only,), backup = model.moves, telling.backup
-    product = f"{significant(backup.alpha, 3)} × {bracketed(telling.number(backup.td_error))}"
-    if model.length is not None and only.symbol == "x":
-        product += f" / {significant(model.length, 3)}"
-    return Label(f"change = {product} {only.symbol} ≈ {significant(only.size, 3)} {only.symbol}")
+    """The rule with its numbers, and then what each input or trace was really multiplied by."""
+    backup, length = telling.backup, "" if model.length is None else f"/{significant(model.length, 3)}"
+    alpha, td_error = significant(backup.alpha, 3), bracketed(telling.number(backup.td_error))
+    if model.old_value is not None:
+        drift = bracketed(telling.number(backup.before - model.old_value))
+        rule = f"{alpha} × (({td_error} + {drift}) z − {drift} x{length})"
+    elif model.z is not None:
+        rule = f"{alpha} × {td_error} z"
+    else:
+        direction = f"(x − {as_set(backup.discount)} x′)" if len(model.moves) > 1 else "x"
+        rule = f"{f'({alpha}{length})' if length else alpha} × {td_error} {direction}"
+    terms = " + ".join(f"{significant(each.size, 3)} {each.symbol}" for each in model.moves).replace("+ −", "− ")
+    return Label(f"change = {rule} ≈ {terms or 0}")
 
 
 def _changes(model: LinearInside, telling: Telling, features: list[int], decimals: int) -> Sheet:
@@ -111,13 +118,17 @@ def _changes(model: LinearInside, telling: Telling, features: list[int], decimal
         ink = sign_ink((after - before) * (change[0] in "+−"))
         weights = Entry(fixed(before, decimals), "soft"), Entry(change, ink), Entry(fixed(after, decimals), lit=True)
         rows.append((_name(model, feature), *directions, *weights))
-    headings = [Label(text, "soft") for text in ("", *(each.symbol for each in model.moves), "w", "change")]
+    listed = f"{len(features)} of {model.feature_count:,}" * (len(features) < model.feature_count)
+    headings = [Label(text, "soft") for text in (listed, *(each.symbol for each in model.moves), "w", "change")]
     new = Label("new w" + f" {telling.names[column]}" * (model.before.shape[1] > 1), "better")
     return Sheet((*headings, new), (*rows,), spare=(len(headings) - 2,))
 
 
-def _what_moved(model: LinearInside, telling: Telling) -> str:
+def _how_weights_move(model: LinearInside, telling: Telling) -> str:
     others = np.delete(model.after != model.before, model.weight_column, axis=1)
+    if model.old_value is not None:
+        old = f"{telling.letter}_old was {telling.number(model.old_value)}"
+        return f"Each weight moves along its trace z, less a correction along its input x. {old}."
     if model.z is not None:
         return "Each weight moves in proportion to its trace z" + (
             ", in other actions' columns too." if others.any() else "."

@@ -3,6 +3,7 @@
 import numpy as np
 
 from sim.app.viewing.inside.beats import (
+    NOTHING_LEARNED,
     Telling,
     Told,
     beats_of,
@@ -44,7 +45,10 @@ def _network(network: NetworkInside, telling: Telling) -> Told:
     if network.lagged and not telling.backup.terminated and not telling.explanation.last.truncated:
         target = "The targets come from a lagged copy, so they hold still while the network learns."
     moved = "The blame for δ flows backwards from the action that was taken, and each weight takes its share."
-    return Told(beats, (f"{read}. Point at one to see what it responds to.", target, moved))
+    return Told(
+        beats,
+        (f"{read}. Point at one to see what it responds to.", target, moved if network.blame else NOTHING_LEARNED),
+    )
 
 
 def _memory(network: NetworkInside) -> tuple[Block, ...]:

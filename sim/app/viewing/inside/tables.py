@@ -13,7 +13,7 @@ ROWS, BINNED_ROWS = 5, 3  # How many are shown.
 def _table(table: TableInside, telling: Telling) -> Told:
     finding: tuple[Block, ...] = ()
     read = "Predicting is looking up: each state has a row, and no other state shares it."
-    moved = "One entry moves, and nothing is learned about any other state."
+    moved = "One entry moves, and no other state's value moves with it."
     if table.bins:
         row = " + ".join(f"{each.bin}×{each.stride}" if each.stride > 1 else str(each.bin) for each in table.bins)
         finding = Binning(tuple(map(_measurement, table.bins))), Label(f"row = {row} = {table.row}", "soft")
@@ -22,15 +22,15 @@ def _table(table: TableInside, telling: Telling) -> Told:
     elif table.is_new:
         read = "This exact state has never been seen, so it gets a new row that knows nothing."
     if table.written > 1:
-        moved = f"This update wrote {table.written:,} entries" + (
-            ", along its traces." if table.trace is not None else "."
-        )
+        moved = f"{table.written:,} entries move" + ("." if table.trace is None else ", each by its own trace.")
+    if table.old_value is not None:
+        moved += f" {telling.letter}_old was {telling.number(table.old_value)}."
     before, after = (
         _sheet(table, telling, 1 if table.bins else ROWS, False),
         _sheet(table, telling, BINNED_ROWS if table.bins else ROWS, True),
     )
     beats = predict(telling, *finding, before, *where(telling)), compare(telling), move(telling, after)
-    return Told(beats, (read, why_this_target(telling), moved))
+    return Told(beats, (read, why_this_target(telling), telling.what_moved(table.written > 0, moved)))
 
 
 def _measurement(binned: Binned) -> Measurement:
