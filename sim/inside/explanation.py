@@ -21,7 +21,7 @@ class Function(NamedTuple):
     source: tuple[str, ...]  # Every line of it, without its class's indent.
 
 
-class Line(NamedTuple):
+class ExecutedLine(NamedTuple):
     """One statement, on one occasion that it ran. Lines are in the order in which they began."""
 
     function: Function
@@ -38,7 +38,7 @@ class Line(NamedTuple):
 
 
 class Code(NamedTuple):
-    lines: tuple[Line, ...] = ()
+    lines: tuple[ExecutedLine, ...] = ()
     cut_short: bool = False  # The step ran more lines than these.
 
     @property
@@ -51,7 +51,7 @@ NO_CODE = Code()
 # What every model has
 
 
-class Update(NamedTuple):
+class BackupInside(NamedTuple):
     """A backup, as the estimate that it moved saw it. An action that a state lacks is worth −∞."""
 
     backup: Backup
@@ -102,7 +102,7 @@ class Generalisation:
 # Tables and bins
 
 
-class Row(NamedTuple):
+class TableRow(NamedTuple):
     number: int
     state: State | None  # In a table of numbered states.
     before: Values
@@ -122,7 +122,7 @@ class Binned(NamedTuple):
 class TableInside(NamedTuple):
     size: int  # How many rows there are.
     row: int
-    rows: tuple[Row, ...]  # That row among its neighbours, in order.
+    rows: tuple[TableRow, ...]  # That row among its neighbours, in order.
     next_row: int | None  # Where S′ was looked up.
     written: int  # How many entries changed. Traces change many.
     trace: float | None  # The entry's own trace, if there are traces.
@@ -178,7 +178,7 @@ class LinearInside:
 # Networks
 
 
-class Layer(NamedTuple):
+class LayerWeights(NamedTuple):
     weights: Array  # [input, unit]
     biases: Array
 
@@ -201,7 +201,7 @@ class Memory(NamedTuple):
 
 
 class LaggedCopy(NamedTuple):
-    layers: tuple[Layer, ...]  # As it was when it gave the target.
+    layers: tuple[LayerWeights, ...]  # As it was when it gave the target.
     period: int
     steps_to_copy: int  # After this step. It equals `period` if the copy was made in this step.
 
@@ -213,9 +213,9 @@ class NetworkInside:
     The batch is all that was replayed since the weights last moved, and then the real step.
     """
 
-    before: tuple[Layer, ...]
-    after: tuple[Layer, ...]
-    gradient: tuple[Layer, ...] | None  # Of the loss. None if no step was taken, as in a greedy run.
+    before: tuple[LayerWeights, ...]
+    after: tuple[LayerWeights, ...]
+    gradient: tuple[LayerWeights, ...] | None  # Of the loss. None if no step was taken, as in a greedy run.
     activations: tuple[Array, ...]  # For the real step: the scaled inputs, each hidden layer, and the outputs.
     blame: tuple[Array, ...] | None  # The slope of its δ²/2 at each hidden layer's sums, and at the outputs.
     batch: tuple[Sample, ...]
@@ -253,7 +253,7 @@ class Explanation:
     learning: bool  # False in a greedy run, which works out its update and does not make it.
     code: Code = NO_CODE  # The algorithm's, or a user's own agent's.
     model_code: Code = NO_CODE  # The lines that moved the weights, in the backup that is shown.
-    update: Update | None = None  # None if the step made no backup.
+    update: BackupInside | None = None  # None if the step made no backup.
     model: ModelInside | None = None  # None also for a user's own agent,
     generalisation: Generalisation | None = None  # as is this.
     missing: str = ""  # If the step could not be looked into, this says why, and only `last` is known.

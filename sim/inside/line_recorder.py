@@ -5,8 +5,8 @@ from contextlib import suppress
 from types import FrameType
 from typing import Any
 
-from sim.inside.explanation import Code, Line
-from sim.inside.source_code import Statement, source_of
+from sim.inside.explanation import Code, ExecutedLine
+from sim.inside.source_code import Statement, parse_function
 from sim.inside.variables import Unreadable, short, values_of
 
 MOST_LINES = 400
@@ -16,13 +16,13 @@ Tracer = Callable[[FrameType, str, Any], Any]  # As `sys.settrace` takes it.
 class LineRecorder:
     def __init__(self, backups_made: Callable[[], int]) -> None:
         self._backups_made = backups_made
-        self._lines: list[Line] = []
+        self._lines: list[ExecutedLine] = []
         self._open: dict[FrameType, Callable[[], None]] = {}  # For each call under way, what finishes its line.
         self.cut_short = False
 
     def follow(self, frame: FrameType) -> Tracer | None:
         """The tracer for a call that has just begun."""
-        source = source_of(frame.f_code.co_filename, frame.f_code)
+        source = parse_function(frame.f_code.co_filename, frame.f_code)
         if source is None or self.cut_short:
             return None
         depth, place, latest = len(self._open), 0, 0
@@ -52,7 +52,9 @@ class LineRecorder:
                     running, place, made = None if self.cut_short else statement, len(self._lines), self._backups_made()
                     frame.f_trace_lines = not self.cut_short
                     if running:
-                        line = Line(source.function, running.line, running.text, {}, (), range(made, made), depth)
+                        line = ExecutedLine(
+                            source.function, running.line, running.text, {}, (), range(made, made), depth
+                        )
                         self._lines.append(line)
                 latest = frame.f_lineno
             return trace

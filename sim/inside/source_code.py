@@ -23,13 +23,13 @@ class Statement(NamedTuple):
     returns: bool
 
 
-class Source(NamedTuple):
+class ParsedFunction(NamedTuple):
     function: Function
     statements: dict[int, Statement]  # For each line, including those that continue a statement.
 
 
 @functools.lru_cache(maxsize=256)
-def source_of(file: str, code: CodeType) -> Source | None:
+def parse_function(file: str, code: CodeType) -> ParsedFunction | None:
     """None for a comprehension or a lambda, and where there is no source to read.
 
     The file is given apart, since equal code in two files compares equal.
@@ -49,7 +49,7 @@ def source_of(file: str, code: CodeType) -> Source | None:
         if isinstance(each, ast.stmt | ast.ExceptHandler) and each is not node:
             statement = _statement(each, source[each.lineno - node.lineno])
             statements |= dict.fromkeys(range(each.lineno, (each.end_lineno or each.lineno) + 1), statement)
-    return Source(Function(code.co_qualname, name, node.lineno, source), statements)
+    return ParsedFunction(Function(code.co_qualname, name, node.lineno, source), statements)
 
 
 @functools.lru_cache(maxsize=16)

@@ -17,11 +17,11 @@ from agents.values.backups import EXPERIENCED
 from agents.values.estimate import Estimate
 from agents.values.model import Values
 from agents.values.network.adam import Adam
-from sim.inside.explanation import Explanation, ModelInside, Update
+from sim.inside.explanation import BackupInside, Explanation, ModelInside
 from sim.inside.gathering import Gathered, Gathering
 from sim.inside.generalisation import generalisation
 from sim.inside.line_recorder import LineRecorder, Tracer
-from sim.inside.models.seen import Descent, Learned, Seen, Spread, explain_model
+from sim.inside.models.watched_backup import Descent, Learned, TraceMove, WatchedBackup, explain_model
 from sim.run.last_step import LastStep, read_last_step
 from sim.run.loop import Budget, interact
 from sim.run.run import Run
@@ -55,10 +55,10 @@ class WatchedStep:
         self._users_files = {source_of(getattr(run.custom, name))[0] for name in ("values", "learn") if run.custom}
         self._descents = 0
         self._ahead: tuple[State | None, Values | None, int | None, int | None] = None, None, None, None
-        self._seen: Seen | None = None
+        self._seen: WatchedBackup | None = None
         self._in_backup = self._may_stop = False
         self._after: Any = None
-        self._update: Update | None = None
+        self._update: BackupInside | None = None
         self._model: ModelInside | None = None
         self.finished = False
 
@@ -134,19 +134,21 @@ class WatchedStep:
         state = visited.encoded_by(estimate)
         values, model = _floats(estimate.at(state)), estimate.model
         gathered = self._gathering.of(estimate) if self._gathering and estimate.source == EXPERIENCED else Gathered()
-        seen = self._seen = Seen(self._run, estimate, state, None if self._users_files else model.copied(), gathered)
+        seen = self._seen = WatchedBackup(
+            self._run, estimate, state, None if self._users_files else model.copied(), gathered
+        )
         self._in_backup = True
         if self._run.algorithm.moves_successor and (caller := frame.f_back):  # Its second move comes after this call.
             caller.f_trace = _also_at_return(caller.f_trace, lambda frame: self._end_backup(seen, values))
             return None
         return _at_return(frame, lambda frame: self._end_backup(seen, values))
 
-    def _end_backup(self, seen: Seen, before: Values) -> None:
+    def _end_backup(self, seen: WatchedBackup, before: Values) -> None:
         self._in_backup = False
         if self._made() <= self._shown:  # Its δ was not a number, so nothing was done.
             return
         backup, estimate = self.recorded().backups[self._shown], seen.estimate
-        self._update = Update(backup, before, _floats(estimate.at(seen.state)), *self._ahead, estimate.number)
+        self._update = BackupInside(backup, before, _floats(estimate.at(seen.state)), *self._ahead, estimate.number)
         if seen.before is not None:
             self._pause()
             self._after = estimate.model.copied()
@@ -159,7 +161,7 @@ class WatchedStep:
             seen.learned.append(Learned(*(frame.f_locals[name] for name in Learned._fields)))
             return self._model_lines.follow(frame)
         if code is Traces.spread.__code__:
-            seen.spread = Spread(float(frame.f_locals["change"]), frame.f_locals["self"].strength.copy())
+            seen.spread = TraceMove(float(frame.f_locals["change"]), frame.f_locals["self"].strength.copy())
         elif code.co_name == "shift" and frame.f_back and frame.f_back.f_code in MOVING_BY_TRACES:
             seen.shift = float(frame.f_locals["amount"])
         elif code in MOVING_BY_TRACES or code.co_qualname == "Network.finish_step":

@@ -12,7 +12,7 @@ class Symbols(NamedTuple):
     terms: tuple[Term, ...]
 
 
-class Numbers(NamedTuple):
+class Working(NamedTuple):
     groups: tuple[TermGroup, ...]
 
 
@@ -102,7 +102,7 @@ class Wiring(NamedTuple):
 
 
 Block = (
-    Label | Symbols | Numbers | Sheet | Binning | Bowl | Heat | MemoryStrip | Batch | Countdown | Wiring | WorldPicture
+    Label | Symbols | Working | Sheet | Binning | Bowl | Heat | MemoryStrip | Batch | Countdown | Wiring | WorldPicture
 )
 
 

@@ -6,13 +6,13 @@ from agents.values.features.tiles import Tiles
 from agents.values.linear import Linear
 from agents.values.model import Array
 from agents.values.users_linear import UsersLinear
-from sim.inside.explanation import LinearInside, Move, Update
+from sim.inside.explanation import BackupInside, LinearInside, Move
 from sim.inside.models.features import layout_of
-from sim.inside.models.seen import Seen, explain_model
+from sim.inside.models.watched_backup import WatchedBackup, explain_model
 
 
 @explain_model.register
-def _linear(model: Linear | Tiles | UsersLinear, seen: Seen, update: Update) -> LinearInside:
+def _linear(model: Linear | Tiles | UsersLinear, seen: WatchedBackup, update: BackupInside) -> LinearInside:
     layout, backup = layout_of(model, seen.run), update.backup
     assert layout is not None
     before, after = layout.by_feature(seen.before.parameters()), layout.by_feature(model.parameters())

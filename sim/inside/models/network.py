@@ -6,14 +6,14 @@ from agents.values.model import Array
 from agents.values.network.layers import Perceptron, zero_perceptron
 from agents.values.network.network import Network
 from agents.values.states import Places
-from sim.inside.explanation import LaggedCopy, Layer, Memory, NetworkInside, Sample, Update
+from sim.inside.explanation import BackupInside, LaggedCopy, LayerWeights, Memory, NetworkInside, Sample
 from sim.inside.generalisation import map_states
-from sim.inside.models.seen import Seen, explain_model
+from sim.inside.models.watched_backup import WatchedBackup, explain_model
 from sim.run.run import Run
 
 
 @explain_model.register
-def _network(model: Network, seen: Seen, update: Update) -> NetworkInside:
+def _network(model: Network, seen: WatchedBackup, update: BackupInside) -> NetworkInside:
     run, before, descent, period = seen.run, seen.before, seen.descent, seen.estimate.target_period
     gradient = blame = None
     if descent:
@@ -42,9 +42,9 @@ def _network(model: Network, seen: Seen, update: Update) -> NetworkInside:
     )
 
 
-def _layers(net: Perceptron) -> tuple[Layer, ...]:
+def _layers(net: Perceptron) -> tuple[LayerWeights, ...]:
     pairs: list[tuple[Array, Array]] = [*net.hidden, (net.output.weights.T, net.output.biases)]
-    return tuple(Layer(weights.astype(float), biases.astype(float)) for weights, biases in pairs)
+    return tuple(LayerWeights(weights.astype(float), biases.astype(float)) for weights, biases in pairs)
 
 
 def _memory(run: Run) -> Memory | None:

@@ -7,19 +7,19 @@ import numpy as np
 from agents.values.bins import Bins
 from agents.values.growing_table import CAPACITY, FREE, GrowingTable
 from agents.values.table import Table
-from sim.inside.explanation import Binned, Row, TableInside, Update
-from sim.inside.models.seen import Seen, explain_model
+from sim.inside.explanation import BackupInside, Binned, TableInside, TableRow
+from sim.inside.models.watched_backup import WatchedBackup, explain_model
 from sim.worlds.world import State
 
 NEIGHBOURS = 8  # On each side, where there are so many.
 
 
 @explain_model.register
-def _table(model: Table, seen: Seen, update: Update) -> TableInside:
+def _table(model: Table, seen: WatchedBackup, update: BackupInside) -> TableInside:
     row, size, bins = int(seen.state.code), len(model.q), model.rows if isinstance(model.rows, Bins) else None
     first = max(0, min(row - NEIGHBOURS, size - 2 * NEIGHBOURS - 1))
     rows = tuple(
-        Row(each, None if bins else each, tuple(seen.before.q[each].tolist()), tuple(model.q[each].tolist()))
+        TableRow(each, None if bins else each, tuple(seen.before.q[each].tolist()), tuple(model.q[each].tolist()))
         for each in range(first, min(size, first + 2 * NEIGHBOURS + 1))
     )
     next_row = None if update.next_state is None else int(model.rows.row(seen.run.model_input(update.next_state)))
@@ -28,11 +28,11 @@ def _table(model: Table, seen: Seen, update: Update) -> TableInside:
     return TableInside(size, row, rows, next_row, written, *_traces(seen, update), measurements)
 
 
-def _traces(seen: Seen, update: Update) -> tuple[float | None, float | None]:
+def _traces(seen: WatchedBackup, update: BackupInside) -> tuple[float | None, float | None]:
     return update.backup.trace if seen.spread else None, None if seen.shift is None else update.backup.old_value
 
 
-def _measurements(bins: Bins, seen: Seen, state: State) -> tuple[Binned, ...]:
+def _measurements(bins: Bins, seen: WatchedBackup, state: State) -> tuple[Binned, ...]:
     run = seen.run
     return tuple(
         Binned(
@@ -49,7 +49,7 @@ def _measurements(bins: Bins, seen: Seen, state: State) -> tuple[Binned, ...]:
 
 
 @explain_model.register
-def _growing_table(model: GrowingTable, seen: Seen, update: Update) -> TableInside:
+def _growing_table(model: GrowingTable, seen: WatchedBackup, update: BackupInside) -> TableInside:
     """Its rows lie where their keys put them, so a row's neighbours are the nearest rows in use."""
     before: GrowingTable = seen.before
     row, used = int(model.locate(seen.state.code)), np.flatnonzero(model.keys != FREE)
@@ -59,9 +59,9 @@ def _growing_table(model: GrowingTable, seen: Seen, update: Update) -> TableInsi
     old = before.q.copy()
     old[row] = update.before  # A new row starts from the values of a state not yet met.
     rows = tuple(
-        Row(each, update.backup.state, update.before, update.after)
+        TableRow(each, update.backup.state, update.before, update.after)
         if each == row
-        else Row(each, None, tuple(old[each].tolist()), tuple(model.q[each].tolist()))
+        else TableRow(each, None, tuple(old[each].tolist()), tuple(model.q[each].tolist()))
         for each in numbers
     )
     next_row = None

@@ -12,11 +12,11 @@ from agents.values.model import Array
 from sim.app.panel import Panel
 from sim.app.sources.rounding import equals, read
 from sim.app.sources.update_equations import update_equations
-from sim.inside.explanation import Explanation, Generalisation, Update
+from sim.inside.explanation import BackupInside, Explanation, Generalisation
 from sim.numerals import fixed, significant
 from sim.views.cards import HIDDEN, Equation, Term
 from sim.views.ink import Ink, Label, sign_ink
-from sim.views.inside import Beat, Block, Bowl, Heat, Numbers, Symbols, Unit
+from sim.views.inside import Beat, Block, Bowl, Heat, Symbols, Unit, Working
 from sim.views.scenes import Force, WorldPicture
 from sim.worlds.world import State
 
@@ -36,7 +36,9 @@ class Told(NamedTuple):
 class Telling:
     """One update, and the words and numbers that all its beats use."""
 
-    def __init__(self, panel: Panel, explanation: Explanation, update: Update, unit: Unit | None, moved: bool) -> None:
+    def __init__(
+        self, panel: Panel, explanation: Explanation, update: BackupInside, unit: Unit | None, moved: bool
+    ) -> None:
         self.panel, self.explanation, self.update, self.unit = panel, explanation, update, unit
         self.moved = moved and explanation.learning  # Whether the third beat has come, and changed anything.
         self.backup, self.by_action = update.backup, len(update.before) > 1 or panel.run.algorithm.by_action
@@ -106,8 +108,8 @@ def symbols(tex: str, ink: Ink | None = None) -> Symbols:
     return Symbols((Term(tex, "", ink),))
 
 
-def numbers(terms: Sequence[Term]) -> Numbers:
-    return Numbers(tuple((term._replace(number=f"{term.number} "),) for term in terms))
+def working_of(terms: Sequence[Term]) -> Working:
+    return Working(tuple((term._replace(number=f"{term.number} "),) for term in terms))
 
 
 def predict(telling: Telling, *blocks: Block) -> Beat:
@@ -140,7 +142,7 @@ def target_blocks(telling: Telling) -> tuple[Block, ...]:
     )
     sign = "=" if y.number == HIDDEN else equals(reward + (math.prod(ahead) if ahead else 0), y.number)
     row = y, Term("=", sign), *terms
-    return Symbols(tuple(term for term in row if term.tex)), numbers(row)
+    return Symbols(tuple(term for term in row if term.tex)), working_of(row)
 
 
 def compare(telling: Telling, *blocks: Block) -> Beat:
@@ -184,7 +186,7 @@ def move(telling: Telling, *blocks: Block, working: tuple[Block, ...] | None = N
         return Beat("3  Move", NO_ASIDE, (Label("A greedy run works out its update, and does not make it.", "soft"),))
     backup, spread, row = telling.backup, telling.explanation.generalisation, telling.change.row
     aside = Label(f"{telling.number(backup.before)} → {telling.number(backup.after)}", "better")
-    rule = Symbols(tuple(term for term in row if term.tex)), *((numbers(row),) if working is None else working)
+    rule = Symbols(tuple(term for term in row if term.tex)), *((working_of(row),) if working is None else working)
     return Beat("3  Move", aside, (*rule, *blocks, *([_spread(telling, spread)] if spread else [])))
 
 

@@ -4,7 +4,7 @@ import re
 from pathlib import PurePath
 from typing import Any
 
-from sim.inside.explanation import Explanation, Function, Line
+from sim.inside.explanation import ExecutedLine, Explanation, Function
 from sim.numerals import significant
 from sim.views.ink import Label
 from sim.views.inside import CodeLine, Listing
@@ -39,7 +39,7 @@ def listing(explanation: Explanation, beat: int | None, hidden: bool) -> Listing
     return Listing((*lines,), lit)
 
 
-def _writer(explanation: Explanation) -> Line | None:
+def _writer(explanation: Explanation) -> ExecutedLine | None:
     """The innermost line that made the backup which is shown. In a user's agent, the last to assign its new value."""
     last, lines = explanation.last, explanation.code.lines
     if (backup := last.backup) is None:
@@ -51,7 +51,7 @@ def _writer(explanation: Explanation) -> Line | None:
     return next(assigning, None) if backup.after != backup.before else None
 
 
-def _running(ran: tuple[Line, ...], mover: Line | None, beat: int) -> Line | None:
+def _running(ran: tuple[ExecutedLine, ...], mover: ExecutedLine | None, beat: int) -> ExecutedLine | None:
     """The first line reads the values to act on, and the one before the move has made the target."""
     return ran[max(ran.index(mover) - 1, 0) if beat else 0] if mover else None
 
@@ -68,7 +68,7 @@ def _statements(function: Function) -> list[tuple[int, str]]:
     return lines
 
 
-def _value(line: Line) -> Label | None:
+def _value(line: ExecutedLine) -> Label | None:
     named = (name for name in line.results if name != "_")
     results = [("" if name == "return" else f"{name} = ") + _written(line.values[name]) for name in named]
     return Label(", ".join(results), "good") if results else None

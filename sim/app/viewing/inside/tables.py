@@ -1,7 +1,7 @@
 """Inside a table: the row that is read, and the one entry that is written. Bins first choose that row."""
 
 from sim.app.viewing.inside.beats import Telling, Told, beats_of, compare, move, predict, where, why_this_target
-from sim.inside.explanation import Binned, Row, TableInside
+from sim.inside.explanation import Binned, TableInside, TableRow
 from sim.numerals import plain
 from sim.views.ink import Ink, Label
 from sim.views.inside import Binning, Block, Entry, Measurement, Sheet
@@ -48,7 +48,7 @@ def _sheet(table: TableInside, telling: Telling, count: int, moved: bool) -> She
     own = next(at for at, row in enumerate(table.rows) if row.number == table.row)
     first = max(min(own - count // 2, len(table.rows) - count), 0)
 
-    def entries(row: Row) -> tuple[Entry, ...]:
+    def entries(row: TableRow) -> tuple[Entry, ...]:
         ink: Ink = "text" if row.number == table.row else "good" if row.number == table.next_row else "faint"
         line = [
             Entry(

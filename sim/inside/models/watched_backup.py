@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from agents.values.estimate import Estimate
 from agents.values.model import Array
 from agents.values.states import State
-from sim.inside.explanation import ModelInside, Update
+from sim.inside.explanation import BackupInside, ModelInside
 from sim.inside.gathering import Gathered
 from sim.run.run import Run
 
@@ -21,7 +21,7 @@ class Learned(NamedTuple):
     td_error: float
 
 
-class Spread(NamedTuple):
+class TraceMove(NamedTuple):
     """w ← w + change × z"""
 
     change: float
@@ -37,19 +37,19 @@ class Descent(NamedTuple):
 
 
 @dataclass
-class Seen:
+class WatchedBackup:
     run: Run
     estimate: Estimate
     state: State
     before: Any  # A copy of the model.
     gathered: Gathered
     learned: list[Learned] = field(default_factory=list)
-    spread: Spread | None = None
+    spread: TraceMove | None = None
     shift: float | None = None  # True online's second move, along the gradient's step.
     descent: Descent | None = None
 
 
 @functools.singledispatch
-def explain_model(model: object, seen: Seen, update: Update) -> ModelInside | None:
+def explain_model(model: object, seen: WatchedBackup, update: BackupInside) -> ModelInside | None:
     """Called just as the backup has ended, so `model` holds the weights that it left."""
     return None
