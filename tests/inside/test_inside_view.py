@@ -258,12 +258,12 @@ def test_a_users_line_that_wrote_the_value_is_lit(tmp_path, plain_python):
         "        return self.q[state]\n"
         "    def learn(self, step):\n"
         "        self.q[step.state][step.action] += 0.25 * step.td_error\n"
-        "        self.steps -= 1\n"
+        "        self.steps, least = self.steps - 1, float('-inf')\n"
     )
     user = User("classic", agents=[str(agent)], living_reward=-1).press("y n n n").wait(3)
     *_, writing, counting = (code := user.view.world.code).lines
     assert code.lines[code.lit] == writing
-    assert (writing.value.text, counting.value.text) == ("Q: 0 → −0.25", "self.steps = −1")
+    assert (writing.value.text, counting.value.text) == ("Q: 0 → −0.25", "self.steps = −1, least = −∞")
     assert "S is at 3, 1." in user.reads()
 
 

@@ -53,7 +53,7 @@ def play(user, events, seed, allowed=lambda command: True, seen=None):
     keys += [key for key, binding in BINDINGS.items() if allowed(binding.command)]
 
     def checked(text, *arguments):
-        assert not re.search(r"\b(nan|inf)\b", text), text
+        assert not re.search(r"(?<!math\.)\b(nan|inf)\b", text), text  # The inside view shows source code.
         return render(text, *arguments)
 
     def somewhere():

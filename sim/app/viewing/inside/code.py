@@ -5,7 +5,7 @@ from pathlib import PurePath
 from typing import Any
 
 from sim.inside.explanation import ExecutedLine, Explanation, Function
-from sim.numerals import significant
+from sim.numerals import fixed, significant
 from sim.views.ink import Label
 from sim.views.inside import CodeLine, Listing
 
@@ -75,6 +75,8 @@ def _value(line: ExecutedLine) -> Label | None:
 
 
 def _written(value: Any) -> str:
+    if value in ("inf", "-inf", "nan"):  # They were recorded as text, which JSON can hold.
+        return fixed(float(value), 0)
     if isinstance(value, float):
         return significant(value)
     if isinstance(value, list | tuple):
