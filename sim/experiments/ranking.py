@@ -4,7 +4,6 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import stdtrit
 
 from agents.values.model import Array
 from sim.analysis.measures import cost_sign
@@ -35,6 +34,8 @@ class Standing(NamedTuple):
 
 def _margin(count: int, squares: Array) -> Array:
     """Half of a 95% confidence interval by Student's t, or NaN if there are too few samples."""
+    from scipy.special import stdtrit  # Loading it would add a tenth of a second to every command.
+
     with np.errstate(all="ignore"):
         return stdtrit(count - 1, 0.975) * np.sqrt(np.divide(squares, count * (count - 1)))
 

@@ -11,6 +11,7 @@ from reading import maze_file, number, numbers
 from viewer import DOWN, LEFT, RIGHT, UP, Viewer, columns
 
 from sim.app.step_animation import SEQUENCE
+from sim.app.viewing.charts import shared_chart
 
 TWO_PLACES, THREE_PLACES = 0.0051, 0.00051
 EXACT = exact_q()
@@ -144,3 +145,10 @@ def test_sampled_and_expected_td_errors_keep_their_own_signs(corridor):
 def test_the_borders_of_bins_part_the_cells_that_share_a_value(tmp_path):
     viewer = Viewer(maze_file(tmp_path, "S . . . . G\n. . . . . ."), agents=["binned"], bins="1x3")
     assert viewer.world.cells.blocks == ((0,), (0, 2, 4))
+
+
+def test_a_shared_chart_leaves_out_a_panel_that_sweeps_beside_one_that_learns():
+    viewer = Viewer("classic", "classic").learn(200).do("iterate", "value")
+    chart = shared_chart(dict(enumerate(viewer.app.panels)))
+    assert viewer.app.panels[0].iteration and len(chart.legend) == 1
+    assert [curve.panel for curve in chart.lines.curves] == [1]

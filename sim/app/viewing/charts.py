@@ -35,10 +35,12 @@ def progress_chart(panel: Panel) -> Chart:
 
 def shared_chart(panels: Mapping[int, Panel]) -> Chart:
     """Several panels' curves in one chart: their distance from the exact values if all show that, or their returns."""
+    # Sweeps take no steps, so they cannot share an axis with a learner.
+    panels = {number: panel for number, panel in panels.items() if not panel.iteration} or panels
     shown, inks = list(panels.values()), [panel_ink(panel) for panel in panels.values()]
     legend = tuple(map(Label, distinct_names(shown), inks))
     iterations = {number: panel.iteration for number, panel in panels.items() if panel.iteration}
-    if len(iterations) == len(panels):
+    if iterations:
         return sweep_charts.shared_chart(iterations, legend)
     if all(panel.mean_curves for panel in shown):
         return _mean_chart(shown, dict(zip(panels, inks, strict=True)))._replace(legend=legend)
