@@ -68,6 +68,12 @@ def when_loaded(function: Callable[..., Any], *arguments: Any) -> threading.Even
     return _loaded.setdefault((function, tuple(map(_type_of, arguments))), threading.Event())
 
 
+def uncompiled_file(function: Callable[..., Any], *arguments: Any) -> Path | None:
+    """Where the cache would keep this kernel. None if it is there already, or cannot be kept."""
+    path = _cache_file(function, tuple(map(_type_of, arguments)))
+    return path if path and not _cached_files(path.parent / "__pycache__", path.stem) else None
+
+
 def _type_of(value: Any) -> Any:
     """As `numba.typeof`, which would spend milliseconds of each new run on the same kinds of record."""
     if isinstance(value, tuple):
@@ -128,16 +134,22 @@ def _describe(kind: Any, modules: set[str]) -> str:
     return str(kind.sig if isinstance(kind, numba.types.ExternalFunctionPointer) else kind)
 
 
-def _in_cache_folder(function: Any, signature: Signature) -> Any:
-    """The function, as if its file lay in the cache folder under a name that covers its types and all its source.
-
-    Numba keeps compiled code beside a function's file, and notices edits to that one file only.
-    """
+def _cache_file(function: Any, signature: Signature) -> Path | None:
+    """Its name covers the function's types and all its source. None if that source cannot be found."""
     modules = {function.__module__}
     types = _describe(signature, modules)
     if "<locals>" in types or (fingerprint := fingerprints.fingerprint(modules)) is None:
         return None
-    path = cache_folder() / f"{function.__name__}_{_digest(types, fingerprint)}.py"
+    return cache_folder() / f"{function.__name__}_{_digest(types, fingerprint)}.py"
+
+
+def _in_cache_folder(function: Any, signature: Signature) -> Any:
+    """The function, as if its file lay in the cache folder.
+
+    Numba keeps compiled code beside a function's file, and notices edits to that one file only.
+    """
+    if (path := _cache_file(function, signature)) is None:
+        return None
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with suppress(FileExistsError), path.open("x", encoding="utf-8") as file:

@@ -19,6 +19,7 @@ from sim.api.worlds import WorldLike, as_world
 from sim.errors import InputError
 from sim.interrupts import deferring_interrupts
 from sim.run.building import build_run
+from sim.run.first_use import compile_loop, compile_unless_short
 from sim.run.log import EPISODE
 from sim.run.run import Run
 from sim.run.unused_settings import no_effect_notes
@@ -55,7 +56,7 @@ class Learner(Pictured):
             seen = run.episodes
 
         traced = partial(Updates(run).advance, self._updates.extend) if trace else None
-        run.prepare()
+        compile_unless_short(run, steps, episodes)
         with deferring_interrupts() as interrupted:
             try:
                 self._training.learn(steps, episodes, interrupted, keep_episodes, traced)
@@ -81,7 +82,7 @@ class Learner(Pictured):
         settings = check_choices(settings)
         greedy = self.run.greedy(seed, None if world is None else as_world(world), settings)
         _warn_of_no_effect(greedy, settings, stacklevel=4)
-        greedy.prepare()
+        compile_loop(greedy)
         with deferring_interrupts() as interrupted:
             return score(greedy, episodes, interrupted, kept)
 

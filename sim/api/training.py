@@ -3,12 +3,14 @@
 import threading
 import time
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from agents.values.model import Array
 from sim.analysis.convergence import LATE
 from sim.interrupts import cutting_short
 from sim.progress import progress_bar
+from sim.run.first_use import compile_loop, outlasts_plain_python
 from sim.run.log import RECENT_EPISODES
 from sim.run.pacing import Advance, spells
 from sim.run.run import UNLIMITED, Run
@@ -34,7 +36,7 @@ class Training:
         after_spell: Callable[[], None] | None = None,
         advance: Advance | None = None,
     ) -> None:
-        """`after_spell` is called before the run can forget any episode."""
+        """A loop that is not ready starts as plain Python. `after_spell` comes before the run can forget an episode."""
         run, unit = self.run, "steps" if episodes is None else "episodes"
         first, asked = {"steps": run.steps, "episodes": run.episodes}, {"steps": steps, "episodes": episodes}
 
@@ -43,17 +45,23 @@ class Training:
                 return UNLIMITED
             return int(count) - int(count * (1 - share)) - (getattr(run, name) - first[name])
 
-        most = RECENT_EPISODES if after_spell else UNLIMITED
-        with progress_bar(left(unit, 1), unit) as bar, cutting_short(interrupted):
+        def seconds_left() -> float:
+            done = max((getattr(run, name) - first[name]) / count for name, count in asked.items() if count)
+            return (self.seconds - before) * (1 - done) / done if done else 0.0
+
+        most, before = RECENT_EPISODES if after_spell else UNLIMITED, self.seconds
+        with progress_bar(left(unit, 1), unit) as bar, cutting_short(interrupted), _without_waiting(run):
             for share in (LATE, 1):
                 started = time.perf_counter()
                 for _ in spells(run, left("steps", share), left("episodes", share), most, advance):
-                    self.seconds += time.perf_counter() - started
+                    self.seconds += (spell := time.perf_counter() - started)
                     if after_spell:
                         after_spell()
                     bar.update(getattr(run, unit) - first[unit] - bar.n)
                     if interrupted.is_set():
                         break
+                    if run.interpreted and outlasts_plain_python(run, spell, seconds_left()):
+                        compile_loop(run)
                     started = time.perf_counter()
                 if interrupted.is_set():
                     break
@@ -75,6 +83,15 @@ class Training:
         if max(self._kept, default=0) <= LATEST * self.run.steps:
             self._kept = {step: q for step, q in self._kept.items() if step == self._earlier_step()}
             self._kept[self.run.steps] = self.run.q
+
+
+@contextmanager
+def _without_waiting(run: Run) -> Iterator[None]:
+    run.waits_for_compiler = run.kernels.ready
+    try:
+        yield
+    finally:
+        run.waits_for_compiler = True
 
 
 def episode_rows(run: Run, ended: Array) -> Iterator[tuple[Any, ...]]:

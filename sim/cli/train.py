@@ -24,6 +24,7 @@ from sim.homework.judging.wording import Mistake
 from sim.homework.watching.live_agent import FirstMistake
 from sim.interrupts import cutting_short, deferring_interrupts
 from sim.run.building import FOLLOWS_A_TEACHER, build_run
+from sim.run.first_use import compile_unless_short
 from sim.run.run import Run
 from sim.saving.archive import check_savable, load_run, save_run
 from sim.saving.table_file import is_table, load_table
@@ -47,7 +48,7 @@ def run(args: argparse.Namespace) -> None:
         note_unused([(args.choices, learner.world, learner.settings)])
         training, updates = Training(learner), Updates(learner) if args.trace else None
         first_mistake = FirstMistake(learner)
-        learner.prepare()
+        compile_unless_short(learner, args.steps, args.episodes)
         with (
             deferring_interrupts() as interrupted,
             EpisodeRows(args.csv, learner) if args.csv else nullcontext() as rows,

@@ -2,16 +2,18 @@
 
 import threading
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from agents.jit.kernels import as_python, kernel, when_loaded
+from agents.jit.kernels import as_python, kernel, uncompiled_file, when_loaded
 from agents.values.model import SPARE, Array
 from agents.values.states import StateSpace
 from sim.run.loop import Budget, interact
 
 LOOP = "loop"
+FEW_STATES = 2000  # Plain Python reads this many sooner than the compiler starts.
 
 
 def read_values(reader: Any, space: StateSpace, states: Array, values: Array) -> None:
@@ -35,11 +37,17 @@ class Kernels:
         self._calls[LOOP] = interact, *loop_arguments, Budget(0, 0, 0)  # type: ignore[assignment]
         self._code: dict[str, Callable[..., None]] = {}
         self._loaded: dict[str, threading.Event] = {}
+        self._states_read = 0
 
     @property
     def ready(self) -> bool:
         """Whether their machine code is there."""
         return all(map(self._has_code, self._calls))
+
+    @property
+    def uncompiled_file(self) -> Path | None:
+        """Names the loop, if it has never been compiled on this machine."""
+        return None if self._has_code(LOOP) else uncompiled_file(*self._calls[LOOP])
 
     def prepare(self) -> None:
         """Compiles the kernels, or loads them from the cache. This is safe in another thread."""
@@ -62,4 +70,6 @@ class Kernels:
         self._code_for(LOOP, wait)(*self.loop_arguments, budget)
 
     def read(self, name: str, states: Array, values: Array, wait: bool) -> None:
+        self._states_read += len(states)
+        wait = wait and (LOOP in self._code or self._states_read > FEW_STATES)
         self._code_for(name, wait)(self._readers[name], self._space, states, values)
