@@ -80,7 +80,8 @@ def attempt():
         try:
             yield
         except InputError as error:
-            assert "\n" not in str(error), given
+            first, *listed = str(error).split("\n")  # A lesson's mistakes take a line each.
+            assert not listed or first.endswith(f": {len(listed)} mistakes:"), given
             outcomes["refused"] += 1
         except Exception as error:
             error.add_note(f"given {given!r}")

@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 from command_line import report, tdlab
-from lesson_playing import scenes
 from uncompiled import uncompiled
 from user import User
+from viewer import Viewer
 
 from sim.analysis.causes import Shortfall
 from sim.analysis.evidence import gather, greedy_value
@@ -24,8 +24,9 @@ def cause_in(run):
     return cause and cause.words
 
 
-def test_the_update_lesson_ends_with_a_count_of_the_states_that_are_off():
-    app = scenes("update")[1]
+def test_a_verdict_counts_the_states_that_are_off():
+    app = Viewer("classic", slip=0, alpha=0.5, epsilon=0.3).drive("↑↑→→→" * 5).app
+    app.panel.live_run.advance(5000)
     app.panel.inspect()
     app.panel.inspect()
     moves_to_goal = np.array([3, 2, 1, 0, 4, 0, 2, 0, 5, 4, 3, 4])

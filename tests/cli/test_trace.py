@@ -63,6 +63,8 @@ def test_rows_add_up_leave_no_gap_and_change_nothing(flags):
         if row["kind"] != "successor":
             assert n["target"] == pytest.approx(n["reward"] + n["discount"] * n["next_value"])
             assert n["td_error"] == n["target"] - n["before"]
+        if "residual" in flags and row["state"] == row["next_state"]:  # Both of the step's moves fall on one value.
+            n["trace"] = 1 - n["discount"]
         assert n["after"] == pytest.approx(n["before"] + n["alpha"] * n["td_error"] * n["trace"])
         values[key] = n["after"]
     report(f"train {flags} --save b.tdlab")

@@ -20,7 +20,7 @@ def test_the_last_outcome_of_each_move_becomes_a_certain_one(name, tmp_path):
     run, old = load_run(path), np.load(path)
     with zipfile.ZipFile(path) as archive:
         settings = json.loads(archive.read("run.json"))["run"]["settings"]
-    assert json.loads(json.dumps(run.settings.as_choices())) == settings
+    assert json.loads(json.dumps(run.settings.as_choices())) == settings | {"exit_step": False}
     assert np.array_equal(run.model.q, old["model.q"])
     assert len(run.queue(99)) == old["queue.queued"][0]
 

@@ -18,7 +18,7 @@ from sim.ui.panels.inspector import draw_sidebar
 from sim.ui.panels.world import draw_world
 from sim.views.ink import Label
 from sim.views.marks import Highlight, Mark, Outline, Spot
-from sim.views.maze import LookaheadMarks, MazeAgent, MazeMarks, Planning, Push, ReturnPath, Segment, Slip, Tag
+from sim.views.maze import Bonuses, LookaheadMarks, MazeAgent, MazeMarks, Planning, Push, ReturnPath, Segment, Slip, Tag
 from sim.views.scenes import PoleScene, WorldPicture
 
 THEME, AREA = THEMES["dark"], FRect(0, 0, 440, 330)
@@ -26,6 +26,7 @@ CELL, SPOT = (1, 2), Spot(1, 2, RIGHT)
 MARK = Mark(SPOT, "worse")
 MAZE_MARKS = {
     "agent": (MazeAgent(CELL, (0, 0), False, None), (255, 255, 255)),
+    "bonuses": (Bonuses(np.arange(48).reshape(3, 4, 4) == np.ravel_multi_index(SPOT, (3, 4, 4)), ""), THEME.good),
     "changes": ((Outline(CELL, "worse"),), THEME.worse),
     "traces": ((MARK,), THEME.worse),
     "replayed": ((MARK,), THEME.worse),
