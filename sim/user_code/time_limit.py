@@ -12,6 +12,7 @@ import threading
 import time
 import traceback
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from functools import cache
 from itertools import takewhile
 from types import FrameType
@@ -80,6 +81,17 @@ class TimeLimit:
 
 
 def raise_in_thread(thread: int, kind: type[BaseException]) -> None:
+    """Raises it in another thread, once that is running Python.
+
+    Until then Python 3.11 keeps a flag up for all threads, and traced code makes no progress. Taking an exception in
+    this thread lowers the flag. The other thread puts it up again as it wakes.
+    """
+    _send(thread, kind)
+    with suppress(InterruptedError):
+        _send(threading.get_ident(), InterruptedError)
+
+
+def _send(thread: int, kind: type[BaseException]) -> None:
     ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread), ctypes.py_object(kind))
 
 

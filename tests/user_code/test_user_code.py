@@ -293,3 +293,29 @@ def test_a_slow_agents_overlay_lags_and_then_is_right():
     assert not value_map.current
     window.until(lambda: value_map.current)
     assert np.array_equal(value_map.best, np.where(live, np.arange(12) + 1, 0))
+
+
+def test_code_can_be_traced_while_a_blocked_call_has_yet_to_stop():
+    """The inside view traces a step. Python 3.11 would spin at its first call until the blocked thread woke."""
+    go, stopped = threading.Event(), []
+
+    def blocked():
+        try:
+            go.wait()
+        except KeyError:
+            stopped.append(True)
+
+    def traced():
+        sys.settrace(lambda *_: None)
+        write_agent()
+
+    waiting, tracing = threading.Thread(target=blocked), threading.Thread(target=traced)
+    waiting.start()
+    time.sleep(0.05)
+    time_limit.raise_in_thread(waiting.ident, KeyError)
+    tracing.start()
+    tracing.join(5)
+    stuck = tracing.is_alive()
+    go.set()
+    waiting.join()
+    assert stopped and not stuck
