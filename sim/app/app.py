@@ -196,7 +196,8 @@ class App:
             hurried = panel.motion.duration < HURRIED_SECONDS and not self.paused
             panel.clock = clock + place * HURRIED_SECONDS / 2 if hurried and clock is not None else None
             panel.compared = [other for other in self.visible if other is not panel and other.same_task(panel)]
-            panel.inspect(judging=not self.in_hall)  # The hall view shows no verdict.
+            # The hall view shows no verdict.
+            panel.inspect(judging=not self.in_hall, covered=self.shows_inside and not self.in_hall)
         for panel in self.visible:
             others = [other.live_run.value_map for other in panel.compared]
             panel.live_run.value_map.share_axes(others, panel.live_run.present)

@@ -243,14 +243,15 @@ class Panel:
         self._history.trim([self.first, *self.live_runs])
         return version.change
 
-    def inspect(self, judging: bool = True) -> None:
+    def inspect(self, judging: bool = True, covered: bool = False) -> None:
         """Brings everything that drawing reads up to date. The verdict on convergence can be left for later."""
         table, gamma = self.run.table, self.settings.gamma
         if self.iteration and table and (self.iteration.table is not table or self.iteration.gamma != gamma):
             self.iterate(self.iteration.method)
         if self.live_run.greedy:
             self._greedy_at = self.run.steps
-        self.live_run.inspect(self.answers.find_exact(self.live_run), self.motion.hidden, self.turn("reading"))
+        held = self.motion.hidden or (covered and self.clock is not None)  # At speed, a map under cover is not read.
+        self.live_run.inspect(self.answers.find_exact(self.live_run), held, self.turn("reading"))
         if judging:
             self.answers.judge_convergence(self.live_run)
         if "exact" in self.shown:

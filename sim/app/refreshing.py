@@ -2,13 +2,14 @@
 
 from typing import Literal
 
-Detail = Literal["reading", "map", "equation", "charts", "figures"]
+Detail = Literal["reading", "map", "inside", "equation", "charts", "figures"]
 BEAT_SECONDS = 1 / 60
 HURRIED_SECONDS = 4 * BEAT_SECONDS  # A step shorter than this is too fast.
 # Every so many beats, from a beat of its own. Numbers stay for longer than pictures, or they would be a blur.
 SCHEDULE: dict[Detail, tuple[int, int]] = {
     "reading": (4, 0),
     "map": (4, 1),
+    "inside": (8, 1),
     "equation": (8, 2),
     "charts": (4, 3),
     "figures": (8, 6),

@@ -13,7 +13,7 @@ from agents.values.states import StateSpace
 from sim.run.loop import Budget, interact
 
 LOOP = "loop"
-FEW_STATES = 2000  # Plain Python reads this many sooner than the compiler starts.
+FEW_STATES = 3000  # Plain Python reads this many sooner than the compiler starts.
 
 
 def read_values(reader: Any, space: StateSpace, states: Array, values: Array) -> None:

@@ -1,5 +1,6 @@
 """The view of one panel, and the choice of how to show its world: as a grid, a chain, a graph, a table or a slice."""
 
+import copy
 from typing import NamedTuple
 
 from sim.app.keys import button_for
@@ -78,8 +79,10 @@ def panel_view(looking: Looking, place: PanelPlace) -> PanelView:
 
 
 def inside_panel(looking: Looking, place: PanelPlace, with_code: bool) -> PanelView:
-    panel = looking.panel
-    head, inside = panel.memo.once_for(panel.turn("equation"), _head_and_inside, looking, with_code)
+    """At speed it is worked out in one frame and first drawn in the next, since each takes milliseconds."""
+    panel, in_turn = looking.panel, looking.panel.memo.once_for
+    latest = in_turn(panel.turn("inside"), _head_and_inside, looking, with_code)
+    head, inside = in_turn(panel.turn("equation"), copy.copy, latest)
     drawer = controls.drawer(panel) if place.drawer_open else None
     return PanelView(place.number, False, head, inside, None, None, (), drawer)
 
