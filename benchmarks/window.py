@@ -97,6 +97,8 @@ def editing(app: Any) -> Iterator[list[Any]]:
     while app.panel.live_run.exact is None:
         yield []
     perform(app, ("show", "exact"))
+    perform(app, ("edit",))
+    yield from ([] for _ in range(30))  # Half a second, in which the hand moves to the maze.
     app.speed, times, edits = 1000, [time.perf_counter()], []
     for frame in range(300):
         if frame % 6 == 0:

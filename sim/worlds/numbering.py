@@ -31,13 +31,14 @@ def order_in(world: World, trained_in: World, settings: Settings) -> Order:
     """Matches the states and actions of two finite worlds of one size: by name if they have one, or by number."""
     assert world.shape is not None
     ours, theirs = trained_in.actions(settings), world.actions(settings)
-    states, actions = _numerals(math.prod(world.shape)), _numerals(len(ours))
+    count, actions = math.prod(world.shape), _numerals(len(ours))
     if set(ours) != set(theirs):
         ours, theirs = (ours if trained_in.state_names else actions), (theirs if world.state_names else actions)
-    return Order(
-        _places(trained_in.state_names or states, world.state_names or states, world, "state"),
-        _places(ours, theirs, world, "action"),
-    )
+    states = np.arange(count)
+    if trained_in.state_names or world.state_names:  # Naming the states of a large maze would take milliseconds.
+        known, named = (each.state_names or _numerals(count) for each in (trained_in, world))
+        states = _places(known, named, world, "state")
+    return Order(states, _places(ours, theirs, world, "action"))
 
 
 def numbered_like(trained_in: World, world: World, settings: Settings) -> World:

@@ -32,7 +32,7 @@ def has_colour(user, area, colour):
 
 
 def route(user):
-    return list(greedy_route(user.run.layout, source_of(user.panel).values()))
+    return list(greedy_route(user.run.layout, user.run.settings, source_of(user.panel).values()))
 
 
 def solved(world):

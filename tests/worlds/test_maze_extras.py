@@ -235,11 +235,17 @@ def test_a_greedy_run_keeps_to_the_present_layout():
 
 @pytest.mark.parametrize("name", ["windy", "gridworld", "cliff", "frozenlake8"])
 def test_a_table_brought_up_to_date_after_each_edit_is_the_table_built_afresh(name):
-    maze, rng = open_world(name), random.Random(0)
+    def afresh(maze):
+        return mazes._outcomes(maze, np.arange(maze.cells.size), 0.2, -1.0, False)
+
+    maze, rng, updated_from = open_world(name), random.Random(0), set()
+    first, part_of_first = maze, mazes.transitions(maze, 0.2, -1.0).outcomes["next_state"]
     for _ in range(60):
         place = [rng.randrange(side) for side in maze.shape]
         with suppress(InputError):
             maze = editing.painted(maze, *place, rng.choice(list(editing.TOOLS)), rng.choice([1, 2]))
-        updated = mazes.transitions(maze, 0.2, -1.0)
-        with mock.patch.object(mazes, "_latest", {}):
-            assert np.array_equal(updated.outcomes, mazes.transitions.__wrapped__(maze, 0.2, -1.0).outcomes)
+        with mock.patch.object(mazes, "_near_changes", wraps=mazes._near_changes) as near_changes:
+            assert np.array_equal(mazes.transitions(maze, 0.2, -1.0).outcomes, afresh(maze))
+        updated_from |= {call.args[0] for call in near_changes.call_args_list}
+    assert len(updated_from) > 20
+    assert np.array_equal(part_of_first, afresh(first)["next_state"])

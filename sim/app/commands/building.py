@@ -1,18 +1,21 @@
 """The maze editor's commands."""
 
 from dataclasses import replace
+from functools import partial
 
 from sim.app import editing, storage
 from sim.app.app import App
 from sim.app.commands.registry import command
 from sim.errors import InputError
-from sim.worlds.maze.maze import Maze, Place, Teleport
+from sim.worlds.maze.maze import Maze, Place, Teleport, prepare_for_edits
 
 
 @command
 def edit(app: App) -> None:
-    editing.editable(app.panel.world)
+    maze = editing.editable(app.panel.world)
     app.panel.brush = None if app.panel.brush else editing.Brush()
+    if app.panel.brush:
+        app.jobs.start(partial(prepare_for_edits, maze, app.panel.settings))
 
 
 @command

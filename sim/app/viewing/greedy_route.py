@@ -1,28 +1,21 @@
 """The way that the greedy actions lead from a maze's start, if no move slips."""
 
-import functools
-
 import numpy as np
 
-from agents.values.model import Array
+from sim.settings import Settings
 from sim.views.cells import CellValues
 from sim.views.marks import Place
-from sim.worlds.maze.maze import OFFSETS, Maze, transitions
+from sim.worlds.maze.maze import OFFSETS, Maze
 
 LONGEST = 2000  # Moves.
 
 
-@functools.lru_cache(maxsize=3)
-def _intended_moves(maze: Maze) -> Array:
-    """The outcome of each state and action."""
-    return transitions(maze, 0.0, 0.0).outcomes[..., 0].copy()
-
-
-def greedy_route(maze: Maze, cells: CellValues) -> tuple[Place, ...]:
+def greedy_route(maze: Maze, settings: Settings, cells: CellValues) -> tuple[Place, ...]:
     """It ends at an exit, a cliff, a blind tie or an untried cell, or where it meets itself."""
     if cells.preferences is None:
         return ()
-    (rows, columns), moves, live = maze.cells.shape, _intended_moves(maze), maze.live
+    (rows, columns), live = maze.cells.shape, maze.live
+    moves = maze.table(settings).outcomes[..., 0]  # The first branch of each action is the move that was meant.
     route = [divmod(int(maze.starts.argmax()), columns)]
     passed, jumps = set[Place](), {each.source for each in maze.teleports}
     while (here := route[-1]) not in passed and live[here] and cells.visited[here] and len(route) < LONGEST:
@@ -35,7 +28,7 @@ def greedy_route(maze: Maze, cells: CellValues) -> tuple[Place, ...]:
         action = int(best[0])
         move = moves[here[0] * columns + here[1], action]
         there = divmod(int(move["next_state"]), columns)
-        if maze.fell(move["reward"], move["terminated"], 0.0) and here not in jumps:
+        if maze.fell(move["reward"], move["terminated"], settings.living_reward) and here not in jumps:
             (down, right), wind = OFFSETS[maze.moves[action]], maze.wind[here[1]] if maze.wind else 0
             there = min(max(here[0] + down - wind, 0), rows - 1), min(max(here[1] + right, 0), columns - 1)
         if there != here:

@@ -31,7 +31,7 @@ def maze_view(looking: Looking, maze: Maze) -> MazeView:
     if panel.settings.exit_step:
         cells = cells._replace(valued_exits=np.argwhere(maze.cells == Cell.EXIT))
     if panel.shows_route:
-        cells = cells._replace(route=panel.memo(greedy_route, maze, values))
+        cells = cells._replace(route=panel.memo(greedy_route, maze, panel.settings, values))
     if playback:
         marks = maze_marks(looking, playback, maze, cells)
         estimates = other_estimates(panel, playback).values() if looking.source.by_action else ()

@@ -1,10 +1,13 @@
 """The slippery maze: a grid of cells, and the table of transitions that follows from it."""
 
 import functools
+import weakref
+from collections import deque
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -187,27 +190,55 @@ class Maze(World):
         return WAYS[OFFSETS.index(way)] if way in OFFSETS else f"to {row + 1}, {column + 1}" if any(way) else "stays"
 
 
-# An edit leaves most of a table as it was. These are the latest, by all that they depend on besides the cells.
-_latest: dict[tuple[object, ...], tuple[Maze, Array]] = {}
+class _Outcomes(NamedTuple):
+    """The outcomes of a maze, from which those of an edited one can be made."""
+
+    rules: tuple[object, ...]  # All that they depend on besides the cells.
+    maze: Maze
+    memory: Array
 
 
-@functools.lru_cache(maxsize=4)  # Not kept on each maze: the editor remembers many, and a table can be 26 MB.
+# A table can be 26 MB, and filling so much new memory would hold up the window at each edit. So a new table takes over
+# the memory of one that is no longer used, and works out only the states near the cells in which their mazes differ.
+KEPT_TABLES = 4
+_unused: deque[_Outcomes] = deque(maxlen=KEPT_TABLES + 1)
+
+
+def prepare_for_edits(maze: Maze, settings: Settings) -> None:
+    """Sets memory aside for the tables of a maze's first edits. This is safe in another thread."""
+    task = settings.slip, settings.living_reward, settings.exit_step
+    outcomes = transitions(maze, *task).outcomes
+    for _ in range(KEPT_TABLES + 1):
+        _unused.append(_Outcomes(_rules(maze, task), maze, _words(outcomes).copy()))
+
+
+def _rules(maze: Maze, task: tuple[Any, ...]) -> tuple[object, ...]:
+    return maze.shape, maze.moves, maze.wind, maze.teleports, maze.bump_reward, task
+
+
+def _all_outcomes(maze: Maze, *task: Any) -> Array:
+    rules, earlier = _rules(maze, task), None
+    with suppress(IndexError):  # Another thread may take the last one at any moment.
+        earlier = _unused.pop()
+    if earlier and earlier.rules == rules:
+        memory, states = earlier.memory, _near_changes(earlier.maze, maze)
+        memory[states] = _words(_outcomes(maze, states, *task))
+    else:
+        memory = _words(_outcomes(maze, np.arange(maze.cells.size), *task))
+    # Every view of `lent` keeps it alive, so its memory is not taken over while any part of the table can be read.
+    lent = np.frombuffer(memory.data, OUTCOME)
+    weakref.finalize(lent, _unused.append, _Outcomes(rules, maze, memory))
+    return lent.reshape(*memory.shape[:2], -1)
+
+
+@functools.lru_cache(maxsize=KEPT_TABLES)  # They are not kept on each maze, since the editor remembers many mazes.
 def transitions(maze: Maze, slip: float, living_reward: float, exit_step: bool = False) -> TransitionTable:
     """The chosen move happens with chance 1 − slip, and each sideways move with slip / 2.
 
     With the exit step, entering an exit is an ordinary move. Any action there then pays and ends the episode.
     """
-    settings = slip, living_reward, exit_step
     cells, starts = maze.cells.ravel(), np.flatnonzero(maze.starts)
-    rules = maze.shape, maze.moves, maze.wind, maze.teleports, maze.bump_reward, starts[0], settings
-    if earlier := _latest.pop(rules, None):
-        outcomes, states = _words(earlier[1]).copy().view(OUTCOME), _near_changes(earlier[0], maze)
-        _words(outcomes)[states] = _words(_outcomes(maze, states, *settings))
-    else:
-        outcomes = _outcomes(maze, np.arange(len(cells)), *settings)
-    _latest[rules] = maze, outcomes
-    for old in list(_latest)[:-2]:
-        _latest.pop(old, None)
+    outcomes = _all_outcomes(maze, slip, living_reward, exit_step)
     walls = (cells == Cell.WALL) | (cells == Cell.CLIFF)
     return TransitionTable(outcomes, starts, ~walls if exit_step else maze.live.ravel(), walls, even=True)
 
@@ -226,8 +257,10 @@ def _with_one_way_out(maze: Maze, slip: float, living_reward: float) -> Transiti
 
 def _near_changes(old: Maze, new: Maze) -> Array:
     """The states that may behave differently. A move reaches one column to the side, and with wind any row."""
-    changed = ((old.cells != new.cells) | (old.rewards != new.rewards)).any(axis=0)
-    near = np.convolve(changed, np.ones(3))[1:-1] > 0
+    changed = (old.cells != new.cells) | (old.rewards != new.rewards)
+    if old.starts.argmax() != new.starts.argmax():  # A cliff leads back to the start.
+        changed |= new.cells == Cell.CLIFF
+    near = np.convolve(changed.any(axis=0), np.ones(3))[1:-1] > 0
     for source, _, _ in new.teleports:
         near[source[1]] = True
     return np.flatnonzero(np.broadcast_to(near, new.cells.shape))
