@@ -4,6 +4,7 @@ Both panels learn between frames, so nothing can be reused from one frame to the
 """
 
 import argparse
+import gc
 import time
 from collections.abc import Callable
 from concurrent.futures import Future
@@ -61,6 +62,7 @@ def frame_times(maze: World, agent: str, size: tuple[int, int], frames: int, vie
     app.panel.live_run.advance(20_000 if agent == "neural" else 500_000)
     app.panel.answers.judge_greedy_policy = lambda *_: None  # type: ignore[method-assign]  # The window does this off the frame.
     session, times = Session(app, blank_surface(size)), []
+    gc.freeze()  # The window does this too.
     for frame in range(frames + 10):
         if view == "glide":
             app.hall.chosen = GLIDING[frame // 30 % 2]
@@ -69,6 +71,7 @@ def frame_times(maze: World, agent: str, size: tuple[int, int], frames: int, vie
         session.draw()
         times.append(time.thread_time() - jobs.seconds - began)
     session.close()
+    gc.unfreeze()
     return 1000 * np.array(times[10:])
 
 

@@ -27,6 +27,9 @@ from sim.worlds.maze.maze import Maze
 from sim.worlds.world import World
 
 NOTICE_SECONDS = 4.0
+SILENT_SECONDS = 0.5  # A longer wait says what it is for.
+SPEED_THAT_NEEDS_COMPILING = 64  # Plain Python may fall behind from here on.
+SOLVING = "Working out the exact values…"
 
 
 class Workspace(NamedTuple):
@@ -52,6 +55,7 @@ class PlayingLesson(Protocol):
     caption: str
     speech: Speech | None
     waiting: bool
+    waits_for: str
     moving: bool
     answers: list[MarkedAnswer]
 
@@ -109,6 +113,7 @@ class App:
         self.maze_settings: WeakKeyDictionary[World, Choices] = WeakKeyDictionary()  # As last set in each maze.
         self.requests: list[str] = []  # What only the display can do: screenshot, record, fullscreen.
         self.finished = False
+        self._waited = 0.0  # How many seconds the present wait has lasted.
         self._work: list[Work] = []
         self._working: list[Future[None]] = []
         self._pending: list[Future[str]] = []
@@ -179,7 +184,26 @@ class App:
         held = self.paused or (self.lesson is not None and self.lesson.moving)  # A lesson keeps its own time.
         due = (scheduler.tick(panel, seconds, self.speed, held) for panel in self.panels)
         self._work = scripted + [work for work in due if work]
+        self._waited = self._waited + seconds if self._waits_for() else 0.0
         self.stage(seconds)
+
+    @property
+    def long_wait(self) -> str:
+        """What the user has been kept waiting for, if anything."""
+        return self._waits_for() if self._waited > SILENT_SECONDS else ""
+
+    def _waits_for(self) -> str:
+        if self.lesson and self.lesson.waits_for:
+            return self.lesson.waits_for
+        for panel in self.visible if self.jobs.running else ():
+            live_run = panel.live_run
+            if not live_run.ready:
+                return f"Compiling the {panel.settings.agent} agent, for its first use…"
+            if live_run.compiling and self.speed >= SPEED_THAT_NEEDS_COMPILING and not self.paused:
+                return f"Compiling the {panel.settings.agent} agent. Until that is done, it learns slowly."
+            if "exact" in panel.shown and panel.run.table and not (live_run.exact or panel.answers.exact.problem):
+                return SOLVING
+        return ""
 
     def stage(self, seconds: float = 0.0) -> None:
         slow = self.paused or scheduler.step_seconds(self.panel, self.speed) >= GRID_STEP_SECONDS

@@ -62,10 +62,10 @@ class Answers:
         found = self._greedy_values.value
         self.greedy_value = found[1] if found and found[0] == subject else None
 
-    def judge_convergence(self, live_run: LiveRun) -> None:
+    def judge_convergence(self, live_run: LiveRun, turn: object) -> None:
         if self.verdicts is None or self.verdicts.subject != (live_run, live_run.changes):
             self.verdicts = Verdicts(live_run, self._jobs)
-        self.verdicts.renew()
+        self.verdicts.renew(turn)
 
     def find_seed_range(self, live_run: LiveRun | None) -> None:
         subject = live_run and (live_run.run.world, live_run.run.choices, live_run.run.teacher)

@@ -19,15 +19,18 @@ class Verdicts:
         self.latest: Verdict | None = None
         self._learner, self._jobs, self._earlier = live_run, jobs, EarlierValues()
         self._job: Future[Verdict | None] | None = None
+        self._turn: object = None
         self._first_pass = live_run.value_map.passes
         self._judged_steps = self._judged_reading = self._reading = self._frames = -1
 
-    def renew(self) -> None:
+    def renew(self, turn: object) -> None:
+        """Copying a large maze's values takes milliseconds, so with a `turn` it waits until that has changed."""
         run, value_map, exact = self._learner.run, self._learner.value_map, self._learner.exact
         resting, self._reading = value_map.readings == self._reading, value_map.readings
         self._frames += 1
         read = value_map.current or value_map.passes > self._first_pass + 1  # A large maze takes many frames to read.
         due = resting or self._frames >= FRAMES or run.steps > GROWTH * self._judged_steps
+        due, self._turn = due and (turn is None or turn != self._turn), turn
         if self._job is None and exact is not None and read and due and self._reading != self._judged_reading:
             evidence = gather(run, value_map.q, self._earlier.note(run.steps, value_map.q))
             self._judged_steps, self._judged_reading, self._frames = run.steps, self._reading, 0

@@ -78,6 +78,10 @@ class LiveRun:
         self._compiled = self._jobs.start(self.run.prepare)
 
     @property
+    def compiling(self) -> bool:
+        return not self._compiled.done()
+
+    @property
     def ready(self) -> bool:
         return (self._compiled.done() and self._compiled.result() is None) or not self.run.waits_for_compiler
 

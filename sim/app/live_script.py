@@ -43,7 +43,7 @@ def _wait_for(script: ScriptThread) -> None:
 class LiveScript(LiveRun):
     run: ScriptRun
     why_stopped = "The script has ended"
-    can_be_explained = False
+    can_be_explained = compiling = False
 
     def __init__(self, run: ScriptRun, jobs: Jobs) -> None:
         self.script = run.script

@@ -253,7 +253,7 @@ class Panel:
         held = self.motion.hidden or (covered and self.clock is not None)  # At speed, a map under cover is not read.
         self.live_run.inspect(self.answers.find_exact(self.live_run), held, self.turn("reading"))
         if judging:
-            self.answers.judge_convergence(self.live_run)
+            self.answers.judge_convergence(self.live_run, self.turn("verdict"))
         if "exact" in self.shown:
             self.answers.judge_greedy_policy(self.live_run)
         self.answers.find_seed_range(self.live_run if "band" in self.shown else None)

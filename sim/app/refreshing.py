@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-Detail = Literal["reading", "map", "inside", "equation", "charts", "figures"]
+Detail = Literal["reading", "map", "inside", "equation", "charts", "verdict", "figures"]
 BEAT_SECONDS = 1 / 60
 HURRIED_SECONDS = 4 * BEAT_SECONDS  # A step shorter than this is too fast.
 # Every so many beats, from a beat of its own. Numbers stay for longer than pictures, or they would be a blur.
@@ -12,6 +12,7 @@ SCHEDULE: dict[Detail, tuple[int, int]] = {
     "inside": (8, 1),
     "equation": (8, 2),
     "charts": (4, 3),
+    "verdict": (8, 4),
     "figures": (8, 6),
 }
 

@@ -137,3 +137,13 @@ def test_the_map_can_be_pointed_at_while_the_agent_compiles(compiler):
     perform(window.app, ("point", (1, 1)))
     window.session.frame()
     assert (window.app.panel.live_run.ready, window.app.panel.pinned) == (False, (1, 1))
+
+
+def test_a_long_wait_for_the_compiler_says_what_it_is_for(compiler):
+    window = LiveWindow(compiler).change("rule", "sarsa")
+    for paused, words in ((True, ""), (False, "Compiling the tabular agent. Until that is done, it learns slowly.")):
+        window.app.paused, window.app.speed = paused, 1000
+        window.session.frame(seconds=1)
+        assert window.app.long_wait == words
+    assert window.session.view().footer.text == words
+    assert window.finish_compiling().app.long_wait == ""

@@ -1,6 +1,7 @@
 """A lesson's mean over seeds, against runs that are made one by one outside any lesson."""
 
 import time
+from concurrent.futures import Future
 
 import numpy as np
 import pytest
@@ -9,8 +10,10 @@ from lesson_playing import scenes
 from pytest import approx
 from uncompiled import uncompiled
 
+from sim.app.jobs import Jobs
 from sim.app.launch import launch_lesson
 from sim.app.lessons.script import parse_script
+from sim.app.viewing.bars import lesson_bar
 from sim.app.viewing.charts import progress_chart, shared_chart
 from sim.errors import InputError
 from sim.run.run import Run
@@ -104,3 +107,17 @@ def test_every_seed_follows_the_lesson_into_another_world(tmp_path):
 def test_every_seed_keeps_the_cell_that_was_pointed_at_before_a_reset(tmp_path):
     path = lesson(tmp_path, "point = [1, 6]", "reset = true", 'say = "{exact_value}"\nseeds = 2')
     assert scenes(path)[0][0][1] == approx({"exact_value": TRUTH[-1]})
+
+
+@uncompiled()
+def test_a_long_wait_for_the_seeds_says_what_it_is_for(tmp_path):
+    app, job = launch_lesson(str(lesson(tmp_path, 'say = "Many."\nseeds = 3'))), Future()
+    app.jobs.simulated, app.jobs.start = False, lambda work: job
+    app.tick(0.3)
+    assert lesson_bar(app).notice is None
+    app.tick(0.3)
+    assert lesson_bar(app).notice.text == "Repeating this lesson from 3 seeds…"
+    job.set_result([])
+    app.jobs.start = Jobs(simulated=True).start
+    app.tick(0.3)
+    assert (lesson_bar(app).caption.text, lesson_bar(app).notice) == ("Many.", None)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from sim.app.app import App, Workspace
+from sim.app.app import SOLVING, App, Workspace
 from sim.app.hall import Hall
 from sim.app.keys import button_for
 from sim.app.lessons import caption_values
@@ -81,6 +81,7 @@ class Player:
             if step.answer is not None
         }
         self._speed = 1.0  # As last shown. Any other is the user's.
+        self.waits_for = ""  # What is holding up the scene, in words for the user.
         self._clock = 0.0  # Seconds since the present step began.
         self._held: list[tuple[Panel, str]] = []
         self._work: list[tuple[Panel, Work]] = []
@@ -179,7 +180,7 @@ class Player:
         if self.edited:
             self._reload()
         self._notice_user()
-        self._work = []
+        self._work, self.waits_for = [], ""
         if not self.waiting:
             self._clock += 0 if self.moving and self.app.paused else seconds
             self._play_on()
@@ -194,7 +195,7 @@ class Player:
 
     def _play_on(self) -> None:
         try:
-            next(self._story)
+            self.waits_for = next(self._story) or ""
         except InputError as error:  # What no rehearsal can find, such as a failure inside a Gymnasium world.
             if self.autoplay:
                 raise
@@ -208,43 +209,45 @@ class Player:
 
         return do
 
-    def _play(self) -> Iterator[None]:
-        """Yields at the end of each frame's share."""
+    def _play(self) -> Iterator[str | None]:
+        """Plays the whole lesson. It yields at the end of each frame, with the reason if the scene is held up."""
         steps = self.script.step
         for index, step in enumerate(steps):
             scene = self._scene_of(index)
             while scene > self.scene and self.pauses:
                 self.waiting, self._clock = True, 0.0
-                yield
+                yield None
             self.scene = max(self.scene, scene)
             self._reveal()
             if index and steps[index - 1].answer is not None:
-                yield from self._waiting_for(self._mark(steps[index - 1], scene - 1))
+                yield from self._waiting_for(self._mark(steps[index - 1], scene - 1), "Working out the answer…")
             if index == self._starts[-1]:
                 note_finished(self.lesson.path, self.app.state_folder)
             self._show_own_curves()
             make_changes(self.app, step)
             self.app.hall.chosen = self.script.view_at(index)
-            yield from self._waiting_for(self._compiling())
+            yield from self._waiting_for(self._compiling(), "Compiling this lesson's agents, for their first use…")
             if step.hides:
-                yield from self._waiting_for(self._ask(step))
+                yield from self._waiting_for(self._ask(step), SOLVING)
             elif step.moves_first:
-                yield from self._waiting_for(self._move_at_once(step))
+                yield from self._waiting_for(self._move_at_once(step), "Taking this scene's steps…")
             if step.say and scene == self.scene:
                 if step.seeds:
-                    yield from self._waiting_for(self._show_mean_curves(index))
-                yield from self._waiting_for(self._say(step, step.say))
+                    yield from self._waiting_for(
+                        self._show_mean_curves(index), f"Repeating this lesson from {step.seeds} seeds…"
+                    )
+                yield from self._waiting_for(self._say(step, step.say), "Working out the caption's numbers…")
             closes_scene = index + 1 in (*self._starts, len(steps))
             yield from self._run(step, scene, lingers=self.autoplay or not closes_scene)
         while True:
             self.waiting = True
-            yield
+            yield None
 
-    def _waiting_for(self, task: Iterator[None]) -> Iterator[None]:
+    def _waiting_for(self, task: Iterator[None], reason: str) -> Iterator[str]:
         """A video waits between frames. The window keeps drawing, and the step's time starts afterwards."""
         for _ in task:
             if not self.app.jobs.simulated:
-                yield
+                yield reason
                 self._clock = 0.0
 
     def _compiling(self) -> Iterator[None]:
@@ -328,7 +331,7 @@ class Player:
         answer = self.last_question.answer if self.last_question else None
         self.speech = Speech(self.scene, f"{answer.feedback} {words}" if answer else words)
 
-    def _run(self, step: Step, scene: int, lingers: bool) -> Iterator[None]:
+    def _run(self, step: Step, scene: int, lingers: bool) -> Iterator[str | None]:
         app, panels = self.app, panels_of(self.app, step)
         pacings = [StepPacing(panel, step) for panel in panels] if step.moves and not step.moves_first else []
         self._held = [(panel, step.term) for panel in panels] if step.term else []
@@ -343,7 +346,7 @@ class Player:
                 break
             if pacings:
                 app.speed = self._speed = float(f"{pacings[0].speed:.1g}")
-            yield
+            yield f"Catching up to scene {self.scene + 1}…" if scene < self.scene else None
         self._clock = max(self._clock - seconds, 0.0) if self.autoplay else 0.0
         self.moving, app.paused, app.speed = False, True, 1
 

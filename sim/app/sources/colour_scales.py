@@ -18,7 +18,9 @@ def for_cells(panel: Panel, q: Array, best: Array, tried: Array, visited: Array)
         return even(panel.world, q, tried)
     scale = even(panel.world, best, visited)
     # Values head for the worst exit's, and the colours should hold still meanwhile.
-    least = min(max(float(q.min(where=q > -np.inf, initial=0)), -LARGEST), exits[0])
+    if (worst := float(q.min(initial=0))) == -np.inf:  # Leaving out the actions that a state lacks is far slower.
+        worst = float(q.min(where=q > -np.inf, initial=0))
+    least = min(max(worst, -LARGEST), exits[0])
     if least >= scale.low - (scale.high - scale.low) / 10:
         return scale
     step = round_up((scale.high - least) / 20)

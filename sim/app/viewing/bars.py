@@ -29,16 +29,17 @@ def header(app: App, all_keys: bool) -> Header:
 
 
 def notice(app: App) -> Notice | None:
-    return Notice(app.notice.text, "bad" if app.notice.is_error else "accent") if app.notice else None
+    if app.notice:
+        return Notice(app.notice.text, "bad" if app.notice.is_error else "accent")
+    return Notice(app.long_wait) if app.long_wait else None
 
 
 def footer(app: App, all_keys: bool) -> Notice | KeyHints | LessonBar | Quiz:
     keys = FIRST_KEYS + MORE_KEYS * all_keys
     hints = (button_for(key, "Run" if key == "space" and app.paused else BINDINGS[key].footer) for key in keys)
+    news = notice(app) if app.notice else app.offer or notice(app)
     failure = notice(app) if app.notice and app.notice.is_error else None
-    return (
-        lesson_bar(app) or failure or class_quiz(app) or notice(app) or app.offer or KeyHints((*hints,), DROPPED_FIRST)
-    )
+    return lesson_bar(app) or failure or class_quiz(app) or news or KeyHints((*hints,), DROPPED_FIRST)
 
 
 def lesson_bar(app: App) -> LessonBar | None:
