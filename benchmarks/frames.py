@@ -60,7 +60,7 @@ def frame_times(maze: World, agent: str, size: tuple[int, int], frames: int, vie
     for overlay in ON_CELLS:
         app.panels[1].show(overlay, view == "cells")
     app.panel.live_run.advance(20_000 if agent == "neural" else 500_000)
-    app.panel.answers.judge_greedy_policy = lambda *_: None  # type: ignore[method-assign]  # The window does this off the frame.
+    app.panel.results.judge_greedy_policy = lambda *_: None  # type: ignore[method-assign]  # The window does this off the frame.
     session, times = Session(app, blank_surface(size)), []
     gc.freeze()  # The window does this too.
     for frame in range(frames + 10):

@@ -164,7 +164,7 @@ def test_a_lesson_is_refused_or_has_a_length(rng, examples, attempt, tmp_path):
     for _ in examples(40):
         path.write_text(text := mistyped(LESSON, rng), encoding="utf-8")
         with attempt(text):
-            assert 0 <= read_lesson(path).script.seconds < 100
+            assert 0 <= read_lesson(path).file.seconds < 100
 
 
 def some_tex(rng):

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from agents.catalog import RULES, algorithm_name, describe
+from sim.app.exact_sweeps import METHODS
 from sim.app.panel import Panel
-from sim.app.value_iteration import METHODS
 from sim.run.fitting import VARIANT_POLICIES, fitted, refusal
 from sim.settings import Choices, Settings
 from sim.views.controls import MenuItem

@@ -48,7 +48,7 @@ class PlayingLesson(Protocol):
 
     workspace: Workspace
     lesson: Any
-    script: Any
+    file: Any
     scene: int
     scenes: int
     pauses: bool
@@ -201,7 +201,7 @@ class App:
                 return f"Compiling the {panel.settings.agent} agent, for its first use…"
             if live_run.compiling and self.speed >= SPEED_THAT_NEEDS_COMPILING and not self.paused:
                 return f"Compiling the {panel.settings.agent} agent. Until that is done, it learns slowly."
-            if "exact" in panel.shown and panel.run.table and not (live_run.exact or panel.answers.exact.problem):
+            if "exact" in panel.shown and panel.run.table and not (live_run.exact or panel.results.exact.problem):
                 return SOLVING
         return ""
 

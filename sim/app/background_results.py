@@ -1,9 +1,11 @@
 """What a panel shows that takes time to work out: exact values, how good the agent is, and fresh seeds."""
 
 import time
+from concurrent.futures import Future
 from typing import Any
 
-from sim.app.convergence_status import Verdicts
+from sim.analysis.convergence import EarlierValues, Verdict, judge
+from sim.analysis.evidence import gather
 from sim.app.jobs import Jobs, Latest
 from sim.app.live_run import LiveRun
 from sim.experiments.seed_range import SeedRange, seed_range
@@ -13,9 +15,39 @@ from sim.solver import solver
 FEWEST_BAND_EPISODES = 64
 # Solving so many states holds up frames, and any edit wastes it. So it waits for a pause of so many seconds.
 MANY_STATES, PAUSE = 5000, 0.4
+# While an agent learns, its verdict is renewed after so many frames, or once its steps have grown by this factor.
+VERDICT_FRAMES, VERDICT_GROWTH = 30, 1.02
 
 
-class Answers:
+class Verdicts:
+    """Keeps the verdict on one agent's convergence in one task up to date, without solving in every frame."""
+
+    def __init__(self, live_run: LiveRun, jobs: Jobs) -> None:
+        self.subject: Any = live_run, live_run.changes
+        self.latest: Verdict | None = None
+        self._live_run, self._jobs, self._earlier = live_run, jobs, EarlierValues()
+        self._job: Future[Verdict | None] | None = None
+        self._turn: object = None
+        self._first_pass = live_run.value_map.passes
+        self._judged_steps = self._judged_reading = self._reading = self._frames = -1
+
+    def renew(self, turn: object) -> None:
+        """Copying a large maze's values takes milliseconds, so with a `turn` it waits until that has changed."""
+        run, value_map, exact = self._live_run.run, self._live_run.value_map, self._live_run.exact
+        resting, self._reading = value_map.readings == self._reading, value_map.readings
+        self._frames += 1
+        read = value_map.current or value_map.passes > self._first_pass + 1  # A large maze takes many frames to read.
+        due = resting or self._frames >= VERDICT_FRAMES or run.steps > VERDICT_GROWTH * self._judged_steps
+        due, self._turn = due and (turn is None or turn != self._turn), turn
+        if self._job is None and exact is not None and read and due and self._reading != self._judged_reading:
+            evidence = gather(run, value_map.q, self._earlier.note(run.steps, value_map.q))
+            self._judged_steps, self._judged_reading, self._frames = run.steps, self._reading, 0
+            self._job = self._jobs.start(lambda: judge(evidence, exact))
+        if self._job is not None and self._job.done():
+            self.latest, self._job = self._job.result(), None
+
+
+class BackgroundResults:
     def __init__(self, jobs: Jobs) -> None:
         self.exact: Latest[ExactValues] = Latest(jobs)
         self.warning: Latest[str | None] = Latest(jobs)

@@ -19,25 +19,25 @@ SCRIPTS_SHARE = 0.5  # Of a frame's time for learning. Taking its steps in needs
 
 def start_script(path: Path, table_name: str | None, jobs: Jobs) -> "LiveScript":
     """Runs the script as far as its first step, which tells what its world is."""
-    script = ScriptThread(path, table_name)
+    runner = ScriptThread(path, table_name)
     try:
-        _wait_for(script)
-        if script.ended and script.steps and not script.failure:
+        _wait_for(runner)
+        if runner.ended and runner.steps and not runner.failure:
             raise InputError(f"{path} has a world of its own, and only Gymnasium's can be drawn. tdlab check judges it")
-        if script.ended:
-            raise InputError(script.failure or f"{path} ended without taking a step in a Gymnasium environment")
-        if table_name and not any(f".{name}".endswith(f".{table_name}") for name, _ in script.first_variables):
+        if runner.ended:
+            raise InputError(runner.failure or f"{path} ended without taking a step in a Gymnasium environment")
+        if table_name and not any(f".{name}".endswith(f".{table_name}") for name, _ in runner.first_variables):
             raise InputError(f"{path} has no variable called {table_name} when it takes its first step")
-        return LiveScript(ScriptRun(script, jobs.start), jobs)
+        return LiveScript(ScriptRun(runner, jobs.start), jobs)
     except BaseException:
-        script.stop()
+        runner.stop()
         raise
 
 
-def _wait_for(script: ScriptThread) -> None:
-    while not script.resting.wait(0.05):
-        if time.monotonic() - script.last_call > STUCK:
-            script.stop(f"{script.place()}: it took no step for {STUCK:g} s, and was stopped")
+def _wait_for(runner: ScriptThread) -> None:
+    while not runner.resting.wait(0.05):
+        if time.monotonic() - runner.last_call > STUCK:
+            runner.stop(f"{runner.place()}: it took no step for {STUCK:g} s, and was stopped")
 
 
 class LiveScript(LiveRun):
@@ -46,7 +46,7 @@ class LiveScript(LiveRun):
     can_be_explained = compiling = False
 
     def __init__(self, run: ScriptRun, jobs: Jobs) -> None:
-        self.script = run.script
+        self.runner = run.script
         self._owed = False  # Whether steps have been asked for, and not yet taken in.
         super().__init__(run, jobs)
         self.first_mistake = lambda: run.fit.first_mistake()  # Each table that it learns has a fit of its own.
@@ -60,7 +60,7 @@ class LiveScript(LiveRun):
 
     @property
     def can_run(self) -> bool:
-        return self._owed or not self.script.ended
+        return self._owed or not self.runner.ended
 
     @property
     def stepping(self) -> bool:
@@ -69,39 +69,39 @@ class LiveScript(LiveRun):
     def advance(self, steps: int = UNLIMITED, episodes: int = UNLIMITED, seconds: float | None = None) -> None:
         if not self._owed:
             self._owed = True
-            self.script.allow(min(steps, MOST_STEPS), episodes, seconds and seconds * SCRIPTS_SHARE)
+            self.runner.allow(min(steps, MOST_STEPS), episodes, seconds and seconds * SCRIPTS_SHARE)
         self.wait(seconds or 0.0)
 
     def wait(self, seconds: float) -> None:
         if self._jobs.simulated:
-            _wait_for(self.script)
-        if self._owed and self.script.resting.wait(min(seconds, 0.1) + FRAME_WAIT):
+            _wait_for(self.runner)
+        if self._owed and self.runner.resting.wait(min(seconds, 0.1) + FRAME_WAIT):
             task = self.run.setup
             try:
                 self.run.catch_up()
             except InputError as error:
-                self.script.stop(str(error))
-            self.changes += self.run.setup is not task or self.script.ended
+                self.runner.stop(str(error))
+            self.changes += self.run.setup is not task or self.runner.ended
             self._owed = False
         self._jobs.unfinished = True
 
     @property
     def failure(self) -> str | None:
-        return self.script.failure and self.script.failure.replace(str(self.script.path), self.script.path.name)
+        return self.runner.failure and self.runner.failure.replace(str(self.runner.path), self.runner.path.name)
 
     @property
     def status(self) -> str:
         """How the script is getting on, or else what is known of its learning."""
-        script = self.script
+        runner = self.runner
         if self.failure:
             return f"Stopped. {self.failure}"
-        if self._owed and (waited := time.monotonic() - script.last_call) > SLOW:
-            return f"No step for {math.floor(waited)} s. It is at {script.place()}"
-        words = ["The script has ended."] if script.ended else []
+        if self._owed and (waited := time.monotonic() - runner.last_call) > SLOW:
+            return f"No step for {math.floor(waited)} s. It is at {runner.place()}"
+        words = ["The script has ended."] if runner.ended else []
         if self.run.overflowed:
             words.append("Its values have grown without limit, and are cut off here: tdlab check may say why.")
-        elif self.run.has_table and script.table:
-            words += [f"Its table is {script.table.name}.", self._rule_words()]
+        elif self.run.has_table and runner.table:
+            words += [f"Its table is {runner.table.name}.", self._rule_words()]
         return " ".join(words)
 
     def _rule_words(self) -> str:
@@ -123,6 +123,6 @@ class LiveScript(LiveRun):
     def why_no_values(self) -> str | None:
         if self.run.has_table:
             return None
-        if self.script.table:
-            return f"The script sorts states into the rows of {self.script.table.name} itself, so no map is drawn."
+        if self.runner.table:
+            return f"The script sorts states into the rows of {self.runner.table.name} itself, so no map is drawn."
         return "No table of Q-values was found, as with a neural network. If it has one, name it with --table."

@@ -79,10 +79,10 @@ def open_anything(app: App, name: str) -> None:
     """A lesson, an earlier window, or into the focused panel a world by name, a maze file, a saved run or a table."""
     if name.lower().endswith(catalog.SUFFIX):
         # Most windows need not wait for the lessons' format to load.
-        from sim.app.lessons.loading import telling_mistakes
+        from sim.app.lessons.loading import first_mistake_shown
         from sim.app.lessons.player import start_lesson
 
-        with telling_mistakes():
+        with first_mistake_shown():
             start_lesson(app, catalog.find_lesson(name))
     elif name.endswith(autosave.SUFFIX):
         _carry_on(app, Path(name))

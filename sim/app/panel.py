@@ -3,14 +3,14 @@
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from agents.values.model import Array
-from sim.app.background_results import Answers
+from sim.app.background_results import BackgroundResults
 from sim.app.editing import Brush
+from sim.app.exact_sweeps import METHODS, Iteration
 from sim.app.jobs import Jobs
 from sim.app.live_run import LiveRun, variant
 from sim.app.refreshing import Detail, refreshes
-from sim.app.step_animation import Motion
+from sim.app.step_animation import StepAnimation
 from sim.app.undo import UndoHistory, Version
-from sim.app.value_iteration import METHODS, Iteration
 from sim.errors import InputError
 from sim.run.compatibility import needs_new_agent
 from sim.run.fitting import fitted, fitted_to_agent
@@ -53,12 +53,12 @@ class Panel:
         self.others: list[LiveRun] = []  # Most recently shown first.
         self.first_choices: Choices = dict(run.choices)  # Opening a world or a file replaces this object.
         self.shown = {"policy"} | (ON_CELLS if run.world.shape else set())
-        self.motion = Motion()
+        self.motion = StepAnimation()
         self.pinned: tuple[int, int] | None = None
         self.outlined: tuple[tuple[int, int], ...] = ()  # A lesson's cells. They show while the first is pinned.
         self.brush: Brush | None = None
         self.iteration: Iteration | None = None
-        self.answers = Answers(jobs)
+        self.results = BackgroundResults(jobs)
         self.mean_curves: MeanCurves | None = None  # While a lesson gives these, they replace its own curves.
         self.compared: list[Panel] = []  # Others on screen with the same task. They share axes and colours.
         self.place: int | None = None  # Among a lesson's several panels. It decides the colour of this one's curves.
@@ -185,7 +185,7 @@ class Panel:
             kind = variant(live_run.run.settings)
             self.others = [each for each in self.live_runs if variant(each.run.settings) != kind]
             self.live_run, self.pinned, self.iteration = live_run, None, None
-            self.motion = Motion(asking=self.motion.asking)
+            self.motion = StepAnimation(asking=self.motion.asking)
             self._greedy_at = None
 
     def _replace(self, run: Run, what: str) -> None:
@@ -251,9 +251,9 @@ class Panel:
         if self.live_run.greedy:
             self._greedy_at = self.run.steps
         held = self.motion.hidden or (covered and self.clock is not None)  # At speed, a map under cover is not read.
-        self.live_run.inspect(self.answers.find_exact(self.live_run), held, self.turn("reading"))
+        self.live_run.inspect(self.results.find_exact(self.live_run), held, self.turn("reading"))
         if judging:
-            self.answers.judge_convergence(self.live_run, self.turn("verdict"))
+            self.results.judge_convergence(self.live_run, self.turn("verdict"))
         if "exact" in self.shown:
-            self.answers.judge_greedy_policy(self.live_run)
-        self.answers.find_seed_range(self.live_run if "band" in self.shown else None)
+            self.results.judge_greedy_policy(self.live_run)
+        self.results.find_seed_range(self.live_run if "band" in self.shown else None)

@@ -35,7 +35,7 @@ def turns(last: LastStep) -> list[int]:
 
 
 @dataclass
-class Motion:
+class StepAnimation:
     owed: float = 0.0  # Steps due and not yet taken.
     duration: float = 0.0  # Of the last step's animation.
     extra: float = 0.0  # Time after that, for a step with several backups.

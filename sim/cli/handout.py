@@ -33,7 +33,7 @@ def write(app: App, args: argparse.Namespace) -> None:
     if not args.size:
         session.resize(session.surface, SIZE[0] / DEFAULT_SIZE[0])
     with closing(session):
-        pages = write_handout(args.file, app.lesson.script.title, scene_ends(session))
+        pages = write_handout(args.file, app.lesson.file.title, scene_ends(session))
     print(printable(f"Saved {args.file} ({pages} page{'s' * (pages != 1)})"))
 
 

@@ -60,8 +60,8 @@ def _film(args: argparse.Namespace) -> None:
     _check_voice(args)
     captions = args.file.with_suffix(".srt") if args.lesson else None
     app = _open(args)
-    first = app.lesson.script.scene_starts[app.lesson.scene] if app.lesson else 0
-    steps = dict(enumerate(app.lesson.script.step[first:], first + 1)) if app.lesson else {}
+    first = app.lesson.file.scene_starts[app.lesson.scene] if app.lesson else 0
+    steps = dict(enumerate(app.lesson.file.step[first:], first + 1)) if app.lesson else {}
     seconds = args.seconds or (sum(step.duration for step in steps.values()) if app.lesson else SECONDS)
     if seconds > MAX_SECONDS:
         raise InputError(f"a video can last at most {MAX_SECONDS:,} seconds")
@@ -73,7 +73,7 @@ def _film(args: argparse.Namespace) -> None:
     steer = _speed_ramp(app, seconds) if not (args.speed or app.lesson) else None
     stills = StillPictures(fps, steps)
     narrator = None if args.voice is None else VideoNarrator(app, voice_for(app, args.voice))
-    tracks = Tracks(Soundtrack(RATE, fps) if narrator else None, app.lesson.script.title if app.lesson else "")
+    tracks = Tracks(Soundtrack(RATE, fps) if narrator else None, app.lesson.file.title if app.lesson else "")
     # How long the speech lasts is known only when it has been said.
     limit = MAX_SECONDS * fps if narrator and not args.seconds else frames
     with ExitStack() as stack:
@@ -130,9 +130,9 @@ def _add_frame(session: Session, video: Video, subtitles: Subtitles) -> None:
 def _warn_of_missing_characters(app: App) -> None:
     texts = {f"the title of world {number}": panel.world.title for number, panel in enumerate(app.panels, 1)}
     if app.lesson:
-        script = app.lesson.script
-        texts["the lesson's title"] = script.title
-        texts |= {f"step {number}": plain(step.say or "") for number, step in enumerate(script.step, 1)}
+        file = app.lesson.file
+        texts["the lesson's title"] = file.title
+        texts |= {f"step {number}": plain(step.say or "") for number, step in enumerate(file.step, 1)}
     for place, text in texts.items():
         if missing := faces.missing(text):
             named = f"{missing[0]} (U+{ord(missing[0]):04X} {unicodedata.name(missing[0], 'with no name')})"

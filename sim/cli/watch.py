@@ -17,7 +17,7 @@ def watch(path: Path, table_name: str | None, simulated: bool) -> App:
     jobs = Jobs(simulated)
     live = start_script(path.absolute(), table_name, jobs)  # The script may change the working folder.
     app = App([Panel(live.run, jobs, script=live)], jobs)
-    if live.script.script.old.imports_gym:
+    if live.runner.script.old.imports_gym:
         app.say(old_gym.IMPORT)
     return app
 
@@ -33,7 +33,7 @@ def run(args: argparse.Namespace) -> None:
             app.paused, app.theme, app.speed = args.paused, args.theme, speed
             app.hall.on = args.hall
             assert app.panel.script is not None
-            script = app.panel.script.script
+            script = app.panel.script.runner
             afterwards.callback(script.stop)
             afterwards.callback(lambda: tell(f"tdlab: {script.failure}") if script.failure else None)
             return app

@@ -198,13 +198,13 @@ def _panel_report(panel: Panel) -> dict[str, Any]:
         lines = explanation.code.lines if (explanation := panel.live_run.explanation) else ()
         report["code"] = [{name: getattr(line, name) for name in ("file", "line", "text", "values")} for line in lines]
     if live := panel.script:
-        table, known = live.script.table, {"alpha": run.alpha, "gamma": run.settings.gamma}
+        table, known = live.runner.table, {"alpha": run.alpha, "gamma": run.settings.gamma}
         settings = {name: known[name] for name in sorted(live.run.fit.known)}
         report |= {
             "agent": "script",
             "settings": settings | ({"rule": run.settings.rule} if live.run.fit.fitted else {}),
-            "error": live.script.failure,
-            "ended": live.script.ended,
+            "error": live.runner.failure,
+            "ended": live.runner.ended,
             "table": table and table.name,
         }
     return report

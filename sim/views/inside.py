@@ -12,7 +12,7 @@ class Symbols(NamedTuple):
     terms: tuple[Term, ...]
 
 
-class Working(NamedTuple):
+class Sum(NamedTuple):
     groups: tuple[TermGroup, ...]
 
 
@@ -101,9 +101,7 @@ class Wiring(NamedTuple):
     pointed: Unit | None
 
 
-Block = (
-    Label | Symbols | Working | Sheet | Binning | Bowl | Heat | MemoryStrip | Batch | Countdown | Wiring | WorldPicture
-)
+Block = Label | Symbols | Sum | Sheet | Binning | Bowl | Heat | MemoryStrip | Batch | Countdown | Wiring | WorldPicture
 
 
 class Beat(NamedTuple):

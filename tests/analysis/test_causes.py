@@ -33,7 +33,7 @@ def test_a_verdict_counts_the_states_that_are_off():
     errors = np.abs(app.panel.run.q.max(axis=1) - 0.9 ** (moves_to_goal - 1))[moves_to_goal > 0]
     off = np.count_nonzero(errors > 0.02)
     assert off > 1
-    assert app.panel.answers.verdicts.latest.label == f"start converged, {off} states off"
+    assert app.panel.results.verdicts.latest.label == f"start converged, {off} states off"
 
 
 def test_converged_alone_means_every_state():

@@ -7,19 +7,19 @@ from sim.app.lessons.loading import read_lesson
 
 
 @functools.cache
-def scripts():
-    return {name: read_lesson(path).script for name, path in bundled_lessons().items()}
+def files():
+    return {name: read_lesson(path).file for name, path in bundled_lessons().items()}
 
 
 def test_each_opens_with_its_question_takes_an_answer_and_ends_with_what_was_learned():
-    for name, script in scripts().items():
-        cards = [script.step[index].card for index in script.scene_starts]
+    for name, file in files().items():
+        cards = [file.step[index].card for index in file.scene_starts]
         assert cards == ["question", *[None] * (len(cards) - 2), "learned"], name
-        assert any(step.answer is not None for step in script.step), name
+        assert any(step.answer is not None for step in file.step), name
 
 
 def test_each_lasts_one_to_two_minutes_and_the_tour_about_three():
-    lengths = {name: script.seconds for name, script in scripts().items()}
+    lengths = {name: file.seconds for name, file in files().items()}
     assert len(lengths) == len(lesson_menu()) >= 20
     assert 160 <= lengths.pop("tour") <= 200
     assert all(60 <= seconds <= 120 for seconds in lengths.values())

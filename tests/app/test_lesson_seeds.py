@@ -6,13 +6,12 @@ from concurrent.futures import Future
 import numpy as np
 import pytest
 from command_line import report
-from lesson_playing import scenes
+from lesson_playing import parse_lesson, scenes
 from pytest import approx
 from uncompiled import uncompiled
 
 from sim.app.jobs import Jobs
 from sim.app.launch import launch_lesson
-from sim.app.lessons.script import parse_script
 from sim.app.viewing.bars import lesson_bar
 from sim.app.viewing.charts import progress_chart, shared_chart
 from sim.errors import InputError
@@ -93,7 +92,7 @@ def test_a_window_gets_the_same_mean_from_its_thread_and_drops_it_when_the_user_
 )
 def test_seeds_that_could_not_be_shown_are_refused(tmp_path, step, words):
     with pytest.raises(InputError, match=words):
-        parse_script(lesson(tmp_path, step, 'say = "B"').read_text())
+        parse_lesson(lesson(tmp_path, step, 'say = "B"').read_text())
 
 
 @uncompiled()

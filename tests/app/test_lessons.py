@@ -14,8 +14,8 @@ from lesson_playing import scenes
 from sim.app.commands import perform
 from sim.app.launch import launch, launch_lesson
 from sim.app.lessons.caption_values import NUMBERS, filled
+from sim.app.lessons.lesson_file import LessonStep
 from sim.app.lessons.loading import read_lesson
-from sim.app.lessons.script import Step
 from sim.errors import InputError
 from sim.run.run import Run
 from sim.tex.captions import plain
@@ -116,7 +116,7 @@ VALUES = st.sampled_from(WRITTEN.split())
 
 
 @settings(derandomize=True, deadline=None, max_examples=200)
-@given(st.dictionaries(st.sampled_from(list(Step.model_fields)), VALUES, max_size=2))
+@given(st.dictionaries(st.sampled_from(list(LessonStep.model_fields)), VALUES, max_size=2))
 def test_any_step_is_refused_plainly_or_plays(tmp_path_factory, step):
     text = "\n".join(f"{key} = {value}" for key, value in step.items())
     path = write(tmp_path_factory.getbasetemp(), text)
@@ -248,7 +248,7 @@ def test_l_opens_a_lesson_and_its_bar_can_be_clicked():
     for key in ("l", "down", "down", "down", "enter"):
         session.frame(key_events(key))
     lesson = session.app.lesson
-    assert lesson.script.title.startswith("One TD update")
+    assert lesson.file.title.startswith("One TD update")
     for command, scene in ((("next_scene",), 1), (("scene", 4), 4), (("scene", 0), 0)):
         spot = next(spot for spot in session.canvas.hotspots if spot.command == command)
         session.frame(
@@ -258,7 +258,7 @@ def test_l_opens_a_lesson_and_its_bar_can_be_clicked():
 
 
 def test_the_manual_names_every_key_and_number_and_its_example_plays(tmp_path):
-    assert [name for name in [*Step.model_fields, *NUMBERS] if f"`{name}`" not in DOCS] == []
+    assert [name for name in [*LessonStep.model_fields, *NUMBERS] if f"`{name}`" not in DOCS] == []
     path = tmp_path / "example.toml"
     path.write_text(re.search(r"```toml\n(.*?)```", DOCS, re.DOTALL)[1], encoding="utf-8")
     numbers = scenes(path)[0][-1][1]

@@ -2,12 +2,12 @@
 
 import pytest
 from command_line import report
+from lesson_playing import parse_lesson
 from reading import maze_file
 from uncompiled import uncompiled
 from user import User
 
 from sim.app.launch import launch_lesson
-from sim.app.lessons.script import parse_script
 from sim.app.viewing.bars import lesson_bar
 from sim.errors import InputError
 from sim.ui.input.events import key_events
@@ -150,7 +150,7 @@ def test_a_video_shows_the_question_and_then_its_answer(tmp_path, question, solu
 )
 def test_a_question_that_cannot_be_marked_is_refused(tmp_path, question, words):
     with pytest.raises(InputError, match=words):
-        parse_script(lesson(tmp_path, question).read_text(encoding="utf-8"))
+        parse_lesson(lesson(tmp_path, question).read_text(encoding="utf-8"))
 
 
 def test_the_voice_is_given_the_choices_and_then_the_feedback(tmp_path):

@@ -4,6 +4,7 @@ from concurrent.futures import Future
 from types import SimpleNamespace
 
 from sim.app import background_results
+from sim.app.background_results import BackgroundResults
 from sim.app.editing import painted
 from sim.app.jobs import Jobs
 from sim.run.run import Run
@@ -20,15 +21,18 @@ def test_a_stroke_of_edits_is_solved_only_at_its_end(monkeypatch):
     monkeypatch.setattr(jobs, "start", at_once)
     monkeypatch.setattr(background_results, "time", SimpleNamespace(monotonic=lambda: clock.now))
     monkeypatch.setattr(background_results, "MANY_STATES", 5)
-    answers, live_run = background_results.Answers(jobs), SimpleNamespace(run=Run(open_world("classic")), ready=True)
-    first = answers.find_exact(live_run)
+    results, live_run = (
+        BackgroundResults(jobs),
+        SimpleNamespace(run=Run(open_world("classic")), ready=True),
+    )
+    first = results.find_exact(live_run)
     assert first is not None
     for column in (1, 2):
         live_run.run.retune({}, painted(live_run.run.world, 0, column, "pit"))
-        assert answers.find_exact(live_run) is None
+        assert results.find_exact(live_run) is None
         assert jobs.busy()
         clock.now += 0.3
-    assert answers.find_exact(live_run) is None
+    assert results.find_exact(live_run) is None
     clock.now += 0.3
-    solved = answers.find_exact(live_run)
+    solved = results.find_exact(live_run)
     assert solved is not None and solved is not first

@@ -2,10 +2,10 @@
 
 import numpy as np
 import pytest
+from lesson_playing import parse_lesson
 from pytest import approx
 
-from sim.app.lessons.script import parse_script
-from sim.app.value_iteration import METHODS, Iteration
+from sim.app.exact_sweeps import METHODS, Iteration
 from sim.errors import InputError
 from sim.solver import solver
 from sim.worlds.catalog import open_world
@@ -68,7 +68,7 @@ def test_an_action_that_a_state_lacks_is_never_taken(method):
 
 def test_a_lesson_names_the_method():
     def read(value):
-        return parse_script(f'title = "t"\n[[world]]\nname = "corners"\n[[step]]\niterate = {value}').step[0].iterate
+        return parse_lesson(f'title = "t"\n[[world]]\nname = "corners"\n[[step]]\niterate = {value}').step[0].iterate
 
     assert list(map(read, ("true", "false", '"evaluation"', '"policy"'))) == ["value", False, "evaluation", "policy"]
     with pytest.raises(InputError, match=r"iterate cannot be 'polcy'.*'policy'"):

@@ -14,7 +14,7 @@ from user import User, same_memory
 from agents.catalog import RULES
 from sim.views.cards import Message
 from sim.views.ink import Label
-from sim.views.inside import Batch, Binning, Bowl, Countdown, Heat, MemoryStrip, Sheet, Unit, Wiring, Working
+from sim.views.inside import Batch, Binning, Bowl, Countdown, Heat, MemoryStrip, Sheet, Sum, Unit, Wiring
 
 RAW = {"agent": "linear", "features": "raw", "alpha": 0.05, "gamma": 0.9}
 
@@ -45,7 +45,7 @@ def columns(sheet, rows=slice(None)):
 
 
 def worked(user, beat):
-    return numbers("".join(term.number for (term,) in block(user, beat, Working).groups))
+    return numbers("".join(term.number for (term,) in block(user, beat, Sum).groups))
 
 
 @pytest.mark.parametrize("ending", ["none", "fell", "time limit"])

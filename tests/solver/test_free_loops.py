@@ -5,7 +5,7 @@ import itertools
 import numpy as np
 import pytest
 
-from sim.app.value_iteration import Iteration
+from sim.app.exact_sweeps import Iteration
 from sim.worlds.graph.tabulate import TransitionRow, tabulate
 
 

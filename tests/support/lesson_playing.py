@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sim.app.launch import launch_lesson
+from sim.app.lessons.lesson_file import check_lesson, report
 
 
 def scenes(name, fps=1):
@@ -46,3 +47,11 @@ def pages(name):
 
 def answers(seen):
     return [page.solution.removeprefix("The answer is ").strip("“”.") for page in seen if page.solution]
+
+
+def parse_lesson(text):
+    """The lesson's file, without a rehearsal. Its mistakes are raised."""
+    file, mistakes = check_lesson(text)
+    if mistakes:
+        raise report(mistakes)
+    return file

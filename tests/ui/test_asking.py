@@ -2,13 +2,13 @@
 
 import pytest
 from formula_card import equations
+from lesson_playing import parse_lesson
 from reading import four_numbers, maze_file, numbers
 from uncompiled import uncompiled
 from user import User
 
 from sim.app.commands import perform
 from sim.app.launch import launch_lesson
-from sim.app.lessons.script import parse_script
 from sim.errors import InputError
 
 PAPER = {"slip": 0, "gamma": 0.8, "alpha": 0.5, "epsilon": 0, "initial_q": 0.5, "living_reward": -0.64}
@@ -130,6 +130,6 @@ def test_a_video_leaves_time_to_think_and_names_no_key(lesson):
     ],
 )
 def test_a_question_that_cannot_work_is_refused(old, new, words):
-    parse_script(LESSON.replace("{q_before}", "{next_value}"))
+    parse_lesson(LESSON.replace("{q_before}", "{next_value}"))
     with pytest.raises(InputError, match=words):
-        parse_script(LESSON.replace(old, new))
+        parse_lesson(LESSON.replace(old, new))

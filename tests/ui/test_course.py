@@ -67,7 +67,7 @@ def test_the_course_can_be_taken_by_keyboard_alone():
     user, taken = real_window(), []
     for _ in range(3):
         lesson = user.press("enter enter 2 enter 0 enter").app.lesson
-        taken.append((lesson.script.title, [each.right for each in lesson.answers], lesson_bar(user.app).quiz.words))
+        taken.append((lesson.file.title, [each.right for each in lesson.answers], lesson_bar(user.app).quiz.words))
         user.press("enter")
     assert [each[:2] for each in taken] == [(f"Lesson {name}", [True, True]) for name in ("tour", "cliff", "extra")]
     assert [words.text for *_, words in taken] == [

@@ -11,7 +11,7 @@ from reading import column, four_numbers, inside, labelled, maze_file, nearest, 
 from uncompiled import uncompiled
 from user import User
 
-from sim.app.step_animation import Motion
+from sim.app.step_animation import StepAnimation
 from sim.ui.maps import td_errors
 
 PAPER = {"slip": 0, "gamma": 0.8, "alpha": 0.5, "epsilon": 0, "initial_q": 0, "living_reward": 0}
@@ -79,7 +79,7 @@ def test_the_return_flows_back_and_cells_wait_for_it(corridor):
 
 def test_only_a_watchable_step_with_several_backups_is_lengthened(corridor):
     def extra(user, seconds):
-        motion = Motion(duration=seconds)
+        motion = StepAnimation(duration=seconds)
         motion.lengthen(user.run.last)
         return motion.extra
 

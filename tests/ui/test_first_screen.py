@@ -77,4 +77,4 @@ def test_a_first_start_offers_the_tour_until_another_key_is_pressed(running, tmp
     assert "Take the tour" in running.reads()
     assert running.press("n enter").app.lesson is None
     opening.make_offer(running.app)
-    assert running.press("enter").app.lesson.script == read_lesson(find_lesson("tour")).script
+    assert running.press("enter").app.lesson.file == read_lesson(find_lesson("tour")).file

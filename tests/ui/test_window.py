@@ -306,7 +306,7 @@ def test_a_diverging_agent_stops_and_says_so():
 
 def test_the_band_of_fresh_seeds_holds_a_typical_run():
     user = User("classic").learn(2000).press("s")
-    band, typical = user.panel.answers.seed_range, user.run.recent_episodes(100)["return"].mean()
+    band, typical = user.panel.results.seed_range, user.run.recent_episodes(100)["return"].mean()
     assert "range of 30 seeds" in user.reads()
     assert band.low[-20:].mean() < typical < band.high[-20:].mean()
 

@@ -6,9 +6,9 @@ from agents.catalog import FEATURES
 from sim.app import storage
 from sim.app.app import App
 from sim.app.commands.registry import command
+from sim.app.exact_sweeps import METHODS
 from sim.app.live_run import LiveRun
 from sim.app.sources import source_of
-from sim.app.value_iteration import METHODS
 from sim.errors import InputError
 from sim.run.unused_settings import inapplicable
 from sim.settings import Choices

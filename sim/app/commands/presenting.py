@@ -1,13 +1,8 @@
 """Commands for standing in front of a class."""
 
-from typing import TYPE_CHECKING, cast
-
 from sim.app.app import App
 from sim.app.commands.registry import command, perform
 from sim.app.marking import mark_number
-
-if TYPE_CHECKING:
-    from sim.app.lessons.player import Player
 
 
 @command
@@ -38,8 +33,8 @@ def answer(app: App) -> bool:
     """Answers the question on screen, and says whether there was one. A lesson's is answered by its next scene."""
     if not any(panel.motion.hidden for panel in app.visible):
         return False
-    if app.lesson and (lesson := cast("Player", app.lesson)).asking:
-        lesson.go_on()
+    if app.lesson and app.lesson.asking:
+        app.lesson.go_on()
         return True
     for panel in app.visible:
         if panel.motion.hidden and (question := panel.motion.question):

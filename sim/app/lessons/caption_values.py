@@ -169,7 +169,7 @@ def updating_value_map(panel: Panel) -> Iterator[None]:
     """Brings the panel's exact answer and its value_map up to date, yielding whenever that takes another frame."""
     live_run = panel.live_run
     panel.inspect()
-    while live_run.exact is None and panel.answers.exact.problem is None and not live_run.problem:
+    while live_run.exact is None and panel.results.exact.problem is None and not live_run.problem:
         yield
         panel.inspect()
     for _ in range(PASSES):

@@ -13,7 +13,7 @@ from sim.app.app import App, tell
 from sim.app.jobs import Jobs
 from sim.app.lessons import caption_values
 from sim.app.lessons.catalog import MAX_BYTES, find_lesson, next_in_course
-from sim.app.lessons.script import MOVES, LessonMistake, Script, Step, WorldEntry, check_script, report
+from sim.app.lessons.lesson_file import MOVES, LessonFile, LessonMistake, LessonStep, WorldEntry, check_lesson, report
 from sim.app.panel import Panel
 from sim.error_context import within
 from sim.errors import InputError
@@ -28,7 +28,7 @@ from sim.worlds.world import World
 
 
 class Lesson(NamedTuple):
-    script: Script
+    file: LessonFile
     worlds: list[tuple[World, Choices]]
     path: Path
     following: Path | None  # The lesson to take next.
@@ -42,27 +42,27 @@ class Lesson(NamedTuple):
 
 def read_lesson(path: Path) -> Lesson:
     """Raises all the lesson's mistakes as one error, if it has any. Nothing is compiled or learned."""
-    script, mistakes = check_script(read_text(path, MAX_BYTES))
+    file, mistakes = check_lesson(read_text(path, MAX_BYTES))
     with within(path.name):
-        if script is None:
+        if file is None:
             raise report(mistakes)
-        lesson = Lesson(script, [], path, next_in_course(path))
-        if script.next is not None:
+        lesson = Lesson(file, [], path, next_in_course(path))
+        if file.next is not None:
             with _noting(mistakes, "", 0), within("next"):
-                lesson = lesson._replace(following=find_lesson(script.next, path.parent))
-        for number, entry in enumerate(script.world, 1):
+                lesson = lesson._replace(following=find_lesson(file.next, path.parent))
+        for number, entry in enumerate(file.world, 1):
             if (entry.name is None) != (entry.maze is None):
                 _add_world(lesson, entry, number, mistakes)
-        notes = _rehearse(lesson, mistakes) if len(lesson.worlds) == len(script.world) else []
+        notes = _rehearse(lesson, mistakes) if len(lesson.worlds) == len(file.world) else []
         if mistakes:
             raise report(mistakes)
     for note in notes:
-        tell(f"tdlab: {script.title}: {note}")
+        tell(f"tdlab: {file.title}: {note}")
     return lesson
 
 
 @contextmanager
-def telling_mistakes() -> Iterator[None]:
+def first_mistake_shown() -> Iterator[None]:
     """The window has room for one mistake, so it shows the first, and the terminal lists them all."""
     try:
         yield
@@ -89,7 +89,7 @@ def _add_world(lesson: Lesson, entry: WorldEntry, number: int, mistakes: list[Le
         with _noting(mistakes, "world", number):
             own |= _choices({name: value})
     with _noting(mistakes, "world", number):
-        world, choices = _world(entry, lesson.path.parent), {"seed": lesson.script.seed, **own}
+        world, choices = _world(entry, lesson.path.parent), {"seed": lesson.file.seed, **own}
         run = Run(world, choices)
         lesson.worlds.append((world, choices))
         for name, value in own.items():
@@ -133,14 +133,14 @@ def _refuse_idle(run: Run, chosen: Choices) -> None:
             raise InputError(f"{name} does not apply here. {reason}")
 
 
-def panels_of(app: App, step: Step) -> list[Panel]:
+def panels_of(app: App, step: LessonStep) -> list[Panel]:
     """The panels that a step acts on: the one that it names, or else all."""
     if step.panel is not None and step.panel > len(app.panels):
         raise InputError(f"there is no panel {step.panel}: a lesson has one for each [[world]]")
     return app.panels if step.panel is None else [app.panels[step.panel - 1]]
 
 
-def make_changes(app: App, step: Step) -> None:
+def make_changes(app: App, step: LessonStep) -> None:
     panels, shown = panels_of(app, step), app.focus
     for panel in reversed(panels):  # The first is left with the focus.
         app.focus = app.panels.index(panel)
@@ -152,7 +152,7 @@ def make_changes(app: App, step: Step) -> None:
     app.enlarged = app.enlarged if step.enlarge is None else step.enlarge
 
 
-def change_learning(panel: Panel, step: Step) -> None:
+def change_learning(panel: Panel, step: LessonStep) -> None:
     if step.world is not None:
         if step.world not in bundled_worlds():
             raise InputError(f"there is no world called {step.world[:60]!r}; choose {', '.join(bundled_worlds())}")
@@ -180,13 +180,13 @@ def change_learning(panel: Panel, step: Step) -> None:
         panel.iterate(panel.iteration.method)
 
 
-def _change_overlays(panel: Panel, step: Step) -> None:
+def _change_overlays(panel: Panel, step: LessonStep) -> None:
     for overlays, on in ((step.show, True), (step.hide, False)):
         for overlay in overlays:
             panel.show(overlay, on)
 
 
-def point(panel: Panel, step: Step) -> None:
+def point(panel: Panel, step: LessonStep) -> None:
     if step.point is None:
         return
     if len(step.point) > 1 and not isinstance(panel.world, Maze):
@@ -204,7 +204,7 @@ def _place(panel: Panel, row: int, column: int) -> tuple[int, int]:
     return row - 1, column - 1
 
 
-def driven_actions(panel: Panel, step: Step) -> list[int]:
+def driven_actions(panel: Panel, step: LessonStep) -> list[int]:
     actions = panel.world.actions(panel.settings)
     if missing := [move for move in step.drive if MOVES[move] not in actions]:
         raise InputError(f"{panel.world.title} has no move {missing[0]}")
@@ -222,7 +222,7 @@ def _rehearse(lesson: Lesson, mistakes: list[LessonMistake]) -> list[str]:
     app = App(lesson.panels(jobs), jobs)
     chosen = [dict(choices) for _, choices in lesson.worlds]
     uses: list[tuple[Choices, World, Settings]] = []
-    for number, step in enumerate(lesson.script.step, 1):
+    for number, step in enumerate(lesson.file.step, 1):
         names = [*step.quoted_names, *[step.answer] * isinstance(step.answer, str)]
         with _noting(mistakes, "step", number):
             for panel in panels_of(app, step):
@@ -239,7 +239,7 @@ def _rehearse(lesson: Lesson, mistakes: list[LessonMistake]) -> list[str]:
     return [*no_effect_notes(uses, spell=str)]
 
 
-def _check_moves(panel: Panel, step: Step) -> None:
+def _check_moves(panel: Panel, step: LessonStep) -> None:
     if panel.iteration and (step.episodes or step.drive or step.term):
         raise InputError("value iteration moves by steps, one sweep each; iterate = false ends it")
     if panel.iteration and step.seeds:

@@ -8,8 +8,8 @@ from agents.memory.history import History, smoothed
 from agents.values.model import Array
 from sim.app.jobs import Jobs
 from sim.app.lessons.caption_values import Number, updating_value_map
+from sim.app.lessons.lesson_file import LessonStep
 from sim.app.lessons.loading import Lesson, change_learning, point
-from sim.app.lessons.script import Step
 from sim.app.lessons.step_pacing import StepPacing
 from sim.app.live_run import LiveRun
 from sim.app.panel import MeanCurves, MeanDistances, Panel
@@ -26,7 +26,7 @@ class Repeat:
 
     def __init__(self, lesson: Lesson, number: int, offset: int) -> None:
         world, choices = lesson.worlds[number - 1]
-        self._steps, self._number, self._offset, self._taken = lesson.script.step, number, offset, 0
+        self._steps, self._number, self._offset, self._taken = lesson.file.step, number, offset, 0
         self.panel = Panel(Run(world, self._reseeded(dict(choices))), Jobs(simulated=True))
         self._measures = self.panel.run.table is not None and any("exact" in step.show for step in self._steps)
         self._distances: dict[LiveRun, list[tuple[int, int, float]]] = {}
@@ -55,7 +55,7 @@ class Repeat:
 
     def _note_distance(self) -> None:
         run = self.panel.run
-        if self._measures and (exact := self.panel.answers.find_exact(self.panel.live_run)):
+        if self._measures and (exact := self.panel.results.find_exact(self.panel.live_run)):
             self.distances.append((run.steps, run.episodes, values_now(run).distance(exact)))
 
     def read(self, number: Number) -> float | None:
@@ -64,16 +64,16 @@ class Repeat:
         return number.read(self.panel)
 
 
-def _from_last_reset(steps: list[Step]) -> list[Step]:
+def _from_last_reset(steps: list[LessonStep]) -> list[LessonStep]:
     """A new panel is as good as one that has been reset, unless its world, agent or settings were changed first."""
     last = max((index for index, step in enumerate(steps) if step.reset), default=None)
     if last is None or any(step.world or step.agent or step.set or step.edit for step in steps[: last + 1]):
         return steps
-    pointing = [Step(point=step.point) for step in steps[:last] if step.point is not None]  # A reset keeps this.
+    pointing = [LessonStep(point=step.point) for step in steps[:last] if step.point is not None]  # A reset keeps this.
     return [*pointing, steps[last].model_copy(update={"reset": False}), *steps[last + 1 :]]
 
 
-def _pieces(step: Step, most: int) -> list[Step]:
+def _pieces(step: LessonStep, most: int) -> list[LessonStep]:
     """The step's moves, cut into nearly equal parts."""
     key, total = ("steps", step.steps) if step.steps else ("episodes", step.episodes)
     if not total:
@@ -92,7 +92,7 @@ class ManySeeds:
 
     def play_through(self, index: int, cancelled: Callable[[], bool]) -> list[MeanCurves]:
         """Each panel's curves after that step, over as many seeds as it asks for."""
-        self._seeds = self._lesson.script.step[index].seeds or 0
+        self._seeds = self._lesson.file.step[index].seeds or 0
         for number, repeats in enumerate(self._repeats, 1):
             for offset in range(self._seeds):
                 if cancelled():

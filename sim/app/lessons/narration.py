@@ -7,7 +7,7 @@ from typing import Protocol
 
 from agents.values.model import Array
 from sim.app.app import App, PlayingLesson
-from sim.app.lessons.script import THINKING_SECONDS
+from sim.app.lessons.lesson_file import THINKING_SECONDS
 from sim.speech.sound import RATE, Speech, Voice, joined
 
 PAUSE_SECONDS = 0.5  # Between the end of a scene's speech and the next scene.

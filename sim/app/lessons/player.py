@@ -9,11 +9,11 @@ from sim.app.app import SOLVING, App, Workspace
 from sim.app.hall import Hall
 from sim.app.keys import button_for
 from sim.app.lessons import caption_values
-from sim.app.lessons.answers import marking
 from sim.app.lessons.catalog import note_finished, title_of
-from sim.app.lessons.loading import Lesson, make_changes, panels_of, read_lesson, telling_mistakes
+from sim.app.lessons.lesson_file import LessonStep
+from sim.app.lessons.loading import Lesson, first_mistake_shown, make_changes, panels_of, read_lesson
 from sim.app.lessons.many_seeds import ManySeeds
-from sim.app.lessons.script import Step
+from sim.app.lessons.solutions import mark_answer
 from sim.app.lessons.step_pacing import StepPacing
 from sim.app.panel import Panel
 from sim.app.questions import MarkedAnswer, OpenQuestion
@@ -30,11 +30,11 @@ INSTANT = 1e-6  # Seconds. Sums of frame times are not exact.
 
 def start_lesson(app: App, path: Path, autoplay: bool = False, scene: int = 0) -> None:
     saved, lesson = _last_saved(path), read_lesson(path)
-    scenes = len(lesson.script.scene_starts)
+    scenes = len(lesson.file.scene_starts)
     if not 0 <= scene < scenes:
         raise InputError(f"there is no scene {scene + 1}: this lesson has {scenes}")
     present = Workspace(app.panels, app.focus, app.paused, app.speed, app.enlarged, app.hall)
-    workspace, app.hall = app.lesson.workspace if app.lesson else present, Hall(on=lesson.script.hall)
+    workspace, app.hall = app.lesson.workspace if app.lesson else present, Hall(on=lesson.file.hall)
     app.lesson, app.notice = Player(app, lesson, workspace, autoplay, scene, saved), None
 
 
@@ -59,25 +59,25 @@ class Player:
         self._load(lesson, scene)
 
     def _load(self, lesson: Lesson, scene: int) -> None:
-        self.lesson, self.script = lesson, lesson.script
+        self.lesson, self.file = lesson, lesson.file
         self.next_title = title_of(lesson.following) if lesson.following else ""
-        self._starts = self.script.scene_starts
+        self._starts = self.file.scene_starts
         self.scenes = len(self._starts)
         self._restart(min(scene, self.scenes - 1))
 
     def _restart(self, scene: int) -> None:
         app = self.app
         app.panels, app.paused, app.speed = self.lesson.panels(app.jobs), True, 1
-        first = self.script.step[0]  # Staged at once, so that the lesson does not open with a glide.
+        first = self.file.step[0]  # Staged at once, so that the lesson does not open with a glide.
         app.focus, app.enlarged = (first.panel or 1) - 1, bool(first.enlarge)
-        self.scene, self.caption, app.hall.chosen = scene, "", self.script.view_at(self._starts[scene])
+        self.scene, self.caption, app.hall.chosen = scene, "", self.file.view_at(self._starts[scene])
         self.speech: Speech | None = None
         self.quoted: dict[str, float | None] = {}  # The caption's numbers.
         self.waiting = self.taken_over = self.moving = self._scene_done = False
         self._asked: list[Panel] = []  # Those whose answers the next scene shows.
         self._questions = {
             self._scene_of(index): OpenQuestion(tuple(step.choices))
-            for index, step in enumerate(self.script.step)
+            for index, step in enumerate(self.file.step)
             if step.answer is not None
         }
         self._speed = 1.0  # As last shown. Any other is the user's.
@@ -105,7 +105,7 @@ class Player:
     @property
     def card(self) -> str | None:
         first, end = (*self._starts, None)[self.scene : self.scene + 2]
-        return next((step.card for step in self.script.step[first:end] if step.card), None)
+        return next((step.card for step in self.file.step[first:end] if step.card), None)
 
     def _scene_of(self, index: int) -> int:
         return bisect.bisect(self._starts, index) - 1
@@ -118,7 +118,7 @@ class Player:
     def _reload(self) -> None:
         """If the file now has mistakes, the version that was open plays on."""
         self._saved = _last_saved(self.lesson.path)
-        with self.app.reporting(), telling_mistakes():
+        with self.app.reporting(), first_mistake_shown():
             self._load(read_lesson(self.lesson.path), self.scene)
             self.app.notice = None
 
@@ -211,7 +211,7 @@ class Player:
 
     def _play(self) -> Iterator[str | None]:
         """Plays the whole lesson. It yields at the end of each frame, with the reason if the scene is held up."""
-        steps = self.script.step
+        steps = self.file.step
         for index, step in enumerate(steps):
             scene = self._scene_of(index)
             while scene > self.scene and self.pauses:
@@ -225,7 +225,7 @@ class Player:
                 note_finished(self.lesson.path, self.app.state_folder)
             self._show_own_curves()
             make_changes(self.app, step)
-            self.app.hall.chosen = self.script.view_at(index)
+            self.app.hall.chosen = self.file.view_at(index)
             yield from self._waiting_for(self._compiling(), "Compiling this lesson's agents, for their first use…")
             if step.hides:
                 yield from self._waiting_for(self._ask(step), SOLVING)
@@ -254,7 +254,7 @@ class Player:
         while not all(panel.live_run.ready for panel in self.app.panels):
             yield
 
-    def _ask(self, step: Step) -> Iterator[None]:
+    def _ask(self, step: LessonStep) -> Iterator[None]:
         """The move comes before the caption, which can then quote what the update is given."""
         self._held, self._asked = [], [panel for panel in panels_of(self.app, step) if not panel.iteration]
         for panel in panels_of(self.app, step):
@@ -269,7 +269,7 @@ class Player:
             panel.motion.prompt = not self.autoplay
             panel.motion.hide()
 
-    def _move_at_once(self, step: Step) -> Iterator[None]:
+    def _move_at_once(self, step: LessonStep) -> Iterator[None]:
         pacings = [StepPacing(panel, step) for panel in panels_of(self.app, step)]
         while True:
             self._work = [(pacing.panel, work) for pacing in pacings if (work := pacing.catch_up(1.0))]
@@ -281,11 +281,11 @@ class Player:
                 pacing.panel.motion.begin(step.duration)
                 pacing.panel.allow_for_backups()
 
-    def _mark(self, step: Step, scene: int) -> Iterator[None]:
+    def _mark(self, step: LessonStep, scene: int) -> Iterator[None]:
         """A question that is only being passed on the way to a later scene needs no solution."""
         question = self._questions[scene]
         if question.given or question is self.last_question:
-            yield from marking(self.app, step, question, scene)
+            yield from mark_answer(self.app, step, question, scene)
         if question.answer:
             self.answers.append(question.answer)
 
@@ -309,7 +309,7 @@ class Player:
         for panel in self.app.panels:
             panel.mean_curves = None
 
-    def _say(self, step: Step, caption: str) -> Iterator[None]:
+    def _say(self, step: LessonStep, caption: str) -> Iterator[None]:
         speak, quoted, panels, many = step.speak, panels_of(self.app, step)[0], self.app.panels, self._many_seeds
 
         def read(panel: Panel, number: caption_values.Number) -> float | None:
@@ -331,7 +331,7 @@ class Player:
         answer = self.last_question.answer if self.last_question else None
         self.speech = Speech(self.scene, f"{answer.feedback} {words}" if answer else words)
 
-    def _run(self, step: Step, scene: int, lingers: bool) -> Iterator[str | None]:
+    def _run(self, step: LessonStep, scene: int, lingers: bool) -> Iterator[str | None]:
         app, panels = self.app, panels_of(self.app, step)
         pacings = [StepPacing(panel, step) for panel in panels] if step.moves and not step.moves_first else []
         self._held = [(panel, step.term) for panel in panels] if step.term else []

@@ -3,8 +3,8 @@
 import math
 import time
 
+from sim.app.lessons.lesson_file import MAX_COUNT, LessonStep
 from sim.app.lessons.loading import driven_actions
-from sim.app.lessons.script import MAX_COUNT, Step
 from sim.app.panel import Panel
 from sim.app.scheduler import step_seconds
 from sim.app.sources import source_of
@@ -19,7 +19,7 @@ TYPICAL_OF = 5  # Episodes
 
 
 class StepPacing:
-    def __init__(self, panel: Panel, step: Step) -> None:
+    def __init__(self, panel: Panel, step: LessonStep) -> None:
         self.panel, self.seconds, self.by_episode = panel, step.duration, bool(step.episodes)
         self.actions = driven_actions(panel, step)
         timed = min(max(round(step.speed * self.seconds / step_seconds(panel, 1)), 1), MAX_COUNT) if step.speed else 0

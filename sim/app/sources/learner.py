@@ -5,10 +5,9 @@ from agents.values.backups import EXPERIENCED
 from sim.analysis.value_map import step_effort
 from sim.app.keys import button_for
 from sim.app.sources import learned_values
-from sim.app.sources.headings import world_head
 from sim.app.sources.playback import Playback, read_playback
 from sim.app.sources.sliders import slider, tunable_in
-from sim.app.sources.source import Source, Work, legal_actions
+from sim.app.sources.source import Source, Work, legal_actions, world_head
 from sim.app.sources.update_card import update_card
 from sim.run.exact_values import ExactValues
 from sim.run.run import Run

@@ -33,7 +33,7 @@ class ScriptSource(LearnerSource):
 
     @property
     def title(self) -> str:
-        return f"{self.live_script.script.path.name} in {self.panel.world.title}"
+        return f"{self.live_script.runner.path.name} in {self.panel.world.title}"
 
     @property
     def why_no_values(self) -> str | None:

@@ -6,18 +6,20 @@ from collections.abc import Callable
 import numpy as np
 
 from agents.values.model import Array
+from sim.app.keys import BINDINGS, button_for
 from sim.app.panel import Panel
 from sim.app.sources.playback import Playback
 from sim.numerals import few_digits, plain
 from sim.run.exact_values import ExactValues
 from sim.views.cards import Card
 from sim.views.cells import CellValues
-from sim.views.controls import Sliders
+from sim.views.controls import Button, Sliders
 from sim.views.details import CellTable, Column
 from sim.views.ink import Label
 from sim.views.marks import Spot
 from sim.views.screen import Head
 
+AGENT_KEYS = {"1": "Tabular", "2": "Binned", "3": "Linear", "4": "Neural", "5": "Yours"}
 Work = Callable[[float], None]  # Learns for up to so many seconds.
 
 
@@ -139,3 +141,13 @@ def action_rows(panel: Panel, state: int, chosen: int) -> tuple[Label, ...]:
 def column(heading: str, numbers: Array, known: Array | bool = True, signed: bool = False) -> Column:
     pairs = zip(numbers.tolist(), np.broadcast_to(known, numbers.shape).tolist(), strict=True)
     return Column(heading, tuple(few_digits(number, signed) if seen else "–" for number, seen in pairs))
+
+
+def world_head(panel: Panel, method: str, facts: tuple[str, ...], more: Button) -> Head:
+    """The top of a panel: its world, how far it has got, and the choice of algorithm and agent."""
+    agents = (
+        button_for(key, name, BINDINGS[key].command[1] == panel.settings.agent)
+        for key, name in AGENT_KEYS.items()
+        if panel.custom or name != "Yours"
+    )
+    return Head(panel.world.title, facts, button_for("w"), button_for("u", method), (*agents,), more)

@@ -49,7 +49,7 @@ def _status(panel: Panel) -> Status | None:
     words = STORY.get(motion.phase or "") or ("greedy run" if panel.live_run.greedy else "")
     if motion.hidden:
         words = PROMPT if motion.prompt else "a question"
-    if not words and (verdict := panel.answers.verdicts and panel.answers.verdicts.latest):
+    if not words and (verdict := panel.results.verdicts and panel.results.verdicts.latest):
         ink: Ink = "slip" if not verdict.converged else "accent" if verdict.states_off else "good"
         reached = plain(verdict.reached) if math.isfinite(verdict.reached) else "no value"
         tip = f"{verdict.meaning} At the start: {reached}, of {plain(verdict.goal)}"

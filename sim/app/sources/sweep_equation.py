@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from sim.app.exact_sweeps import METHODS, Iteration
 from sim.app.panel import Panel
 from sim.app.sources.rounding import as_set, bracketed, equals, read
 from sim.app.sources.source import cell_name
-from sim.app.value_iteration import METHODS, Iteration
 from sim.numerals import decimals_for, fixed, plain
 from sim.views.cards import SweepCard, Term, TermGroup
 

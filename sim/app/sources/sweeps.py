@@ -2,14 +2,13 @@
 
 import numpy as np
 
+from sim.app.exact_sweeps import METHODS, Iteration
 from sim.app.keys import button_for
 from sim.app.panel import Panel
 from sim.app.sources import colour_scales
-from sim.app.sources.headings import world_head
 from sim.app.sources.sliders import slider, tunable_in
-from sim.app.sources.source import Source, action_rows, column, legal_actions
+from sim.app.sources.source import Source, action_rows, column, legal_actions, world_head
 from sim.app.sources.sweep_equation import sweep_card
-from sim.app.value_iteration import METHODS, Iteration
 from sim.errors import InputError
 from sim.run.exact_values import ExactValues
 from sim.views.cards import Card, Message

@@ -27,7 +27,7 @@ LENGTH = rf"\|{X}\|^2"
 DRIFT = r"{0} - {0}_\text{{old}}"
 
 
-class Writing(NamedTuple):
+class UpdateTerms(NamedTuple):
     """An update that is to be written out, with the settings under which it was made."""
 
     run: Run
@@ -72,31 +72,31 @@ class Writing(NamedTuple):
 
 
 @functools.singledispatch
-def change_of(model: Any, writing: Writing) -> Equation:
+def change_of(model: Any, writing: UpdateTerms) -> Equation:
     return _one_entry(writing, "its change")
 
 
 # One entry
 
 
-def _entry(writing: Writing, worked_out: float, *step: Term) -> Equation:
+def _entry(writing: UpdateTerms, worked_out: float, *step: Term) -> Equation:
     before, after = writing.before, fixed(writing.backup.after, writing.found)
     result = Term(writing.symbol, after, "better", "after", "The estimate after this update")
     return Equation("Update", result, Term("←", equals(read(before.number) + worked_out, after)), (before, PLUS, *step))
 
 
-def _product(writing: Writing, *factors: Term) -> Equation:
+def _product(writing: UpdateTerms, *factors: Term) -> Equation:
     terms = [term for factor in factors for term in (TIMES, factor)][1:]
     return _entry(writing, math.prod(read(factor.number) for factor in factors), *terms)
 
 
-def _measured(writing: Writing, cause: str) -> Equation:
+def _measured(writing: UpdateTerms, cause: str) -> Equation:
     """For code that is not ours, only what it did to the value is known."""
     moved = bracketed(fixed(writing.backup.after - writing.backup.before, writing.decimals))
     return _product(writing, Term(rf"\text{{{cause}}}", moved, None, "after", "The change that it made"))
 
 
-def _one_entry(writing: Writing, otherwise: str) -> Equation:
+def _one_entry(writing: UpdateTerms, otherwise: str) -> Equation:
     backup = writing.backup
     if math.isclose(backup.after - backup.before, backup.alpha * backup.td_error, rel_tol=1e-3, abs_tol=1e-6):
         return _product(writing, writing.alpha, writing.td_error)
@@ -104,7 +104,7 @@ def _one_entry(writing: Writing, otherwise: str) -> Equation:
 
 
 @change_of.register
-def _users_agent(model: UsersModel, writing: Writing) -> Equation:
+def _users_agent(model: UsersModel, writing: UpdateTerms) -> Equation:
     """δ is only what the run's rule makes of the agent's values."""
     if writing.last.ended and "end_episode" in writing.run.users_methods:
         return _measured(writing, "your end_episode()")
@@ -112,7 +112,7 @@ def _users_agent(model: UsersModel, writing: Writing) -> Equation:
 
 
 @change_of.register
-def _table(model: Table | GrowingTable, writing: Writing) -> Equation:
+def _table(model: Table | GrowingTable, writing: UpdateTerms) -> Equation:
     backup = writing.backup
     trace = Term("z", bracketed(plain(backup.trace)), None, "", "This entry's trace")
     if writing.is_true_online:
@@ -130,7 +130,7 @@ def _table(model: Table | GrowingTable, writing: Writing) -> Equation:
     return _one_entry(writing, "its change")  # A watched script's table may follow no rule.
 
 
-def _share_a_row(model: Table | GrowingTable, writing: Writing) -> bool:
+def _share_a_row(model: Table | GrowingTable, writing: UpdateTerms) -> bool:
     states = writing.backup.state, writing.last.next_state
     with np.errstate(over="ignore"):  # A growing table's keys wrap round.
         return len({model.encode(writing.run.model_input(state), 0) for state in states}) == 1
@@ -139,7 +139,7 @@ def _share_a_row(model: Table | GrowingTable, writing: Writing) -> bool:
 # Weights
 
 
-def _weights(writing: Writing, name: str, result: str, relation: str, *step: Term) -> Equation:
+def _weights(writing: UpdateTerms, name: str, result: str, relation: str, *step: Term) -> Equation:
     backup = writing.backup
     value = fixed(backup.after, writing.decimals)
     effect = f"{writing.symbol[0]} {writing.before.number} → {value}"
@@ -156,7 +156,7 @@ def _weights(writing: Writing, name: str, result: str, relation: str, *step: Ter
 
 
 @change_of.register
-def _linear(model: Linear | Tiles | UsersLinear, writing: Writing) -> Equation:
+def _linear(model: Linear | Tiles | UsersLinear, writing: UpdateTerms) -> Equation:
     run, backup = writing.run, writing.backup
     length = squared_length(model, run.model_input(backup.state))
     x = Term(X, "x", None, "", "The state's features")
@@ -191,7 +191,7 @@ def _linear(model: Linear | Tiles | UsersLinear, writing: Writing) -> Equation:
 
 
 @change_of.register
-def _network(model: Network, writing: Writing) -> Equation:
+def _network(model: Network, writing: UpdateTerms) -> Equation:
     settings, slope = writing.run.last_settings, f"∇{writing.symbol[0]}"
     batched = (settings.replay or "planning" in settings.algorithm.settings) and writing.run.steps > 1
     meaning = "How each weight bears on the estimate"

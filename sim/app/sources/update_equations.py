@@ -8,7 +8,7 @@ import unicodedata
 from agents.catalog import description
 from sim.app.panel import Panel
 from sim.app.sources.rounding import as_set, bracketed, equals, read
-from sim.app.sources.update_changes import TIMES, Writing, change_of
+from sim.app.sources.update_changes import TIMES, UpdateTerms, change_of
 from sim.numerals import decimals_for, fixed
 from sim.run.last_step import Backup, LastStep
 from sim.views.cards import HIDDEN, Equation, Term, operator
@@ -23,7 +23,7 @@ def update_equations(panel: Panel, last: LastStep, backup: Backup, readable: boo
     for given, found in MORE_DECIMALS if readable else MORE_DECIMALS[:1]:
         equations = [_error(panel, backup, usual + given, usual + found)]
         if not panel.live_run.greedy:
-            writing = Writing(panel.run, last, backup, _symbol(panel, backup), usual + given, usual + found)
+            writing = UpdateTerms(panel.run, last, backup, _symbol(panel, backup), usual + given, usual + found)
             equations.append(change_of(panel.run.model, writing))
         written.append(equations)
         if all(each.relation.number == "=" for each in equations):

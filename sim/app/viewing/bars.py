@@ -55,7 +55,7 @@ def lesson_bar(app: App) -> LessonBar | None:
         Button(onward, ("next_scene",), bool(question.typed) if question else lesson.waiting, "Enter"),
     )
     return LessonBar(
-        lesson.script.title,
+        lesson.file.title,
         lesson.scene,
         lesson.scenes,
         Label(lesson.caption, "soft" if lesson.taken_over else "text"),

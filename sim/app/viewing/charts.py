@@ -120,7 +120,7 @@ def _returns_chart(panel: Panel) -> Chart:
 
 
 def _return_lines(panel: Panel, by_length: bool, greedy: tuple[tuple[float, float], ...]) -> Lines:
-    own, seeds = _episodes(panel.live_run, by_length, panel_ink(panel)), panel.answers.seed_range
+    own, seeds = _episodes(panel.live_run, by_length, panel_ink(panel)), panel.results.seed_range
     curves: list[Curve] = []
     key: list[Label] = []
     for other in [other for other in panel.others if other.run.episodes > 1][:MOST_OTHERS]:

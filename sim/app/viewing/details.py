@@ -94,7 +94,7 @@ def _outcomes(panel: Panel, spot: Spot) -> Outcomes | None:
 
 
 def _start_value(panel: Panel, cells: CellValues) -> StartValue:
-    exact, greedy, algorithm = panel.live_run.exact, panel.answers.greedy_value, panel.run.algorithm
+    exact, greedy, algorithm = panel.live_run.exact, panel.results.greedy_value, panel.run.algorithm
     assert exact is not None and cells.wrong is not None
     best, wrong = Label(precise(exact.start_value)), int(cells.wrong.sum())
     lines = [("greedy policy", Label("…" if greedy is None else precise(greedy))), ("best policy", best)]

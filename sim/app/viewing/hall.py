@@ -34,7 +34,7 @@ def hall_view(app: App, looks: Mapping[int, Looking]) -> HallView:
     if "curves" in layout:
         parts[None, "curves"] = charts.shared_chart({number: each.panel for number, each in looks.items()})
 
-    title, count, script = app.lesson.script.title if app.lesson else "TD Lab", "", app.panel.script
+    title, count, script = app.lesson.file.title if app.lesson else "TD Lab", "", app.panel.script
     if len(looks) == 1:
         source = looks[app.focus].source
         name = f"{distinct_names(app.panels)[app.focus]} · " if app.lesson and len(app.panels) > 1 else ""

@@ -55,4 +55,4 @@ def cell_values(source: Source) -> CellValues:
 
 def trouble(panel: Panel, otherwise: str = "") -> str:
     """What is wrong with the world, if anything."""
-    return as_sentence(panel.answers.warning.value or panel.answers.exact.problem or otherwise)
+    return as_sentence(panel.results.warning.value or panel.results.exact.problem or otherwise)

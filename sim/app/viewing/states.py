@@ -43,7 +43,7 @@ def state_values(looking: Looking) -> StateValues:
 
 
 def footing(panel: Panel, states: StateValues, note: str = "") -> Footing:
-    exact, greedy, words = panel.live_run.exact, panel.answers.greedy_value, ""
+    exact, greedy, words = panel.live_run.exact, panel.results.greedy_value, ""
     if states.cells.signed and exact:
         best = precise(exact.start_value)
         words = f"greedy policy {'…' if greedy is None else precise(greedy)}, best {best}"

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from agents.values.model import Array
-from sim.app.value_iteration import Iteration
+from sim.app.exact_sweeps import Iteration
 from sim.numerals import fixed, precise
 from sim.views.charts import Chart, Curve, Lines, axes_for
 from sim.views.ink import Ink, Label

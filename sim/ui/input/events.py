@@ -69,7 +69,7 @@ def key_events(name: str) -> list[Event]:
     return [Event(pygame.KEYDOWN, unicode=key if len(key) == 1 else "", **fields), Event(pygame.KEYUP, **fields)]
 
 
-class Controls:
+class UserInput:
     def __init__(self, app: App) -> None:
         self.app = app
         self.pointer: Point = NOWHERE  # In pixels.

@@ -12,7 +12,7 @@ from sim.ui.inside.sheet import TYPE, draw_sheet
 from sim.ui.maps.scenes.picture import draw_picture
 from sim.ui.panels import equation_layout
 from sim.views.ink import Label
-from sim.views.inside import Batch, Binning, Block, Bowl, Countdown, Heat, MemoryStrip, Sheet, Symbols, Wiring, Working
+from sim.views.inside import Batch, Binning, Block, Bowl, Countdown, Heat, MemoryStrip, Sheet, Sum, Symbols, Wiring
 from sim.views.scenes import WorldPicture
 
 ROW = 14.5
@@ -26,7 +26,7 @@ def needs(canvas: Canvas, block: Block, width: float) -> tuple[float, float]:
             return len(canvas.wrap(block.text, width, TYPE)) * max(TYPE, canvas.least) * 1.32 + 0.1, 0
         case Symbols():
             return 21, 8
-        case Working():
+        case Sum():
             return equation_layout.flowing_lines(canvas, width, block.groups, TYPE) * equation_layout.ROW * TYPE, 4
         case Sheet():
             return ROW * (len(block.rows) + 1), 6 * (len(block.rows) + 1)
@@ -47,7 +47,7 @@ def draw_block(canvas: Canvas, area: FRect, block: Block) -> None:
             canvas.paragraph(block.text, area, TYPE, canvas.colour(block.ink))
         case Symbols():
             equation_layout.draw_symbols(canvas, area, block.terms, equation_layout.Lettering(BODY))
-        case Working():
+        case Sum():
             equation_layout.draw_flowing(canvas, area, block.groups, TYPE)
         case Sheet():
             draw_sheet(canvas, area, block)

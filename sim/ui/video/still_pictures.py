@@ -3,7 +3,7 @@
 import bisect
 import itertools
 
-from sim.app.lessons.script import Step
+from sim.app.lessons.lesson_file import LessonStep
 
 LONGEST_SECONDS = 5
 
@@ -11,7 +11,7 @@ LONGEST_SECONDS = 5
 class StillPictures:
     """A lesson keeps its reading time, its questions and every `seconds` that its author wrote."""
 
-    def __init__(self, fps: int, steps: dict[int, Step]) -> None:
+    def __init__(self, fps: int, steps: dict[int, LessonStep]) -> None:
         """Takes the steps that are played, by their numbers in the lesson's file."""
         self._fps, self._numbers, self._steps = fps, list(steps), list(steps.values())
         self._ends = list(itertools.accumulate(step.duration for step in self._steps))
@@ -41,6 +41,6 @@ class StillPictures:
         return notes
 
 
-def _holds(step: Step) -> bool:
+def _holds(step: LessonStep) -> bool:
     """Whether the step's time is for reading, for thinking or by request, and not just for seeing a move."""
     return step.seconds is not None or bool(step.say) or step.ask or not (step.moves or step.term)

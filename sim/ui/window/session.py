@@ -17,7 +17,7 @@ from sim.files import fresh_path, replacing
 from sim.ui.drawing.canvas import Canvas
 from sim.ui.drawing.style import DESK, HALL, Style
 from sim.ui.drawing.theme import THEMES
-from sim.ui.input.events import Controls
+from sim.ui.input.events import UserInput
 from sim.ui.video.recorder import WindowRecorder
 from sim.ui.window import frame
 from sim.ui.window.rendering import display_for_drawing
@@ -40,7 +40,7 @@ def save_picture(surface: Surface, path: Path) -> None:
 
 class Session:
     def __init__(self, app: App, surface: Surface) -> None:
-        self.app, self.controls = app, Controls(app)
+        self.app, self.input = app, UserInput(app)
         self.canvas, self.density = Canvas(surface, THEMES[app.theme]), 1.0
         self.frame_seconds = array("d")  # How long each of the latest frames took to read and draw.
         self.recorder: WindowRecorder | None = None
@@ -70,7 +70,7 @@ class Session:
 
     def advance(self, events: Iterable[Event], seconds: float) -> None:
         for event in events:
-            self.controls.handle(event, self.canvas, self.density)
+            self.input.handle(event, self.canvas, self.density)
             self._touched = True
         self.app.tick(seconds)
         self._simulated_time += seconds
@@ -83,7 +83,7 @@ class Session:
         self._touched = False
         if self.canvas.theme is not THEMES[app.theme] or self.canvas.style is not self._style:
             self.resize(self.surface, self.density)
-        self.canvas.pointer = self.controls.attention(self.canvas)
+        self.canvas.pointer = self.input.attention(self.canvas)
         pointed = self.canvas.pointed()
         frame.draw(self.canvas, view := self.view(beat))
         if self.canvas.pointed() != pointed:  # The picture has changed under the pointer.

@@ -16,7 +16,7 @@ from sim.inside.explanation import BackupInside, Explanation, Generalisation
 from sim.numerals import fixed, significant
 from sim.views.cards import HIDDEN, Equation, Term
 from sim.views.ink import Ink, Label, sign_ink
-from sim.views.inside import Beat, Block, Bowl, Heat, Symbols, Unit, Working
+from sim.views.inside import Beat, Block, Bowl, Heat, Sum, Symbols, Unit
 from sim.views.scenes import Force, WorldPicture
 from sim.worlds.world import State
 
@@ -28,12 +28,12 @@ NO_ASIDE = Label("")
 NOTHING_LEARNED = "Nothing moves in a greedy run."
 
 
-class Told(NamedTuple):
+class Beats(NamedTuple):
     beats: tuple[Beat, Beat, Beat]
     sentences: tuple[str, str, str]  # What to notice in each.
 
 
-class Telling:
+class ShownUpdate:
     """One update, and the words and numbers that all its beats use."""
 
     def __init__(
@@ -94,29 +94,29 @@ class Telling:
 
 
 @functools.singledispatch
-def beats_of(model: object, telling: Telling) -> Told:
+def beats_of(model: object, telling: ShownUpdate) -> Beats:
     """Of a user's own agent, only its values before and after are known."""
     values = ", ".join(
         f"{name} {telling.number(value)}" for name, value in zip(telling.names, telling.update.before, strict=True)
     )
     beats = predict(telling, Label(f"Its values() gave {values}"), *where(telling)), compare(telling), move(telling)
     moved = f"Your code {'left it as it was' if telling.backup.after == telling.backup.before else 'moves it'}."
-    return Told(beats, ("Your agent says what this state is worth.", why_this_target(telling), moved))
+    return Beats(beats, ("Your agent says what this state is worth.", why_this_target(telling), moved))
 
 
 def symbols(tex: str, ink: Ink | None = None) -> Symbols:
     return Symbols((Term(tex, "", ink),))
 
 
-def working_of(terms: Sequence[Term]) -> Working:
-    return Working(tuple((term._replace(number=f"{term.number} "),) for term in terms))
+def sum_of(terms: Sequence[Term]) -> Sum:
+    return Sum(tuple((term._replace(number=f"{term.number} "),) for term in terms))
 
 
-def predict(telling: Telling, *blocks: Block) -> Beat:
+def predict(telling: ShownUpdate, *blocks: Block) -> Beat:
     return Beat("1  Predict", Label(f"{telling.letter} {telling.number(telling.backup.before)}", "better"), blocks)
 
 
-def where(telling: Telling) -> tuple[Block, ...]:
+def where(telling: ShownUpdate) -> tuple[Block, ...]:
     """A picture of the state that is updated, if the world has one, or else its name."""
     world, backup, spread = telling.panel.world, telling.backup, telling.explanation.generalisation
     if world.shape is None and (scene := world.scene(backup.state)):
@@ -131,7 +131,7 @@ def where(telling: Telling) -> tuple[Block, ...]:
     )
 
 
-def target_blocks(telling: Telling) -> tuple[Block, ...]:
+def target_blocks(telling: ShownUpdate) -> tuple[Block, ...]:
     terms = telling.error.terms[:-2]  # δ is these, less the estimate.
     reward, *ahead = (read(term.number) for term in terms if term.meaning)
     y = Term(
@@ -142,10 +142,10 @@ def target_blocks(telling: Telling) -> tuple[Block, ...]:
     )
     sign = "=" if y.number == HIDDEN else equals(reward + (math.prod(ahead) if ahead else 0), y.number)
     row = y, Term("=", sign), *terms
-    return Symbols(tuple(term for term in row if term.tex)), working_of(row)
+    return Symbols(tuple(term for term in row if term.tex)), sum_of(row)
 
 
-def compare(telling: Telling, *blocks: Block) -> Beat:
+def compare(telling: ShownUpdate, *blocks: Block) -> Beat:
     """Unless it is given other blocks, it shows the loss as a bowl."""
     td_error = telling.error.result.number
     aside = Label(f"δ {td_error}", "text" if td_error == HIDDEN else sign_ink(read(td_error)))
@@ -153,7 +153,7 @@ def compare(telling: Telling, *blocks: Block) -> Beat:
     return Beat("2  Compare", aside, target_blocks(telling) + (() if telling.panel.motion.hidden else blocks or loss))
 
 
-def _bowl(telling: Telling) -> Bowl:
+def _bowl(telling: ShownUpdate) -> Bowl:
     update, backup, moved = telling.update, telling.backup, telling.moved
     before, after = backup.before - backup.target, backup.after - backup.target
     reach = max(abs(before), abs(after)) / 0.8 or 1.0
@@ -167,7 +167,7 @@ def _bowl(telling: Telling) -> Bowl:
     )
 
 
-def why_this_target(telling: Telling) -> str:
+def why_this_target(telling: ShownUpdate) -> str:
     backup, last = telling.backup, telling.explanation.last
     if backup.terminated and backup.formula.reward == "R":
         return "The episode has ended, so the target is the reward alone."
@@ -180,17 +180,17 @@ def why_this_target(telling: Telling) -> str:
     return "The target is held constant: no gradient flows into it."
 
 
-def move(telling: Telling, *blocks: Block, working: tuple[Block, ...] | None = None) -> Beat:
+def move(telling: ShownUpdate, *blocks: Block, working: tuple[Block, ...] | None = None) -> Beat:
     """The rule is the equation's, and so are the numbers under it unless some other `working` is given."""
     if telling.change is None:
         return Beat("3  Move", NO_ASIDE, (Label("A greedy run works out its update, and does not make it.", "soft"),))
     backup, spread, row = telling.backup, telling.explanation.generalisation, telling.change.row
     aside = Label(f"{telling.number(backup.before)} → {telling.number(backup.after)}", "better")
-    rule = Symbols(tuple(term for term in row if term.tex)), *((working_of(row),) if working is None else working)
+    rule = Symbols(tuple(term for term in row if term.tex)), *((sum_of(row),) if working is None else working)
     return Beat("3  Move", aside, (*rule, *blocks, *([_spread(telling, spread)] if spread else [])))
 
 
-def _spread(telling: Telling, spread: Generalisation) -> Heat:
+def _spread(telling: ShownUpdate, spread: Generalisation) -> Heat:
     table, largest, backup = telling.panel.run.table, spread.largest, telling.backup
     limits = zip(spread.axes, spread.ranges, strict=True)
     on_map = all(low <= backup.state[axis] <= high for axis, (low, high) in limits)
@@ -206,7 +206,7 @@ def _spread(telling: Telling, spread: Generalisation) -> Heat:
     return heat(telling, spread, largest, words + " S is beyond its edge." * (not on_map))
 
 
-def heat(telling: Telling, spread: Generalisation, amounts: Array, words: str) -> Heat:
+def heat(telling: ShownUpdate, spread: Generalisation, amounts: Array, words: str) -> Heat:
     """`amounts` has a number for each of the generalisation's states. On a large map, each block shows its largest."""
     value_map, table = telling.panel.live_run.value_map, telling.panel.run.table
     blocked = np.zeros(amounts.shape, bool) if table is None else ~table.live

@@ -7,8 +7,8 @@ import numpy as np
 from agents.values.model import Array
 from sim.app.sources.rounding import as_set, bracketed
 from sim.app.viewing.inside.beats import (
-    Telling,
-    Told,
+    Beats,
+    ShownUpdate,
     beats_of,
     compare,
     move,
@@ -26,7 +26,7 @@ MOST_ROWS = 6  # With more features than this, the last row stands for the rest.
 
 
 @beats_of.register
-def _linear(model: LinearInside, telling: Telling) -> Told:
+def _linear(model: LinearInside, telling: ShownUpdate) -> Beats:
     features, decimals = _listed(model), _decimals(model, telling)
     shared = model.before.shape[1] < model.inputs.shape[1]
     rule = r"W^\top \mathbf{x}" if telling.by_action and not shared else r"\mathbf{w}^\top \mathbf{x}"
@@ -39,7 +39,7 @@ def _linear(model: LinearInside, telling: Telling) -> Told:
     )
     read = "Each input is multiplied by its weight, and the products are added up."
     moved = telling.what_moved(bool((model.after != model.before).any()), _how_weights_move(model, telling))
-    return Told(beats, (read, why_this_target(telling), moved))
+    return Beats(beats, (read, why_this_target(telling), moved))
 
 
 def _listed(model: LinearInside) -> list[int]:
@@ -54,7 +54,7 @@ def _listed(model: LinearInside) -> list[int]:
     return others.tolist() + bias
 
 
-def _decimals(model: LinearInside, telling: Telling) -> int:
+def _decimals(model: LinearInside, telling: ShownUpdate) -> int:
     """Enough to show two digits of the largest change, within reason."""
     largest = float(np.abs(model.after - model.before).max(initial=0))
     return (
@@ -72,7 +72,7 @@ def _input(value: float) -> Entry:
     return Entry(fixed(value, 0 if value == round(value) else 3))
 
 
-def _sum(model: LinearInside, telling: Telling, features: list[int], decimals: int, shared: bool) -> Sheet:
+def _sum(model: LinearInside, telling: ShownUpdate, features: list[int], decimals: int, shared: bool) -> Sheet:
     """If all actions share their weights, each has inputs of its own, and only the one that was taken is worked out."""
     columns = [model.column] if shared else telling.columns
     weights, taken = np.broadcast_to(model.before, model.inputs.shape), model.column
@@ -93,7 +93,7 @@ def _sum(model: LinearInside, telling: Telling, features: list[int], decimals: i
     return Sheet((Label(""), Label("x", "soft"), *headings), (*rows,), True, () if shared else telling.spare(2))
 
 
-def _step(model: LinearInside, telling: Telling) -> Label:
+def _step(model: LinearInside, telling: ShownUpdate) -> Label:
     """The rule with its numbers, and then what each input or trace was really multiplied by."""
     backup, length = telling.backup, "" if model.length is None else f"/{significant(model.length, 3)}"
     alpha, td_error = significant(backup.alpha, 3), bracketed(telling.number(backup.td_error))
@@ -109,7 +109,7 @@ def _step(model: LinearInside, telling: Telling) -> Label:
     return Label(f"change = {rule} ≈ {terms or 0}")
 
 
-def _changes(model: LinearInside, telling: Telling, features: list[int], decimals: int) -> Sheet:
+def _changes(model: LinearInside, telling: ShownUpdate, features: list[int], decimals: int) -> Sheet:
     column, rows = model.weight_column, []
     for feature in features:
         before, after = model.before[feature, column], model.after[feature, column]
@@ -124,7 +124,7 @@ def _changes(model: LinearInside, telling: Telling, features: list[int], decimal
     return Sheet((*headings, new), (*rows,), spare=(len(headings) - 2,))
 
 
-def _how_weights_move(model: LinearInside, telling: Telling) -> str:
+def _how_weights_move(model: LinearInside, telling: ShownUpdate) -> str:
     others = np.delete(model.after != model.before, model.weight_column, axis=1)
     if model.old_value is not None:
         old = f"{telling.letter}_old was {telling.number(model.old_value)}"

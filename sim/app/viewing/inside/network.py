@@ -4,8 +4,8 @@ import numpy as np
 
 from sim.app.viewing.inside.beats import (
     NOTHING_LEARNED,
-    Telling,
-    Told,
+    Beats,
+    ShownUpdate,
     beats_of,
     compare,
     heat,
@@ -24,7 +24,7 @@ MOST_UNITS = 8  # Shown in each layer.
 
 
 @beats_of.register
-def _network(network: NetworkInside, telling: Telling) -> Told:
+def _network(network: NetworkInside, telling: ShownUpdate) -> Beats:
     forwards = predict(
         telling, *_memory(network), _wiring(network, telling, False), *(_response(network, telling) or where(telling))
     )
@@ -45,7 +45,7 @@ def _network(network: NetworkInside, telling: Telling) -> Told:
     if network.lagged and not telling.backup.terminated and not telling.explanation.last.truncated:
         target = "The targets come from a lagged copy, so they hold still while the network learns."
     moved = "The blame for δ flows backwards from the action that was taken, and each weight takes its share."
-    return Told(
+    return Beats(
         beats,
         (f"{read}. Point at one to see what it responds to.", target, moved if network.blame else NOTHING_LEARNED),
     )
@@ -61,7 +61,7 @@ def _memory(network: NetworkInside) -> tuple[Block, ...]:
     return Label(f"{len(drawn)} drawn from {memory.size:,} in memory", "soft"), MemoryStrip(endings, places)
 
 
-def _batch(network: NetworkInside, telling: Telling) -> tuple[Block, ...]:
+def _batch(network: NetworkInside, telling: ShownUpdate) -> tuple[Block, ...]:
     guesses, targets = np.array([(each.backup.before, each.backup.target) for each in network.batch]).T
     ends = significant(min(*guesses, *targets), 3), significant(max(*guesses, *targets), 3)
     after = f" → {significant(network.loss_after)}" * telling.moved
@@ -81,7 +81,7 @@ def _lagged(network: NetworkInside) -> tuple[Block, ...]:
     return (Countdown(1 - left / lagged.period, words),)
 
 
-def _response(network: NetworkInside, telling: Telling) -> tuple[Block, ...]:
+def _response(network: NetworkInside, telling: ShownUpdate) -> tuple[Block, ...]:
     unit, spread, hidden = telling.unit, telling.explanation.generalisation, network.activations[1:-1]
     if unit is None or spread is None or unit.layer >= len(hidden) or unit.number >= len(hidden[unit.layer]):
         return ()
@@ -91,7 +91,7 @@ def _response(network: NetworkInside, telling: Telling) -> tuple[Block, ...]:
     return (heat(telling, spread, response, words)._replace(inks=("accent", "accent")),)
 
 
-def _wiring(network: NetworkInside, telling: Telling, backwards: bool) -> Wiring:
+def _wiring(network: NetworkInside, telling: ShownUpdate, backwards: bool) -> Wiring:
     """Forwards, a link shows the signal that it carries. Backwards, it shows which way this step pulls its weight."""
     shown = [np.arange(min(len(each), MOST_UNITS)) for each in network.activations[:-1]] + [np.array(telling.columns)]
     glows = [each[units] for each, units in zip(network.activations, shown, strict=True)]

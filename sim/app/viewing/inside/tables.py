@@ -1,6 +1,6 @@
 """Inside a table: the row that is read, and the one entry that is written. Bins first choose that row."""
 
-from sim.app.viewing.inside.beats import Telling, Told, beats_of, compare, move, predict, where, why_this_target
+from sim.app.viewing.inside.beats import Beats, ShownUpdate, beats_of, compare, move, predict, where, why_this_target
 from sim.inside.explanation import Binned, TableInside, TableRow
 from sim.numerals import plain
 from sim.views.ink import Ink, Label
@@ -10,7 +10,7 @@ ROWS, BINNED_ROWS = 5, 3  # How many are shown.
 
 
 @beats_of.register
-def _table(table: TableInside, telling: Telling) -> Told:
+def _table(table: TableInside, telling: ShownUpdate) -> Beats:
     finding: tuple[Block, ...] = ()
     read = "Predicting is looking up: each state has a row, and no other state shares it."
     moved = "One entry moves, and no other state's value moves with it."
@@ -30,7 +30,7 @@ def _table(table: TableInside, telling: Telling) -> Told:
         _sheet(table, telling, BINNED_ROWS if table.bins else ROWS, True),
     )
     beats = predict(telling, *finding, before, *where(telling)), compare(telling), move(telling, after)
-    return Told(beats, (read, why_this_target(telling), telling.what_moved(table.written > 0, moved)))
+    return Beats(beats, (read, why_this_target(telling), telling.what_moved(table.written > 0, moved)))
 
 
 def _measurement(binned: Binned) -> Measurement:
@@ -44,7 +44,7 @@ def _measurement(binned: Binned) -> Measurement:
     )
 
 
-def _sheet(table: TableInside, telling: Telling, count: int, moved: bool) -> Sheet:
+def _sheet(table: TableInside, telling: ShownUpdate, count: int, moved: bool) -> Sheet:
     own = next(at for at, row in enumerate(table.rows) if row.number == table.row)
     first = max(min(own - count // 2, len(table.rows) - count), 0)
 

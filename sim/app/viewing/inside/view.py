@@ -4,7 +4,7 @@ from agents.catalog import description
 from sim.app.panel import Panel
 from sim.app.step_animation import BEATS
 from sim.app.viewing.inside import linear, network, tables  # noqa: F401  (They register their beats.)
-from sim.app.viewing.inside.beats import Telling, Told, beats_of
+from sim.app.viewing.inside.beats import Beats, ShownUpdate, beats_of
 from sim.app.viewing.inside.code import listing
 from sim.app.viewing.looking import Looking
 from sim.inside.explanation import Explanation
@@ -22,7 +22,7 @@ def inside_view(looking: Looking, with_code: bool, with_sentence: bool) -> Insid
         return InsideView(_why_no_update(looking, explanation), None, "", code)
     reached = MOVE if beat is None else beat
     occasion = explanation, panel.motion.hidden, looking.unit, reached == MOVE
-    beats, sentences = panel.memo.once_for(occasion, _told, panel, explanation, looking.unit, reached == MOVE)
+    beats, sentences = panel.memo.once_for(occasion, _beats, panel, explanation, looking.unit, reached == MOVE)
     shown = (each if at <= reached else Beat(each.title, Label(""), ()) for at, each in enumerate(beats))
     return InsideView((*shown,), beat, sentences[reached] * with_sentence, code)
 
@@ -42,9 +42,9 @@ def _explanation(looking: Looking) -> Explanation | None:
     return looking.panel.live_run.explanation if looking.source.playback() else None
 
 
-def _told(panel: Panel, explanation: Explanation, unit: Unit | None, moved: bool) -> Told:
+def _beats(panel: Panel, explanation: Explanation, unit: Unit | None, moved: bool) -> Beats:
     assert explanation.update is not None
-    return beats_of(explanation.model, Telling(panel, explanation, explanation.update, unit, moved))
+    return beats_of(explanation.model, ShownUpdate(panel, explanation, explanation.update, unit, moved))
 
 
 def _why_no_update(looking: Looking, explanation: Explanation | None) -> Message:

@@ -10,11 +10,11 @@ from typing import Annotated, Any, Literal, NamedTuple
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from sim.app.editing import TOOLS
+from sim.app.exact_sweeps import METHODS
 from sim.app.hall import PARTS
 from sim.app.lessons import caption_values
 from sim.app.panel import OVERLAYS
 from sim.app.step_animation import SEQUENCE
-from sim.app.value_iteration import METHODS
 from sim.errors import InputError
 from sim.worlds.maze.maze import ARROWS, MAX_SIDE
 
@@ -90,7 +90,7 @@ class WorldEntry(StrictTable):
     title: Annotated[str, OneLine] | None = None
 
 
-class Step(StrictTable):
+class LessonStep(StrictTable):
     """A [[step]]. Its changes are made in this order, then its caption appears, and then it moves."""
 
     panel: Annotated[int, Field(ge=1)] | None = None
@@ -208,13 +208,13 @@ class Step(StrictTable):
         return max(reading, MOVING_SECONDS if self.moves or self.term else 0.0)
 
 
-class Script(StrictTable):
+class LessonFile(StrictTable):
     title: Annotated[str, Field(min_length=1, max_length=80), OneLine]
     seed: Annotated[int, Field(ge=0, lt=2**63)] = 0
     world: Annotated[list[WorldEntry], Field(min_length=1, max_length=3)]
     hall: bool = True
     next: str | None = None
-    step: Annotated[list[Step], Field(min_length=1, max_length=MAX_STEPS)]
+    step: Annotated[list[LessonStep], Field(min_length=1, max_length=MAX_STEPS)]
 
     @property
     def seconds(self) -> float:
@@ -247,49 +247,42 @@ def report(mistakes: list[LessonMistake]) -> InputError:
     return InputError(lines[0] if len(lines) == 1 else "\n  ".join([f"{len(lines)} mistakes:", *map(str, lines)]))
 
 
-def parse_script(text: str) -> Script:
-    script, mistakes = check_script(text)
-    if script is None or mistakes:
-        raise report(mistakes)
-    return script
-
-
-def check_script(text: str) -> tuple[Script | None, list[LessonMistake]]:
-    """The mistakes that need no rehearsal, and the script without the keys that cannot be read, if that leaves one."""
+def check_lesson(text: str) -> tuple[LessonFile | None, list[LessonMistake]]:
+    """The mistakes that need no rehearsal, and the file without the keys that cannot be read, if that leaves one."""
     try:
         table = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
         return None, [LessonMistake("", 0, f"this is not valid TOML: {error}")]
-    script: Script | None = None
+    file: LessonFile | None = None
     mistakes: list[LessonMistake] = []
     try:
-        script = Script.model_validate(table)
+        file = LessonFile.model_validate(table)
     except ValidationError as error:
         problems = error.errors()
         # A misspelt key also makes the right one missing, and is the more useful to hear of.
         meant = {_meant(each) for each in problems if each["type"] == "extra_forbidden"}
         mistakes = [_explain(each) for each in problems if each["type"] != "missing" or each["loc"][-1] not in meant]
-        script = _without(table, [each["loc"] for each in problems])
-    if script is None:
+        file = _without(table, [each["loc"] for each in problems])
+    if file is None:
         return None, mistakes
-    for number, world in enumerate(script.world, 1):
+    for number, world in enumerate(file.world, 1):
         if (world.name is None) == (world.maze is None) and ("world", number) not in {each[:2] for each in mistakes}:
             mistakes.append(
                 LessonMistake("world", number, 'it needs either a name, such as name = "classic", or a maze')
             )
     incomplete = {each.number for each in mistakes if each.table == "step"}
-    for number, (step, following) in enumerate(zip(script.step, [*script.step[1:], None], strict=True), 1):
+    for number, (step, following) in enumerate(zip(file.step, [*file.step[1:], None], strict=True), 1):
         found = caption_values.mistakes(step.say or "") if number in incomplete else step.mistakes()
         mistakes += [LessonMistake("step", number, words) for words in found]
-        answered = following and following.say and any(each.say for each in script.step[:number])
+        answered = following and following.say and any(each.say for each in file.step[:number])
         if step.asks and not answered and not incomplete & {number, number + 1}:
             mistakes.append(
                 LessonMistake("step", number, "ask needs a caption, and a next step whose say gives the answer")
             )
-    return script, mistakes
+    return file, mistakes
 
 
-def _without(table: dict[str, Any], places: list[tuple[Any, ...]]) -> Script | None:
+def _without(table: dict[str, Any], places: list[tuple[Any, ...]]) -> LessonFile | None:
     """A world that cannot be read is left with neither a name nor a maze."""
     for key, *within in places:
         if key == "step" and len(within) > 1:
@@ -299,21 +292,21 @@ def _without(table: dict[str, Any], places: list[tuple[Any, ...]]) -> Script | N
         elif key != "step":
             table.pop(key, None)
     try:
-        return Script.model_validate({"title": "Untitled"} | table)
+        return LessonFile.model_validate({"title": "Untitled"} | table)
     except ValidationError:
         return None
 
 
 def _meant(problem: Any) -> str | None:
-    known = (Step if len(problem["loc"]) > 1 else Script).model_fields
+    known = (LessonStep if len(problem["loc"]) > 1 else LessonFile).model_fields
     return next(iter(difflib.get_close_matches(str(problem["loc"][-1]).lower(), known, n=1)), None)
 
 
 def _explain(problem: Any) -> LessonMistake:
     path = problem["loc"]
     if len(path) > 1 and isinstance(path[1], int):
-        return LessonMistake(path[0], path[1] + 1, _in_words(problem, path[2:], Step))
-    return LessonMistake("", 0, _in_words(problem, path, Script))
+        return LessonMistake(path[0], path[1] + 1, _in_words(problem, path[2:], LessonStep))
+    return LessonMistake("", 0, _in_words(problem, path, LessonFile))
 
 
 def _in_words(problem: Any, path: tuple[Any, ...], table: type[StrictTable]) -> str:

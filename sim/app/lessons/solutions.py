@@ -5,14 +5,14 @@ from functools import partial
 
 from sim.app.app import App
 from sim.app.lessons import caption_values
+from sim.app.lessons.lesson_file import LessonStep
 from sim.app.lessons.loading import panels_of
-from sim.app.lessons.script import Step
 from sim.app.marking import as_solution, mark_choice, mark_number
 from sim.app.questions import OpenQuestion
 from sim.errors import InputError
 
 
-def marking(app: App, step: Step, question: OpenQuestion, scene: int) -> Iterator[None]:
+def mark_answer(app: App, step: LessonStep, question: OpenQuestion, scene: int) -> Iterator[None]:
     """A number is read as the question's step has left it. This yields whenever that takes another frame."""
     if question.choices:
         question.solution = f"The answer is “{question.choices[step.answer - 1].rstrip('.')}”."
