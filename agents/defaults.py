@@ -1,4 +1,4 @@
-"""Where an algorithm needs other settings than a world's own. docs/defaults.md gives the reasons and the figures."""
+"""Where an algorithm needs other settings than a world's own."""
 
 from typing import Any
 
@@ -10,8 +10,12 @@ ACTOR_ALPHA, KAPPA = 0.1, 0.0001  # For a world that does not know how large its
 def scaled_to(value_range: float, gamma: float) -> dict[str, Any]:
     """The settings that are measured in reward, for a world whose values lie about so far apart."""
     return {
+        # A move beside a pit has noisy targets and needs a small α, while a safe move sheds its optimism slowly and
+        # needs a large one. A plain count of visits cannot serve both, so a visit counts by the size of its TD error.
         "surprise": 0.3 * value_range,
+        # A policy moves by α δ, and δ is measured in reward.
         "actor_alpha": rounded(min(ACTOR_ALPHA / value_range, 10)),
+        # A larger bonus would outweigh a distant goal.
         "kappa": rounded(min(0.0005 * value_range * max(1 - gamma, 0.01), 1000)),
     }
 
@@ -49,7 +53,7 @@ def monte_carlo_prediction(task: Circumstances) -> dict[str, Any]:
 
 
 def lambda_return(task: Circumstances) -> dict[str, Any]:
-    """At λ 0 it would only be TD(0), made late."""
+    """At λ 0 the λ-return is only the target of TD(0), used at the end of the episode."""
     return monte_carlo_prediction(task) | {"lambda": 0.8}
 
 
@@ -98,6 +102,7 @@ def actor_critic(task: Circumstances) -> dict[str, Any]:
         return _policy_gradient(task, min(ACTOR_ALPHA / -task.living_reward, 10))
     if task.model != "tabular" or "actor_alpha" not in task.usual:
         return _policy_gradient(task, task.usual.get("actor_alpha", ACTOR_ALPHA))
+    # With discounting, δ is far smaller than the range of values, so the policy can take a larger step.
     return _policy_gradient(task, (1 if task.gamma == 1 else 2) * task.usual["actor_alpha"]) | {
         "alpha": task.usual["alpha"] / 2
     }

@@ -1,6 +1,12 @@
 """Measures how well the default settings learn, on seeds and mazes that they were not tuned on.
 
 python -m benchmarks.learning [targets] [cartpole] [mazes] [prediction]
+
+`targets` prints the figures that the manual gives, and how well an agent recovers when its best path is blocked. The
+other parts try each model with other rules on cart-pole, in the bundled mazes, and at predicting a given policy.
+
+In a maze, a run is scored by the exact start value of its greedy policy. Cart-pole is solved at a mean return of 475
+over 100 episodes, so episode 100 is the earliest possible.
 """
 
 import itertools

@@ -1,6 +1,13 @@
 """Every control algorithm in every finite world, with its defaults, on seeds that they were not tuned on.
 
 python -m benchmarks.survey [names of algorithms or worlds, to survey only those]
+
+The worlds are the bundled finite ones and four classic tables: RiverSwim, a recycling robot, the gambler and walk-on.
+A seed learns if, after a million steps, the exact start value of its greedy policy is within 5% of the best. A pair
+of an algorithm and a world passes if at least 9 of its 10 seeds learn, or else name the cause in their report.
+
+The gambler is the hardest. Q-learning overrates its noisy values there, where Double Q does not. Dyna's model keeps
+only one outcome of a bet, and prioritized sweeping counts too few tries to tell close bets apart on some seeds.
 """
 
 import sys

@@ -44,7 +44,7 @@ def _add_scene(parser: Parser) -> None:
     add("--world", dest="worlds", action="append", default=[], metavar="W", help=f"{WORLD}; at most twice")
     agents = "tabular, binned, linear, neural or your own FILE.py; once per world"
     add("--agent", dest="agents", action="append", default=[], metavar="NAME", help=agents)
-    add("--load", type=Path, metavar="FILE", help="open a saved run")
+    add("--load", type=Path, metavar="FILE", help="open a saved run, or a .npy table of values for --world")
     add("--lesson", metavar="NAME_OR_FILE", help="play a lesson")
     add("--scene", type=int, metavar="N", help="start the lesson at this scene")
     add("--inside", action="store_true", help="the inside view: the model's weights, and the code that moves them")
@@ -118,7 +118,7 @@ def _train() -> Parser:
     add("--trace", type=output, metavar="FILE", help="write a row for each update")
     add("--plot", type=output, metavar="FILE", help=f"draw what was learned: {PICTURE}")
     add("--save", type=output, metavar="FILE", help="save the run")
-    add("--load", type=Path, metavar="FILE", help="carry on from a saved run")
+    add("--load", type=Path, metavar="FILE", help="carry on from a saved run, or from a .npy table of values")
     add("--policy-from", type=Path, metavar="FILE", help="predict the value of a saved agent's greedy policy")
     add("--json", action="store_true", help=JSON)
     add_settings(parser)
@@ -128,7 +128,7 @@ def _train() -> Parser:
 def _evaluate() -> Parser:
     parser = _command("evaluate", "FILE")
     add = parser.add_argument
-    add("file", type=Path, metavar="FILE", help="a saved run")
+    add("file", type=Path, metavar="FILE", help="a saved run, or a .npy table of values for --world")
     add("--world", metavar="W", help="another world with the same states and actions")
     add("--episodes", type=whole(1, MAX_COUNT), default=100, metavar="N", help="how many to run (100)")
     add("--json", action="store_true", help=JSON)
@@ -147,7 +147,11 @@ def _solve() -> Parser:
 
 
 def _sweep() -> Parser:
-    note = "Any setting takes a list or a range: --alpha 0.05,0.1:1:0.1.\nEvery combination runs on every seed."
+    note = (
+        "Any setting takes a list or a range: --alpha 0.05,0.1:1:0.1.\n"
+        "Every combination runs on every seed, and the seeds count up from --seed.\n"
+        "A run lasts 500 episodes unless you give --episodes or --steps."
+    )
     parser = _command("sweep", "--world W --seeds N", note)
     add = parser.add_argument
     add("--world", default="classic", metavar="W", help=WORLD)
@@ -157,7 +161,7 @@ def _sweep() -> Parser:
     add("--curves", type=output, metavar="FILE", help="write the mean learning curves as CSV")
     add("--plot", type=output, metavar="FILE", help=f"draw the learning curves: {PICTURE}")
     add("--x", metavar="SETTING", help="plot the mean over whole runs against this setting instead")
-    add("--metric", choices=("return", "steps", "rms"), help="what to rank and plot by")
+    add("--metric", choices=("return", "steps", "rms"), help="rank and plot by return, steps or RMS error")
     add("--jobs", type=whole(1, 1024), metavar="N", help="how many cores to use (all)")
     add("--json", action="store_true", help=JSON)
     add_settings(parser, lists=True)

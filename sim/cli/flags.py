@@ -6,7 +6,7 @@ import math
 import re
 from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any, NoReturn, get_args, get_origin
 
 from sim.errors import InputError
 from sim.settings import DEFINITIONS, FIELDS, flag_name, options_of
@@ -68,13 +68,10 @@ def add_settings(parser: Parser, names: Collection[str] = FIELDS, lists: bool = 
     """A flag for each setting. With `lists`, a switch can also take values, as in `--replay on,off`."""
     group = parser.add_argument_group("settings", "A flag beats a maze file's header, which beats the world's default.")
     for name in names:
-        field, definition, options = FIELDS[name], DEFINITIONS[name], options_of(name)
+        field, options = FIELDS[name], options_of(name)
         flags = [flag_name(name), *BERKELEY.get(name, [])]
         values = [*options, "or your own FILE.py"] if name in TAKE_FILES else options
-        notes = "; ".join(filter(None, [", ".join(values), definition.hint]))
-        text = f"{definition.does} ({notes})" if notes else definition.does
-        if definition.label.lower() != name.replace("_", " "):
-            text = f"{definition.label}: {text}"
+        text = meaning_of(name, ", ".join(values) or range_of(name))
         how: dict[str, Any] = {"action": "append"}
         how["metavar"] = "NAME" if options or name in TAKE_FILES else "X" if field.annotation is float else "N"
         if field.annotation is bool:
@@ -82,9 +79,28 @@ def add_settings(parser: Parser, names: Collection[str] = FIELDS, lists: bool = 
             how["const"] = "on"
         group.add_argument(*flags, dest=name, help=text, **how)
         if field.annotation is bool:
-            group.add_argument(flag_name(f"no_{name}"), dest=name, action="append_const", const="off", help="or not")
+            opposite = flag_name(f"no_{name}")
+            group.add_argument(opposite, dest=name, action="append_const", const="off", help="switch that off")
     if "alpha_decay" in names:
         group.add_argument("--decay", action="store_true", help="let both α and ε decay")
+
+
+def meaning_of(setting: str, values: str = "") -> str:
+    """What a setting does, after its label in the window if that differs from its flag."""
+    definition = DEFINITIONS[setting]
+    notes = "; ".join(filter(None, [values, definition.hint]))
+    text = f"{definition.does} ({notes})" if notes else definition.does
+    return text if definition.label.lower() == setting.replace("_", " ") else f"{definition.label}: {text}"
+
+
+def range_of(setting: str) -> str:
+    """The numbers that a setting takes, such as "0 to 1", or nothing if it takes a name or is a switch."""
+    field = FIELDS[setting]
+    if get_origin(field.annotation) is tuple:  # In sizes such as 64x64, the limits are on each size.
+        field = get_args(get_args(field.annotation)[0])[1]
+    limits = [getattr(each, kind) for kind in ("ge", "le") for each in field.metadata if hasattr(each, kind)]
+    written = [f"{limit:,.0f}" if limit == int(limit) else f"{limit:g}" for limit in limits]
+    return f"{written[0]} or more" if len(written) == 1 else " to ".join(written)
 
 
 def take_settings(args: argparse.Namespace) -> dict[str, list[str]]:

@@ -1,4 +1,4 @@
-"""Settings that follow from the rewards in a table of transitions. docs/defaults.md gives the reasons."""
+"""Settings that follow from the rewards in a table of transitions."""
 
 from functools import cached_property
 from typing import Any
@@ -25,7 +25,7 @@ class TableDefaults:
         self.has_chance = table.has_chance()
 
     def for_control(self, choices: Choices, usual_gamma: float) -> dict[str, Any]:
-        """An optimistic first value, and the settings that are measured in reward."""
+        """The settings that are measured in reward, and a first value so high that a near prize hides no far one."""
         if describe(choices).predicts:
             return {}
         gamma = choices.get("gamma", usual_gamma)

@@ -11,7 +11,7 @@ from pygame.event import Event
 from user import User, same_memory
 
 from sim.app.commands import perform
-from sim.app.keys import BINDINGS, GROUPS
+from sim.app.keys import BINDINGS
 from sim.run.run import Run
 from sim.worlds.catalog import open_world
 from sim.worlds.maze.files.maze_file import read_maze
@@ -198,12 +198,6 @@ def test_every_key_can_be_clicked_in_the_help():
     }
     assert offered == {binding.command for binding in BINDINGS.values()}
     assert user.click("One step").run.steps == 1
-
-
-def test_the_manual_lists_every_key():
-    manual = (Path(__file__).parents[2] / "docs" / "window.md").read_text(encoding="utf-8")
-    caps = [binding.cap.replace("Cmd", "Ctrl") for group in GROUPS.values() for binding in group]
-    assert [cap for cap in caps if f"`{cap}`" not in manual] == []
 
 
 @pytest.mark.parametrize(

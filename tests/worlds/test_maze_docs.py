@@ -1,36 +1,55 @@
-"""Runs every example in docs/mazes.md."""
+"""The bundled mazes, and what the manual says about mazes."""
 
 import re
-from fractions import Fraction
 
 import pytest
-from command_line import ROOT, report, tdlab
+from command_line import report, tdlab
+from manual import examples, read
 
 from sim.errors import InputError
 from sim.worlds.catalog import bundled_worlds, open_world
 from sim.worlds.maze.files.maze_file import parse_maze
 from sim.worlds.maze.maze import Maze
 
-PAGE = (ROOT / "docs" / "mazes.md").read_text(encoding="utf-8")
+# Each has its shape, γ, slip and start value.
+BUNDLED = {
+    "classic": ((3, 4), 0.9, 0.2, 0.545),
+    "bridge": ((5, 9), 0.95, 0.05, 0.493),
+    "frozenlake": ((4, 4), 0.99, 2 / 3, 0.542),
+    "frozenlake8": ((8, 8), 0.99, 2 / 3, 0.415),
+    "rooms": ((11, 11), 0.97, 0.2, 0.475),
+    "labyrinth": ((21, 21), 0.99, 0.1, 0.56),
+    "gridworld": ((5, 5), 0.9, 0, 0.905),
+    "corners": ((4, 4), 1, 0, -18.286),
+    "walk": ((1, 7), 1, 0, 0.5),
+    "walk19": ((1, 21), 1, 0, 0.0),
+    "windy": ((7, 10), 1, 0, -15.0),
+    "cliff": ((4, 12), 1, 0, -13.0),
+    "dyna": ((6, 9), 0.95, 0, 0.513),
+    "blocking": ((6, 9), 0.95, 0, 0.63),
+    "shortcut": ((6, 9), 0.95, 0, 0.463),
+}
+SOLVED = """\
+Near or far: gamma 0.95, slip 0.2, living reward -0.01
+Start value 1.38742
+
+Values
+[+0.5]  1.2780  1.3874  1.5246  1.9589    [+2]
+     #  1.1804  1.1258       X  1.8396  1.9589
+
+Policy
+[+0.5]  →  →  →  →  [+2]
+     #  ↑  ←  X  →     ↑
+
+0.5 or 2 is an exit paying that much, X is a fire pit paying −1, . is open, S is the start and # is a wall.
+"""
 
 
-def blocks(language):
-    return re.findall(rf"```{language}\n(.*?)```", PAGE, re.DOTALL)
-
-
-def table(first_heading):
-    lines = re.search(rf"^\| {first_heading} \|.*\n.*\n((?:\|.*\n)+)", PAGE, re.MULTILINE)[1].splitlines()
-    return [[cell.strip(" `") for cell in line.split("|")[1:-1]] for line in lines]
-
-
-def test_the_table_of_bundled_mazes_is_true():
-    rows = table("Name")
-    assert [row[0] for row in rows] == [name for name in bundled_worlds() if isinstance(open_world(name), Maze)]
-    for name, size, gamma, slip, value, _ in rows:
-        maze = open_world(name)
-        assert "×".join(map(str, maze.shape)) == size
-        assert (maze.header["gamma"], maze.header["slip"]) == (float(gamma), float(Fraction(slip)))
-        assert f"{report(f'solve --world {name}')['start_value']:.3f}" == value
+def test_the_bundled_mazes_keep_their_rules_and_values():
+    assert list(BUNDLED) == [name for name in bundled_worlds() if isinstance(open_world(name), Maze)]
+    for name, expected in BUNDLED.items():
+        maze, value = open_world(name), round(report(f"solve --world {name}")["start_value"], 3)
+        assert (maze.shape, maze.header["gamma"], maze.header["slip"], value) == expected
 
 
 def test_the_bridge_wins_once_slip_is_low():
@@ -39,34 +58,42 @@ def test_the_bridge_wins_once_slip_is_low():
     assert report("solve --world bridge --slip 0.02")["policy"][start] == right
 
 
-def test_the_first_file_is_solved_as_shown(tmp_path, monkeypatch):
+def test_the_manuals_first_maze_is_solved_and_its_symbols_are_explained(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    (tmp_path / "risky.txt").write_text(blocks("maze")[0], encoding="utf-8")
-    (session,) = blocks("console")
-    command, shown = session.removeprefix("$ tdlab ").split("\n", 1)
-    assert tdlab(command) == (0, shown, "")
+    (tmp_path / "risky.txt").write_text(examples("docs/mazes.md", "maze")[0], encoding="utf-8")
+    assert tdlab("solve --world risky.txt") == (0, SOLVED, "")
 
 
-def test_the_other_files_are_bundled_mazes():
-    for text, name in zip(blocks("maze")[1:], ["classic", "classic", "frozenlake"], strict=True):
+def test_the_manuals_other_ways_of_writing_give_bundled_mazes():
+    texts = [examples("docs/mazes.md", "maze")[1], *examples("docs/formats.md", "maze")]
+    for text, name in zip(texts, ["classic", "classic", "frozenlake"], strict=True):
         maze, bundled = parse_maze(text), open_world(name)
         assert (maze.cells.tolist(), maze.rewards.tolist()) == (bundled.cells.tolist(), bundled.rewards.tolist())
 
 
-@pytest.mark.parametrize("row", table("File"))
-def test_the_refusals_say_what_is_shown(row):
-    with pytest.raises(InputError, match=row[1]):
-        parse_maze(row[0].replace("/", "\n"))
+@pytest.mark.parametrize(
+    ("lines", "message"),
+    [
+        ("..QG/S...", "typo"),
+        ("Discount factor,0.5/S,G", "may be a setting"),
+        ("1,2,3/S,.,G", "column headings"),
+        ("#####/#S G#/#####", "space open"),
+        ("S01/00G", "bare 0"),
+        ("S../.G", "ragged"),
+        ("S,,G", "empty cell"),
+        ("S;1,000", "two ways"),
+        ("change: step 1,000: L open/SLG", "change cannot be"),
+        ("gama = 0.5/SG", "did you mean gamma"),
+    ],
+)
+def test_what_could_be_read_in_two_ways_is_refused(lines, message):
+    with pytest.raises(InputError, match=message):
+        parse_maze(lines.replace("/", "\n"))
 
 
-@pytest.mark.parametrize("row", table("Textbook"))
-def test_the_textbook_values_appear_with_the_exit_step(row):
-    solved = (report(f"solve --world classic {flags}") for flags in (row[1], row[1].replace("--exit-step", "")))
-    assert [f"{each['start_value']:.3f}" for each in solved] == row[2:]
-
-
-def test_the_gymnasium_example_runs():
-    (example,) = blocks("python")
-    names = {}
-    exec(example, names)
-    assert names["state"] == 4
+def test_the_textbook_values_appear_with_the_exit_step():
+    rows = re.findall(r"\| `--exit-step (.*)` \| (.*) \| (.*) \|", read("docs/mazes.md"))
+    assert len(rows) == 2
+    for flags, *values in rows:
+        solved = (report(f"solve --world classic {flags} {switch}") for switch in ("--exit-step", ""))
+        assert [f"{each['start_value']:.3f}" for each in solved] == values

@@ -1,13 +1,13 @@
 """Wind, teleports, bumps and timed changes: in files, against the textbook, in runs and in the editor."""
 
 import random
-import re
 from contextlib import suppress
 from unittest import mock
 
 import numpy as np
 import pytest
-from command_line import ROOT, report
+from command_line import report
+from manual import examples
 from uncompiled import uncompiled
 
 from sim.app import editing
@@ -86,8 +86,7 @@ def test_an_episode_can_start_in_any_open_cell():
 
 
 def test_the_manuals_example_does_what_it_says():
-    page = (ROOT / "docs" / "mazes.md").read_text(encoding="utf-8")
-    maze = parse_maze(re.search(r"```extras\n(.*?)```", page, re.DOTALL)[1])
+    maze = parse_maze(examples("docs/mazes.md", "maze")[-1])
 
     def outcome(step, state, action):
         return maze.at(step).table(maze.resolve({})).outcomes[state, action, 0][["next_state", "reward"]].item()

@@ -1,4 +1,4 @@
-"""Settings that learn well on cart-pole, for each agent. docs/defaults.md gives the reasons and the figures."""
+"""Settings that learn well on cart-pole, for each agent."""
 
 from typing import Any
 
@@ -13,11 +13,13 @@ _SHARED: dict[str, Any] = {
     "epsilon_decay": True,
     "epsilon_half_life": 23,
     "bins": (1, 3, 4, 6),
+    # Outside the network, replay from a longer memory learns more slowly and fails on more seeds.
     "batch": 4,
     "replay_size": 500,
 }
 
 # Balancing for ever is worth 1 / (1 − γ) = 100. A model that starts near there has only the falls to learn.
+# That optimism also explores, which lets bins and tiles do without ε.
 _BY_MODEL: dict[str, dict[str, Any]] = {
     "binned": {"alpha": 0.5, "epsilon": 0.0, "initial_q": 85},
     "fourier": {"alpha": 0.8},
@@ -32,6 +34,8 @@ _REPLAY_ALPHA = {"binned": 0.2, "fourier": 0.2, "quadratic": 0.2, "tiles": 0.5}
 _GIVEN_POLICY = {"alpha_half_life": 100, "initial_q": 0}  # Nothing is explored, so optimism has no use.
 _GIVEN_POLICY_ALPHA = 0.2
 
+# These are the ranges of the cart's speed, in m/s, and of the pole's spin, in rad/s. A balanced pole moves slowly,
+# so narrow ranges put the bins and tiles where they are needed.
 _SPEED_RANGES = {"binned": (0.8, 1.0), "tiles": (3.0, 1.0), "quadratic": (3.0, 1.5), "neural": (2.0, 1.5)}
 
 

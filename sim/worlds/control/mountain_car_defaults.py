@@ -1,4 +1,4 @@
-"""Settings that learn well on mountain car, for each agent. docs/defaults.md gives the reasons and the figures."""
+"""Settings that learn well on mountain car, for each agent."""
 
 from typing import Any
 
@@ -25,6 +25,7 @@ _BY_MODEL: dict[str, dict[str, Any]] = {
     "tiles": {"alpha": 0.5, "alpha_half_life": 300},
     "binned": {"alpha": 0.5, "alpha_half_life": 500},
     "fourier": {"alpha": 0.3},
+    # Quadratic and raw features are too simple to learn this world.
     "quadratic": {"alpha": 0.02},
     "raw": {"alpha": 0.01},
     "neural": {"alpha": 0.01, "replay": True, "batch": 16},

@@ -1,4 +1,4 @@
-"""Settings that learn well in a maze, for each agent. docs/defaults.md gives the reasons and the figures."""
+"""Settings that learn well in a maze, for each agent."""
 
 from typing import Any
 
@@ -8,6 +8,8 @@ from sim.settings import DEFAULT_GAMMA, MAX_REWARD, Choices
 
 TINY = 16  # A maze of no more cells than this is explored by chance alone.
 
+# ε is small because, among pits, more random moves end most episodes before they get far. It does not decay, since
+# Q-learning's answer does not depend on it, and a move that looked bad by chance must be tried again.
 _ONE_STEP = {"alpha": 0.2, "alpha_half_life": 20, "epsilon": 0.1}
 _TINY_ONE_STEP = {"alpha": 0.5, "alpha_half_life": 5, "epsilon": 0.3}
 _TRACES = {"alpha": 0.2, "alpha_half_life": 300}
@@ -18,6 +20,7 @@ _BY_MODEL: dict[str, dict[str, Any]] = {
     # These two share every weight between all cells, so an α for each cell would bend the fit.
     "quadratic": {"alpha": 0.03, "alpha_decay": False, "epsilon": 0.1},
     "raw": {"alpha": 0.03, "alpha_decay": False, "epsilon": 0.1},
+    # A network learns slowly where neighbouring cells need very different values, as in the labyrinth.
     "neural": {"alpha": 0.05, "alpha_half_life": 1000, "replay": True, "batch": 16},
 }
 
@@ -34,7 +37,8 @@ def maze_defaults(shape: tuple[int, ...], best_exit: float, best_teleport: float
     best = max(best_exit, best_teleport * steps if policy is None else 0.0, 0.0)
     value_range = max(best, abs(best_exit), abs(choices.get("living_reward", 0.0)) * steps) or 1.0
     defaults: dict[str, Any] = {
-        # Starting at the best reward makes every untried move look worth a try.
+        # Starting at the best reward makes every untried move look worth a try, so a large maze is searched in order.
+        # The file of the classic maze sets 0 instead, so that value is seen to spread from the goal.
         "initial_q": min(best, MAX_REWARD) if policy is None else 0.0,
         "step_limit": max(200, 20 * rows * columns),
         **scaled_to(value_range, gamma),
