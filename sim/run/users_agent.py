@@ -27,6 +27,7 @@ NEXT = SLOTS  # The row of `states` that holds S′.
 TRANSITION = record(
     float64="reward alpha gamma epsilon td_error", int64="action next_action next_code", bool="terminated ended"
 )
+TRANSITION_FIELDS = struct.Struct("5d3q2?")  # Reads one such record.
 
 
 @compiled
@@ -128,25 +129,24 @@ def with_users_agent(rule: Any, model: UsersModel, agent_acts: bool = False) -> 
 class ValuesHandler(CallbackHandler):
     """Asks a user's agent for its values, for one `UsersModel`."""
 
-    def __init__(self, plan: Blueprint, values: Callable[[object], list[float]]) -> None:
+    def __init__(self, plan: Blueprint, values: Callable[[Any], bytes]) -> None:
         super().__init__()
         self._values, self._finite = values, plan.states is not None
         states, outputs = np.zeros((SLOTS + 1, 1 if self._finite else len(plan.low))), np.zeros((SLOTS, plan.outputs))
         arrays = states, outputs, np.zeros(SLOTS, bool), np.zeros(1, TRANSITION)
         self.model = UsersModel(self.callback, plain_space(self._finite, len(plan.low)), *arrays, plan.columns)
-        # For one row, `struct` is several times quicker than NumPy.
-        self._states, self._state_row = states.data, struct.Struct(f"{states.shape[1]}d")
-        self._outputs, self._output_row = outputs.data, struct.Struct(f"{plan.outputs}d")
+        # For one number or one row, memory views and `struct` are several times quicker than NumPy.
+        self._states: Any = states.data
+        self._state_row = struct.Struct(f"{states.shape[1]}d")
+        self._output_rows = [row.data.cast("B") for row in outputs]
 
     def _state(self, row: int) -> Any:
-        variables = self._state_row.unpack_from(self._states, row * self._state_row.size)
-        return int(variables[0]) if self._finite else variables
+        if self._finite:
+            return int(self._states[row, 0])
+        return self._state_row.unpack_from(self._states, row * self._state_row.size)
 
     def answer(self, request: int, number: int) -> None:
-        self._fill(number, self._state(number))
-
-    def _fill(self, slot: int, state: Any) -> None:
-        self._output_row.pack_into(self._outputs, slot * self._output_row.size, *self._values(state))
+        self._output_rows[number][:] = self._values(self._state(number))
 
     def explain(self, error: BaseException) -> Exception:
         return located(error, (), "the agent")
@@ -161,47 +161,47 @@ class AgentHandler(ValuesHandler):
         self.agent, self._plan = UserAgent(cls, task), plan
         # Is told of each step that the agent has learned from, with the values of S and S′ from before.
         self.after_learning: Callable[[Transition, list[float], list[float]], None] | None = None
-        self._legal: Array | None = None
-        super().__init__(plan, self.agent.values)
+        super().__init__(plan, self.agent.packed_values)
+        self._outputs: Any = self.model.outputs.data
+        self._transition, self._is_fresh = self.model.transition.view(np.uint8).data, self.model.is_fresh.data
 
     def join(self, rule: Any, setup: Setup) -> UsersAgent:
         """The algorithm in which this agent learns beside `rule`. Called again whenever the settings change."""
-        self._legal = None if setup.table is None else setup.table.legal
+        legal = None if setup.table is None else setup.table.legal
         shape = setup.world.shape if isinstance(setup.world, Maze) else None
-        self.agent.task = self.agent.task._replace(shape=shape, legal=self._legal)
+        self.agent.task = self.agent.task._replace(shape=shape, legal=legal)
         return with_users_agent(rule, self.model, "act" in self.agent.methods and setup.settings.algorithm.by_action)
 
     def answer(self, request: int, number: int) -> None:
         if request == VALUES:
-            self._fill(number, self._state(number))
+            self._output_rows[number][:] = self._values(self._state(number))
         elif request == LEARN:
             self._learn(number)
         else:
-            state = self._state(number)
-            legal = None if self._legal is None else self._legal[state]
-            self.model.transition["next_action"] = self.agent.act(state, legal)
+            self.model.transition["next_action"] = self.agent.act(self._state(number))
 
     def _learn(self, code: int) -> None:
-        model = self.model
-        reward, alpha, gamma, epsilon, td_error, action, chosen, next_code, terminated, ended = model.transition.item(0)
-        target = model.outputs.item(code, action) + td_error
+        fields = TRANSITION_FIELDS.unpack_from(self._transition)
+        reward, alpha, gamma, epsilon, td_error, action, chosen, next_code, terminated, ended = fields
+        target = self._outputs[code, action] + td_error
         chosen = None if terminated or chosen == UNDECIDED else chosen
         state, next_state, truncated = self._state(code), self._state(NEXT), ended and not terminated
-        step = Transition(
-            state, action, reward, next_state, terminated, alpha, gamma, target, td_error, truncated, epsilon, chosen
+        step = tuple.__new__(  # This takes half the time of `Transition(...)`.
+            Transition,
+            (state, action, reward, next_state, terminated, alpha, gamma, target, td_error, truncated, epsilon, chosen),
         )
         self.agent.learn(step)
         if self.after_learning:
-            self.after_learning(step, model.outputs[code].tolist(), model.outputs[next_code].tolist())
+            self.after_learning(step, self.model.outputs[code].tolist(), self.model.outputs[next_code].tolist())
         if ended:  # The value that is shown after the step must include what `end_episode` does.
             self.agent.end_episode()
         else:  # The next step starts by asking for these, and this spares it a call back into Python.
-            self._fill(next_code, next_state)
-            model.is_fresh[next_code] = True
+            self._output_rows[next_code][:] = self._values(next_state)
+            self._is_fresh[next_code] = True
 
     def reading_model(self) -> UsersModel:
         """A model that gives the agent's present values and cannot disturb it."""
-        return ValuesHandler(self._plan, self.agent.values_of_copy).model
+        return ValuesHandler(self._plan, self.agent.packed_values_of_copy).model
 
     def capture(self) -> Frozen | None:
         return self.agent.snapshot()

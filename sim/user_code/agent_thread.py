@@ -30,9 +30,25 @@ class _Current(threading.local):
 _current = _Current()
 
 
-def call_user_code(limit: TimeLimit, function: Callable[..., Result], *arguments: Any) -> Result:
-    """Makes the call within the limit. On an `AgentThread`, the window may carry on meanwhile."""
-    return beside_the_window(limit.call, function, *arguments)
+def guarded(
+    limit: TimeLimit, function: Callable[[Any], Result], explain: Callable[[BaseException, Any], Exception]
+) -> Callable[[Any], Result]:
+    """Wraps a function that calls a user's code. `explain` turns its error and its argument into the error to show.
+
+    Each call keeps to the limit. On an `AgentThread`, the window may carry on meanwhile.
+    """
+
+    def call(argument: Any) -> Result:
+        try:
+            if _current.thread is None:
+                return limit.call(function, argument)
+            return beside_the_window(limit.call, function, argument)
+        except KeyboardInterrupt:
+            raise
+        except BaseException as error:
+            raise explain(error, argument) from error
+
+    return call
 
 
 def on_agent_thread() -> bool:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sim.settings import Choices, FeatureCode, is_agent_file
-from sim.user_code.agent_thread import call_user_code
+from sim.user_code.agent_thread import guarded
 from sim.user_code.errors import AgentError, located, source_of
 from sim.user_code.loading import run_file
 from sim.user_code.time_limit import TimeLimit
@@ -59,7 +59,7 @@ class FeatureFunction:
     def __init__(self, function: Callable[..., Any], task: FeatureTask) -> None:
         file, line = source_of(function)
         self._function, self._files, self.place = function, {file}, f"{file}, line {line}"
-        self._limit = TimeLimit(self._files)
+        self._call = guarded(TimeLimit(self._files), self._checked, self._explain)
         parameters = dict(inspect.signature(function).parameters)
         self._extra = {"task": task} if parameters.pop("task", None) else {}
         needed = [name for name, each in parameters.items() if each.default is each.empty or name == "action"]
@@ -69,13 +69,11 @@ class FeatureFunction:
         self.length: int | None = None  # Of its sequences, if it returns those.
 
     def __call__(self, *arguments: Any) -> dict[Hashable, float]:
-        try:
-            return call_user_code(self._limit, self._checked, arguments)
-        except KeyboardInterrupt:
-            raise
-        except BaseException as error:
-            call = f"features({', '.join(map(repr, arguments)):.100})"
-            raise AgentError(f"{located(error, self._files, self.place)}, in {call}") from error
+        return self._call(arguments)
+
+    def _explain(self, error: BaseException, arguments: tuple[Any, ...]) -> AgentError:
+        call = f"features({', '.join(map(repr, arguments)):.100})"
+        return AgentError(f"{located(error, self._files, self.place)}, in {call}")
 
     def _checked(self, arguments: tuple[Any, ...]) -> dict[Hashable, float]:
         given = self._function(*arguments, **self._extra)

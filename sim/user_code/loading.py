@@ -16,7 +16,7 @@ MAX_SOURCE = 2_000_000
 def run_file(path: Path) -> ModuleType:
     source, module = read_text(path, MAX_SOURCE), private_module(path)
     try:
-        TimeLimit().call(exec, compile(source, path, "exec"), vars(module))
+        TimeLimit().call(lambda code: exec(code, vars(module)), compile(source, path, "exec"))
     except KeyboardInterrupt:
         raise
     except BaseException as error:

@@ -27,6 +27,7 @@ DEFAULT_SECONDS = 5.0
 TICK = 0.05  # Time is counted in the watchdog's ticks, so a computer that was asleep is not held against the call.
 STUCK_SECONDS = 0.25  # Ctrl+C in a call as old as this is told where it was.
 
+Argument = TypeVar("Argument")
 Result = TypeVar("Result")
 
 _calls: dict[int, "TimeLimit"] = {}  # By thread.
@@ -46,38 +47,53 @@ class TimeLimit:
         self._error: AgentError | None = None
         _start_watchdog()
 
-    def call(self, function: Callable[..., Result], *arguments: Any) -> Result:
+    def call(self, function: Callable[[Argument], Result], argument: Argument) -> Result:
+        """An agent is called three times a step, so a call that the watchdog has not seen takes no lock."""
         thread = threading.get_ident()
-        self._spent, self._error = 0.0, None
         try:
             try:
                 _calls[thread] = self
-                result = function(*arguments)
+                result = function(argument)
             finally:
-                with _lock:
-                    _calls.pop(thread, None)
+                _calls.pop(thread, None)
+                if self._spent:
+                    _wait_for_watchdog()
         except BaseException as error:
-            if self._error is None:
-                if isinstance(error, KeyboardInterrupt) and self._spent >= STUCK_SECONDS:
-                    raise located(error, self._files, "the agent") from error
-                raise
-        if self._error is not None:
+            self._end_call(error)
+            raise
+        if self._spent:
+            self._end_call(None)
+        return result
+
+    def _end_call(self, error: BaseException | None) -> None:
+        """Starts the count again, and raises the error of a call that was stopped, by the watchdog or by Ctrl+C."""
+        with _lock:
+            spent, too_slow, self._spent, self._error = self._spent, self._error, 0.0, None
+        if too_slow is not None:
             if sys.gettrace() is _raise_again:
                 sys.settrace(None)
-            raise self._error
-        return result
+            raise too_slow
+        if isinstance(error, KeyboardInterrupt) and spent >= STUCK_SECONDS:
+            raise located(error, self._files, "the agent") from error
 
     def _tick(self, thread: int, innermost: FrameType) -> None:
         stack = _inside_call(innermost)
         if any(_is_excused(frame, self._files) for frame, _ in stack):
             return
         self._spent += TICK
-        if self._spent >= self._seconds:
+        # If the call is still listed after `_spent` has been set, it is sure to wait for the lock as it ends.
+        if self._spent >= self._seconds and _calls.get(thread) is self:
             self._error = self._error or TooSlowError(
                 f"{deepest_line(reversed(stack), self._files) or 'the agent'}: stopped, still running after "
                 f"{self._seconds:g} s. Is it an endless loop? If not, set {VARIABLE} to allow longer"
             )
             raise_in_thread(thread, _Stop)
+
+
+def _wait_for_watchdog() -> None:
+    """Returns once any stop that the watchdog was about to send has arrived."""
+    with _lock:
+        pass
 
 
 def raise_in_thread(thread: int, kind: type[BaseException]) -> None:
