@@ -39,7 +39,7 @@ def shortened(line):
         line += " --headless --frames 2"
     elif args.command == "record":
         line += " --size 320x180" + " --seconds 0.1" * (args.file.suffix != ".pdf")
-    elif args.command == "figure" and not args.list:
+    elif args.command == "figure" and not args.list and args.out.suffix != ".py":
         line += " --runs 1"
     elif args.command == "evaluate":
         line += " --step-limit 50"

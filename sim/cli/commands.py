@@ -11,7 +11,7 @@ from sim.cli.ranges import listed_values
 from sim.errors import InputError
 from sim.settings import CUSTOM, FIELDS, MAZE_RULES, check_choices, flag_name, is_agent_file
 
-VERSION = "2.0.0"  # As in pyproject.toml, which an installed copy does not have.
+VERSION = "3.0.0"  # As in pyproject.toml, which an installed copy does not have.
 VOICE = "en_US-ljspeech-medium"
 MAX_PANELS = 2
 MAX_COUNT = 10**15

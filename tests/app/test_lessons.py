@@ -23,7 +23,7 @@ from sim.ui.input.events import key_events
 from sim.ui.window.session import Session, blank_surface
 from sim.worlds.catalog import open_world
 
-DOCS = (Path(__file__).parents[2] / "docs" / "lessons.md").read_text(encoding="utf-8")
+DOCS = Path(__file__).parents[2] / "docs"
 CLASSIC = 'name = "classic"'
 STORY = (
     'say = "One"\nsteps = 300000\nseconds = 1',
@@ -258,8 +258,9 @@ def test_l_opens_a_lesson_and_its_bar_can_be_clicked():
 
 
 def test_the_manual_names_every_key_and_number_and_its_example_plays(tmp_path):
-    assert [name for name in [*LessonStep.model_fields, *NUMBERS] if f"`{name}`" not in DOCS] == []
+    keys, guide = ((DOCS / page).read_text(encoding="utf-8") for page in ("lesson-format.md", "writing-lessons.md"))
+    assert [name for name in [*LessonStep.model_fields, *NUMBERS] if f"`{name}`" not in keys] == []
     path = tmp_path / "example.toml"
-    path.write_text(re.search(r"```toml\n(.*?)```", DOCS, re.DOTALL)[1], encoding="utf-8")
+    path.write_text(re.search(r"```toml\n(.*?)```", guide, re.DOTALL)[1], encoding="utf-8")
     numbers = scenes(path)[0][-1][1]
     assert numbers["value"] == pytest.approx(numbers["exact_value"], abs=0.001)

@@ -120,13 +120,18 @@ def test_each_accident_costs_only_its_own_row_and_leaves_nothing_behind(folder):
     eventually(lambda: not alive(folder))
 
 
-def test_the_manuals_script_is_right_and_its_folder_is_marked(folder):
-    page = (ROOT / "docs/homework.md").read_text(encoding="utf-8")
-    Path("submissions").mkdir()
-    for path in ("lake.py", "submissions/lake.py"):
-        Path(path).write_text(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], encoding="utf-8")
-    assert [tdlab(line).status for line in re.findall(r"^tdlab (check [^#\n]*)", page, re.MULTILINE)] == [0, 0]
+def test_the_manuals_script_is_right_and_its_mistake_gets_the_row_that_the_manual_shows(folder):
+    homework, marking = ((ROOT / "docs" / page).read_text(encoding="utf-8") for page in ("homework.md", "marking.md"))
+    script = re.search(r"```python\n(.*?)```", homework, re.DOTALL)[1]
+    Path("lake.py").write_text(script, encoding="utf-8")
+    assert tdlab("check lake.py --rule q-learning --csv marks.csv").status == 0
     assert [(row["mark"], row["alpha"], row["gamma"], row["notes"]) for row in marks()] == [("1", "0.1", "0.95", "")]
+
+    Path("submissions").mkdir()
+    Path("submissions/lake.py").write_text(script.replace("[next_state].max", "[next_state].argmax"), encoding="utf-8")
+    assert tdlab(re.search(r"^tdlab (check .*)", marking, re.MULTILINE)[1]).status == 1
+    (row,) = marks()
+    assert "| {} | {mark} | {verdict} | {fault} | {line} |".format(Path(row["file"]).as_posix(), **row) in marking
 
 
 def test_the_status_is_0_only_if_all_are_right_and_a_loop_is_stopped(folder):

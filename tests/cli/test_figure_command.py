@@ -25,7 +25,7 @@ def test_the_list_and_the_gallery_have_every_figure_in_the_books_order():
     lines = [line.split(maxsplit=1) for line in tdlab("figure --list").out.splitlines()]
     assert [name for name, _ in lines] == NAMES.split()
     gallery = (ROOT / "docs" / "figures.md").read_text(encoding="utf-8")
-    assert re.findall(r"^`tdlab figure (\S+) ", gallery, re.MULTILINE) == NAMES.split()
+    assert re.findall(r"!\[(\S+)\]\(figures/", gallery) == NAMES.split()
 
 
 def test_it_writes_the_picture_and_its_numbers():
