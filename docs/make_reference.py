@@ -37,8 +37,8 @@ A name wins over a file, so write `./classic` for a file called that.
 
 ## Keys
 
-`?` shows these in the window. `--keys` spells them in lower case, and the arrows as `left`, `down`, `right` and `up`.
-On a Mac, Cmd takes the place of Ctrl.
+`?` shows these in the window. `--keys` spells them in lower case, with `left`, `down`, `right`, `up`, `pagedown` and
+`pageup` written out. On a Mac, Cmd takes the place of Ctrl.
 
 {keys}
 """
