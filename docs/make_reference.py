@@ -1,4 +1,4 @@
-"""Writes docs/commands.md from the tables that also feed `--help` and the window: python docs/make_reference.py"""
+"""Writes docs/commands.md from the tables that also feed `--help` and the window: python -m docs.make_reference"""
 
 from collections.abc import Iterable
 from pathlib import Path

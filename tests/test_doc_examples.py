@@ -24,7 +24,7 @@ from sim.speech.voices import open_voice
 from sim.worlds.catalog import parse_world
 
 MOST = {"steps": 200, "episodes": 2, "seeds": 2, "frames": 12}
-NOT_RUN = re.compile(r"(\S*[/\\])?(pip|py|python3?|pytest|uv|git|cd)\b|\.venv[/\\]\w+[/\\]tdlab$|\.ci/")
+NOT_RUN = re.compile(r"(\S*[/\\])?((pip|pytest|uv)\b|(py|python3?) -m (venv|benchmarks\.))|\.venv[/\\]\w+[/\\]tdlab$")
 
 
 def shortened(line):
@@ -61,7 +61,7 @@ def run_command(line):
 
 def look_for_what_it_names(line):
     extras = tomllib.loads(read("pyproject.toml"))["project"]["optional-dependencies"]
-    assert all(find_spec(module) for module in re.findall(r"-m (benchmarks\.\w+)", line)), line
+    assert all(find_spec(module) for module in re.findall(r"-m (\w+\.\w+)", line)), line
     assert all((ROOT / script).is_file() for script in re.findall(r"\w+/[\w/]+\.py\b", line)), line
     assert set(re.findall(r"\[(\w+)\]", line)) <= set(extras), line
 
@@ -167,7 +167,7 @@ def test_the_benchmarks_and_scripts_that_sentences_name_exist():
 
 def test_the_reference_is_up_to_date():
     reference = runpy.run_path(ROOT / "docs" / "make_reference.py")["reference"]
-    assert read("docs/commands.md") == reference(), "run python docs/make_reference.py"
+    assert read("docs/commands.md") == reference(), "run python -m docs.make_reference"
 
 
 def test_the_reference_names_every_flag_and_key():
