@@ -3,6 +3,7 @@
 It needs a display; on Linux, `xvfb-run -s "-screen 0 1920x1080x24"` gives one.
 """
 
+import argparse
 import os
 import subprocess
 import sys
@@ -14,6 +15,7 @@ from typing import Any
 
 ROOT = Path(__file__).parents[1]
 SECONDS = 5.0
+DROPPED_MS = 2000 / 60  # A gap this long has had room for another whole frame.
 
 
 def play(worlds: tuple[str, ...], script: Any) -> None:
@@ -38,7 +40,7 @@ def start_up(app: Any) -> Iterator[list[Any]]:
 
 def time_start(label: str, cache: str) -> None:
     began = time.time()
-    command = [sys.executable, "-m", "benchmarks.window", "start"]
+    command = [sys.executable, "-m", "benchmarks.window", "--child"]
     output = subprocess.check_output(command, cwd=ROOT, env=os.environ | {"TDLAB_CACHE_DIR": cache}, text=True)
     first_frame, first_step = (float(line) - began for line in output.split())
     print(f"{label}: first frame {first_frame:.2f} s, first step {first_step:.2f} s")
@@ -110,7 +112,8 @@ def editing(app: Any) -> Iterator[list[Any]]:
         times.append(time.perf_counter())
     gaps = 1000 * np.diff(times)
     print(f"  editing: a wall takes {np.median(edits):.1f} ms; ", end="")
-    print(f"frames {np.median(gaps):.1f} ms apart, p99 {np.percentile(gaps, 99):.0f} ms")
+    print(f"frames {np.median(gaps):.1f} ms apart, p99 {np.percentile(gaps, 99):.0f} ms, ", end="")
+    print(f"longest {gaps.max():.0f} ms; {np.count_nonzero(gaps >= DROPPED_MS)} of {len(gaps)} dropped")
     app.speed = float("inf")
     yield from ([] for _ in range(120))
     app.finish_learning()
@@ -122,19 +125,22 @@ def editing(app: Any) -> Iterator[list[Any]]:
     print(f"  1,000 steps back: the slowest {gaps.max():.0f} ms, the median {np.median(gaps):.2f} ms")
 
 
-def main() -> None:
-    if sys.argv[1:] == ["start"]:
-        play((), start_up)
+def time_starting() -> None:
     began = time.perf_counter()
     subprocess.run([sys.executable, ROOT / "main.py", "--help"], check=True, capture_output=True)
     print(f"--help: {time.perf_counter() - began:.2f} s")
     with tempfile.TemporaryDirectory() as cache:
         time_start("first start", cache)
         time_start("later start", cache)
+
+
+def time_flat_out() -> None:
     for worlds in (("classic", "cartpole"), ("labyrinth",)):
         print("flat out:", " and ".join(worlds))
         play(worlds, flat_out)
 
+
+def time_editing() -> None:
     from benchmarks.frames import random_maze
     from sim.worlds.maze.files.maze_file import format_maze
 
@@ -144,6 +150,18 @@ def main() -> None:
             path.write_text(format_maze(random_maze(side)), encoding="utf-8")
             print(f"{side}x{side} maze")
             play((str(path),), editing)
+
+
+def main() -> None:
+    parts = {"starting": time_starting, "flat-out": time_flat_out, "editing": time_editing}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("part", nargs="?", choices=parts, help="time only this part")
+    parser.add_argument("--child", action="store_true", help=argparse.SUPPRESS)  # The process whose start is timed.
+    options = parser.parse_args()
+    if options.child:
+        play((), start_up)
+    for name in [options.part] if options.part else parts:
+        parts[name]()
 
 
 if __name__ == "__main__":

@@ -25,7 +25,7 @@ def algorithm_menu(panel: Panel) -> list[MenuItem]:
 
 
 def _forms(settings: Settings) -> Iterator[Choices]:
-    """Each rule's plain form, then those that a setting makes of it. An n, λ or policy already chosen is kept."""
+    """Each rule's plain form, and then its variants, such as n-step SARSA. An n, λ or policy already chosen is kept."""
     n_step = settings.n_step if settings.n_step > 1 else USUAL_N
     for rule in RULES:
         plain: Choices = {"rule": rule, "n_step": 1, "lambda": 0}
@@ -34,7 +34,7 @@ def _forms(settings: Settings) -> Iterator[Choices]:
             plain = {**plain, "policy": "random"}
         blends_returns = "lambda" in uses and not describe(plain).can_trace
         yield {**plain, "lambda": settings.lambda_ or USUAL_LAMBDA} if blends_returns else plain
-        if "true_online" in uses:  # The book's own λ algorithms. The drawer offers traces to the rest.
+        if "true_online" in uses:  # Only the book's own λ algorithms are listed. The drawer offers traces to the rest.
             yield {**plain, "lambda": settings.lambda_ or USUAL_LAMBDA}
         variants = ({**plain, "n_step": n_step}, *({**plain, "policy": policy} for policy in VARIANT_POLICIES))
         yield from (each for each in variants if algorithm_name(each) != rule)
@@ -43,7 +43,7 @@ def _forms(settings: Settings) -> Iterator[Choices]:
 def _item(panel: Panel, changes: Choices) -> MenuItem:
     algorithm, settings = describe(changes), panel.settings
     why_not = refusal(panel.world, fitted(panel.world, panel.run.choices, changes))
-    if why_not:  # The last sentence is the reason, and the window has no flags.
+    if why_not:  # A refusal gives its reason last, and names flags, which the window does not have.
         why_not = why_not.rstrip(".").rpartition(". ")[2].replace("--agent binned", "the binned agent")
         why_not = why_not.replace(algorithm.title, "it", 1)
         why_not = why_not[0].upper() + why_not[1:]

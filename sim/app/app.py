@@ -77,7 +77,7 @@ class Narrator(Protocol):
 
 
 def tell(text: object) -> None:
-    """For when it is too late for a notice. The terminal may have gone too, and that must not stop any saving."""
+    """Prints to the terminal, when it is too late for a notice. A terminal that has gone must not stop any saving."""
     with suppress(OSError):
         print(text, file=sys.stderr)
 
@@ -99,18 +99,19 @@ class App:
         self.hall = Hall()
         self.theme = "dark"
         self.dialog: str | None = None  # help, settings, worlds, algorithms, lessons, files or quit.
-        self.menu: list[MenuItem] = []  # Its choices.
+        self.menu: list[MenuItem] = []  # The choices that the open dialog offers.
         self.highlighted = 0
         self.notice: TimedNotice | None = None
         self.offer: Notice | None = None  # Enter takes its first choice, and anything else puts it away.
-        self.state_folder: Path | None = None  # Where windows are kept. Only a real window has one.
+        self.state_folder: Path | None = None  # Where closed windows are kept. It is None except in a real window.
         self.lesson: PlayingLesson | None = None
         self.narrator: Narrator | None = None
         self.worked = False  # Whether the user has had a hand in any learning.
         self.steps_at_start = self.steps
         self.unsaved: list[Maze] = []  # The latest version of each maze that has been edited.
         self.edited: WeakSet[World] = WeakSet()  # Every version that an edit has made.
-        self.maze_settings: WeakKeyDictionary[World, Choices] = WeakKeyDictionary()  # As last set in each maze.
+        # The settings last used in each maze.
+        self.maze_settings: WeakKeyDictionary[World, Choices] = WeakKeyDictionary()
         self.requests: list[str] = []  # What only the display can do: screenshot, record, fullscreen.
         self.finished = False
         self._waited = 0.0  # How many seconds the present wait has lasted.
@@ -141,12 +142,12 @@ class App:
 
     @property
     def own_panels(self) -> list[Panel]:
-        """The user's, even while a lesson shows others."""
+        """The user's own panels, even while a lesson shows others."""
         return self.lesson.workspace.panels if self.lesson else self.panels
 
     @property
     def question(self) -> OpenQuestion | None:
-        """The one that is waiting for an answer to be typed: a lesson's, or else that of asking the class."""
+        """The question that is waiting for a typed answer: a lesson's, or else one that is put to the class."""
         asked = (panel.motion.question for panel in self.visible if panel.motion.hidden)
         return (self.lesson and self.lesson.question) or next(filter(None, asked), None)
 
@@ -206,11 +207,15 @@ class App:
         return ""
 
     def stage(self, seconds: float = 0.0) -> None:
+        """Chooses the hall view's parts, and moves their glide on by so many seconds."""
         slow = self.paused or scheduler.step_seconds(self.panel, self.speed) >= GRID_STEP_SECONDS
         self.hall.tick(seconds, [self.panels.index(panel) for panel in self.visible], slow)
 
     def inspect(self, clock: float | None = None) -> None:
-        """Given a `clock`, details that change too fast to read may lag by a few frames."""
+        """Brings the visible panels up to date for drawing.
+
+        Given a `clock`, details that change too fast to read may lag by a few frames.
+        """
         self.stage()
         for panel in self.panels:
             for live_run in panel.live_runs:

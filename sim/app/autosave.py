@@ -28,7 +28,7 @@ from sim.worlds.world import World
 
 SUFFIX = ".tdlab-window"
 HEAD = "window.json"
-KEPT = 5  # The newest. The one with the most training stays too.
+KEPT = 5  # So many of the newest windows are kept, and so is the one with the most training.
 
 
 class AgentRecord(BaseModel):
@@ -69,7 +69,10 @@ def user_folder() -> Path:
 
 
 def find(folder: Path) -> list[EarlierWindow]:
-    """Newest first. A file that cannot be read is passed over, and left alone."""
+    """The windows that are kept in a folder, newest first.
+
+    A file that cannot be read is passed over, and left alone.
+    """
     found = []
     for path in folder.glob(f"window-*{SUFFIX}"):
         with suppress(InputError), _reading(path) as (_, record):

@@ -1,22 +1,39 @@
 """What a panel shows that takes time to work out: exact values, how good the agent is, and fresh seeds."""
 
+import functools
+import pickle
 import time
+from collections.abc import Callable
 from concurrent.futures import Future
 from typing import Any
 
 from sim.analysis.convergence import EarlierValues, Verdict, judge
 from sim.analysis.evidence import gather
-from sim.app.jobs import Jobs, Latest
+from sim.app.jobs import Jobs, Latest, Result
 from sim.app.live_run import LiveRun
 from sim.experiments.seed_range import SeedRange, seed_range
 from sim.run.exact_values import ExactValues, find_exact, greedy_start_value
 from sim.solver import solver
+from sim.worlds.transitions import TransitionTable
 
 FEWEST_BAND_EPISODES = 64
-# Solving so many states holds up frames, and any edit wastes it. So it waits for a pause of so many seconds.
+# Solving a world of so many states holds up frames, and any edit wastes it. So solving waits until edits pause for so
+# many seconds.
 MANY_STATES, PAUSE = 5000, 0.4
 # While an agent learns, its verdict is renewed after so many frames, or once its steps have grown by this factor.
 VERDICT_FRAMES, VERDICT_GROWTH = 30, 1.02
+
+
+def _solved(solve: Callable[..., Result], table: TransitionTable, *task: object) -> Result:
+    """Remembers the answers for small worlds, which each reset and each of a lesson's seeds would solve again."""
+    if len(table.live) > MANY_STATES:
+        return solve(table, *task)
+    return _solved_before(solve, pickle.dumps((table, *task), pickle.HIGHEST_PROTOCOL))
+
+
+@functools.lru_cache(maxsize=16)
+def _solved_before(solve: Callable[..., Any], arguments: bytes) -> Any:
+    return solve(*pickle.loads(arguments))
 
 
 class Verdicts:
@@ -56,13 +73,14 @@ class BackgroundResults:
         self.verdicts: Verdicts | None = None
         self._jobs = jobs
         self._task: Any = None
-        self._solve_from = 0.0  # By the clock.
+        self._solve_from = 0.0  # The time on the monotonic clock at which solving may begin.
         self._greedy_values: Latest[tuple[Any, float]] = Latest(jobs)
         self._bands: Latest[tuple[object, SeedRange]] = Latest(jobs)
         self._band_subject: Any = None
-        self._band_ticket = object()  # A new one cancels the seeds now running.
+        self._band_ticket = object()  # Replacing this object cancels the seeds that are running.
 
     def find_exact(self, live_run: LiveRun) -> ExactValues | None:
+        """The exact values for the agent's present task, or None until they have been worked out."""
         run, table, settings = live_run.run, live_run.run.table, live_run.run.settings
         if table is None or not live_run.ready:
             return None
@@ -73,15 +91,20 @@ class BackgroundResults:
         if self._awaits_pause():
             self._jobs.unfinished = True
             return None
-        self.warning.ask(task, lambda: solver.goal_warning(table, settings.gamma))
+        self.warning.ask(task, lambda: _solved(solver.goal_warning, table, settings.gamma))
         question = *task, None if run.algorithm.by_action else live_run
-        return self.exact.ask(question, lambda: find_exact(table, settings.gamma, settings.algorithm.by_action, given))
+        return self.exact.ask(
+            question, lambda: _solved(find_exact, table, settings.gamma, settings.algorithm.by_action, given)
+        )
 
     def _awaits_pause(self) -> bool:
         return time.monotonic() < self._solve_from
 
     def judge_greedy_policy(self, live_run: LiveRun) -> None:
-        """While the agent learns, the answer is a few frames old. It is never that of another agent or task."""
+        """Works out what the greedy policy is worth.
+
+        While the agent learns, the answer is a few frames old, but it is never that of another agent or task.
+        """
         table, gamma, bellman = live_run.run.table, live_run.run.settings.gamma, live_run.bellman
         if table is None or bellman is None or not live_run.value_map.passes or self._awaits_pause():
             self.greedy_value = None
@@ -100,6 +123,7 @@ class BackgroundResults:
         self.verdicts.renew(turn)
 
     def find_seed_range(self, live_run: LiveRun | None) -> None:
+        """Keeps fresh seeds running ahead of this agent's curve. With None, it cancels them."""
         subject = live_run and (live_run.run.world, live_run.run.choices, live_run.run.teacher)
         if subject != self._band_subject:
             self._band_subject, self._band_ticket, self.seed_range = subject, object(), None
@@ -107,7 +131,8 @@ class BackgroundResults:
             return
         run, ticket = live_run.run, self._band_ticket
         world, choices = run.world, run.choices
-        episodes = max(1 << run.episodes.bit_length(), FEWEST_BAND_EPISODES)  # Just ahead of the live curve.
+        # The seeds keep just ahead of the live curve.
+        episodes = max(1 << run.episodes.bit_length(), FEWEST_BAND_EPISODES)
 
         def cancelled() -> bool:
             return ticket is not self._band_ticket

@@ -22,12 +22,12 @@ TOOLS = {
 REWARDS = (0.1, 0.2, 0.5, 1.0, 2.0, 5.0, 10.0, 20.0, 50.0, 100.0)
 BUMP_REWARDS = (*(-size for size in reversed(REWARDS)), 0.0, None)  # None leaves a bump paying the living reward.
 CHANGE_STEPS = tuple(first * 10**power for power in range(1, 12) for first in (1, 2, 3, 5))
-STRONGEST_WIND = 3  # That a click gives. A file can ask for more.
+STRONGEST_WIND = 3  # A click gives no more wind than this, though a file can.
 # The tools that act once for each click, and how each is used.
 CLICK_TOOLS = {
     "wind": "Click a column for wind",
-    "teleport": "Click from, and then to",
-    "change": "Click cells to open or shut",
+    "teleport": "Click where it starts",
+    "change": "Click cells to change",
 }
 
 
@@ -36,7 +36,7 @@ class Brush:
     tool: str = "wall"
     size: float = 1.0  # What a goal or a teleport pays, and a pit costs.
     step: int = 1000  # When a timed change happens.
-    source: Place | None = None  # Of a teleport whose other end is yet to be clicked.
+    source: Place | None = None  # The first end of a teleport whose other end is yet to be clicked.
 
 
 def editable(world: World) -> Maze:
@@ -46,9 +46,10 @@ def editable(world: World) -> Maze:
 
 
 def painted(maze: Maze, row: int, column: int, tool: str, size: float = 1.0) -> Maze:
-    """With one cell changed, or the same maze if it is so already. The start tool moves the start.
+    """The maze with one cell changed, or the same maze if the cell is so already.
 
-    The cell loses its teleport and its timed changes, so that it is what was painted at every step.
+    The start tool moves the start. The cell loses its teleport and its timed changes, so that it is what was painted at
+    every step.
     """
     if tool not in TOOLS or not 0 < size <= MAX_REWARD:
         raise InputError(f"a cell can be {', '.join(TOOLS)}, with a reward's size up to {MAX_REWARD:g}")
@@ -61,7 +62,8 @@ def painted(maze: Maze, row: int, column: int, tool: str, size: float = 1.0) -> 
     if (maze.cells[row, column], maze.rewards[row, column]) == (kind, sign * size):
         return _checked(maze)
     cells, rewards = maze.cells.copy(), maze.rewards
-    if rewards[row, column] != sign * size:  # Otherwise shared: every version is kept, for stepping back.
+    # Unchanged rewards are shared, since every version of the maze is kept for stepping back.
+    if rewards[row, column] != sign * size:
         rewards = rewards.copy()
         rewards[row, column] = sign * size
     if kind == Cell.START:
@@ -71,7 +73,7 @@ def painted(maze: Maze, row: int, column: int, tool: str, size: float = 1.0) -> 
 
 
 def resized(maze: Maze, more_rows: int, more_columns: int) -> Maze:
-    """Grown or shrunk at the bottom and the right."""
+    """The maze, grown or shrunk at the bottom and the right."""
     rows, columns = maze.cells.shape[0] + more_rows, maze.cells.shape[1] + more_columns
     if not (1 <= min(rows, columns) <= max(rows, columns) <= MAX_SIDE) or rows * columns < 2:
         raise InputError(f"A maze has at least two cells, and at most {MAX_SIDE} a side")
@@ -83,20 +85,23 @@ def resized(maze: Maze, more_rows: int, more_columns: int) -> Maze:
 
 
 def with_more_wind(maze: Maze, column: int) -> Maze:
-    """One stronger in that column, and after the strongest none."""
+    """The maze with a stronger wind in that column. After the strongest wind comes none."""
     wind = list(maze.wind or [0] * maze.cells.shape[1])
     wind[column] = wind[column] + 1 if wind[column] < STRONGEST_WIND else 0
     return replace(maze, wind=tuple(wind) if any(wind) else ())
 
 
 def with_teleport(maze: Maze, teleport: Teleport) -> Maze:
-    """It replaces any that leaves from the same cell."""
+    """The maze with this teleport, in place of any that leaves from the same cell."""
     others = (each for each in maze.teleports if each.source != teleport.source)
     return _checked(replace(maze, teleports=(*others, teleport)))
 
 
 def with_change(maze: Maze, place: Place, step: int) -> Maze:
-    """At that step the cell opens if it is a wall, and otherwise becomes one. If it changed then, it no longer does."""
+    """The maze with a timed change that opens a wall, or walls up any other cell.
+
+    If the cell already changes at that step, the change is removed instead.
+    """
     by_step = {change.step: dict(change.cells) for change in maze.changes}
     cells = by_step.setdefault(step, {})
     if cells.pop(place, None) is None:
@@ -106,7 +111,10 @@ def with_change(maze: Maze, place: Place, step: int) -> Maze:
 
 
 def _keeping(maze: Maze, wanted: Callable[[Place], bool]) -> Maze:
-    """Without the teleports and changes of any other cells. The same maze, if it has none."""
+    """The maze with only the teleports and timed changes of the wanted cells.
+
+    If that is all of them, it is the same maze.
+    """
     teleports = tuple(each for each in maze.teleports if wanted(each.source) and wanted(each.target))
     changes = tuple(
         TimedChange(step, kept)

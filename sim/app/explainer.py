@@ -23,12 +23,12 @@ WORK_SECONDS, REST_SECONDS, DRAWING_SECONDS = 0.0003, 0.00005, 0.008
 
 
 class Explainer:
-    """`with_agent` does work that calls a user's agent, as `LiveRun` does."""
+    """It explains the steps of one run. `with_agent` carries out any work that calls a user's agent."""
 
     def __init__(self, learner: Run, jobs: Jobs, with_agent: Callable[[str, Callable[[], Any]], None]) -> None:
         self.explanation: Explanation | None = None
         self._learner, self._jobs, self._with_agent = learner, jobs, with_agent
-        self._run = learner  # The learner, or its greedy run.
+        self._run = learner  # The run that is explained: the learner, or its greedy run.
         self._twin: Future[Twin] = Future()
         self._users_steps = UsersSteps(learner) if learner.custom else None
         self._job: Future[Explanation] | None = None
@@ -40,7 +40,7 @@ class Explainer:
             self._users_steps.close()
 
     def refresh(self, timeline: Timeline) -> None:
-        """Called as each frame begins."""
+        """Collects an explanation that is ready, and asks for the next. It is called as each frame begins."""
         run, last, self._frame_began = timeline.run, timeline.run.last, time.perf_counter()
         if run is not self._run or last is None:
             self._follow(run)
@@ -73,7 +73,7 @@ class Explainer:
             self.explanation = job.result()
 
     def _take_again(self, run: Run, twin: Future[Twin], past: Past, last: LastStep) -> Explanation:
-        rest = (lambda: None) if self._jobs.simulated or run.custom else self._rest  # An agent's thread takes turns.
+        rest = (lambda: None) if self._jobs.simulated or run.custom else self._rest
         try:
             rest()
             with kept_apart(run.custom) if run.custom else nullcontext():
@@ -84,7 +84,11 @@ class Explainer:
             return Explanation(past.step, last, run is self._learner, missing=str(error))
 
     def _copy_of(self, run: Run) -> Run:
-        """A learner may be moving meanwhile, so only what it is built from is read. Beside a greedy run it is still."""
+        """A run that can take the same steps again.
+
+        A learner may be moving meanwhile, so only its set-up is read. While a greedy run moves, its learner is still,
+        and can be copied whole.
+        """
         learner = self._learner
         if run is not learner:
             return learner.copy().greedy()

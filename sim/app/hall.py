@@ -13,7 +13,8 @@ class Hall:
     inside: bool = False  # The user has asked for the inside view. The ordinary window can show that too.
     chosen: tuple[str, ...] | None = None  # The parts that a lesson asks for.
     parts: tuple[str, ...] = ("world", "map", "formula")
-    footer: object = None  # Differs between scenes whose captions take different amounts of room.
+    # It differs between scenes whose captions take different amounts of room, so that parts glide.
+    footer: object = None
     glide: float = 1.0  # How far the parts have moved to their present places, from 0 to 1.
     _staged: object = None
 

@@ -12,13 +12,16 @@ Result = TypeVar("Result")
 
 
 class Jobs:
-    """On a simulated clock each job is done at once, so that the same keys give the same frames."""
+    """Starts each job on a thread.
+
+    On a simulated clock it does them at once, so that the same keys give the same frames.
+    """
 
     def __init__(self, simulated: bool) -> None:
         self.simulated = simulated
         self.waited = 0.0  # Seconds spent on jobs done at once.
         self._open: list[Future[Any]] = []
-        self.unfinished = False  # Set by work that goes on only while frames are drawn.
+        self.unfinished = False  # Work that goes on only while frames are drawn sets this, to keep them coming.
 
     def start(self, work: Callable[[], Result]) -> Future[Result]:
         future: Future[Result] = Future()

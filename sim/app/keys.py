@@ -12,7 +12,7 @@ CONTROL = "Cmd" if sys.platform == "darwin" else "Ctrl"
 
 
 class Binding(NamedTuple):
-    keys: tuple[str, ...]  # As --keys spells them. The first is the one shown.
+    keys: tuple[str, ...]  # The keys' names, as --keys spells them. The first is the one shown.
     command: Command
     help: str
     footer: str = ""
@@ -88,13 +88,13 @@ GROUPS: dict[str, tuple[Binding, ...]] = {
     ),
 }
 BINDINGS = {key: binding for group in GROUPS.values() for binding in group for key in binding.keys}
-ENTER = "enter"  # Chooses from a menu, and continues a lesson.
+ENTER = "enter"  # It chooses from a menu, and continues a lesson.
 KEYS = tuple(dict.fromkeys([*BINDINGS, ENTER, *ANSWER_KEYS]))
 
 
 @functools.lru_cache(maxsize=256)
 def button_for(key: str, label: str = "", lit: bool = False) -> Button:
-    """One that does what the key does."""
+    """A button that does what the key does."""
     binding = BINDINGS[key]
     return Button(label, binding.command, lit, binding.cap, binding.help)
 

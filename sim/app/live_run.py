@@ -27,8 +27,8 @@ from sim.views.memo import Memo
 from sim.worlds.world import State, World
 
 GREEDY_POINTS = 200
-MOST_TRACED = 24  # Steps of each frame that the map's path shows.
-MOST_INTERPRETED = 250  # A step's effort. As plain Python, this much takes about half a frame.
+MOST_TRACED = 24  # The map's path shows at most so many of each frame's steps.
+MOST_INTERPRETED = 250  # As plain Python, a step of this much effort takes about half a frame.
 INTERPRETED_READING = 0.001  # Seconds of each frame spent reading values as plain Python.
 MEASURING = 0.001  # Seconds of each frame spent working out the points of curves.
 # For a user's agent, in seconds:
@@ -38,7 +38,7 @@ READING = 0.05  # How long it is read before it may step again.
 
 
 def variant(settings: Settings) -> tuple[str, ...]:
-    """Agents that differ in these ways each keep their own learning in a panel."""
+    """What kind of agent these settings describe. Each kind keeps its own learning in a panel."""
     parts = [settings.agent]
     if settings.agent == "linear":
         parts.append(settings.features)
@@ -48,7 +48,11 @@ def variant(settings: Settings) -> tuple[str, ...]:
 
 
 class LiveRun:
-    """In a live window, steps and readings of a user's agent may end some frames after they were asked for."""
+    """A run as the window drives it.
+
+    A user's agent works on a thread of its own, so its steps and readings may end some frames after they were asked
+    for.
+    """
 
     why_stopped = "This agent has stopped. R resets it"
     can_be_explained = True
@@ -58,14 +62,14 @@ class LiveRun:
         self.timeline = Timeline(run)
         self._greedy: Timeline | None = None
         self._explainer: Explainer | None = None
-        self.greedy_returns: deque[dict[str, float]] = deque(maxlen=GREEDY_POINTS)  # One for each greedy run.
+        self.greedy_returns: deque[dict[str, float]] = deque(maxlen=GREEDY_POINTS)  # The mean score of each greedy run.
         self.problem: str | None = None  # Why it has stopped, if its own code or its world's has failed.
-        self.changes = 0  # Counts what a new step count alone would not reveal.
+        self.changes = 0  # It counts the changes that the count of steps would not reveal, such as an edit.
         self.exact: ExactValues | None = None
         self.value_map = ValueMap(run, run.world.map_axes)
         self.bellman = BellmanErrors(self.value_map) if run.table else None
         self.first_mistake: Callable[[], Mistake | None] = FirstMistake(run)
-        self.memo = Memo()  # Its smoothed curves.
+        self.memo = Memo()  # It holds the run's smoothed curves.
         self._jobs = jobs
         self._thread = AgentThread() if run.custom else None
         self._latest: dict[str, Future[Any]] = {}  # The thread's latest work of each kind.
@@ -73,7 +77,10 @@ class LiveRun:
         self._start_compiling()
 
     def _start_compiling(self) -> None:
-        """Meanwhile it runs as plain Python, unless one step would then hold up a frame."""
+        """Compiles in the background.
+
+        The run goes on as plain Python meanwhile, unless a step would hold up a frame.
+        """
         self.run.waits_for_compiler = self._jobs.simulated or step_effort(self.run) > MOST_INTERPRETED
         self._compiled = self._jobs.start(self.run.prepare)
 
@@ -90,7 +97,7 @@ class LiveRun:
         return self.ready and self.problem is None and not self.run.diverged
 
     def running(self) -> "LiveRun":
-        """Itself, if it can take a step."""
+        """Returns this live run, or raises the reason why it cannot take a step."""
         if not self.can_run:
             raise InputError(self.why_stopped if self.ready else "This agent is still compiling")
         return self
@@ -119,7 +126,7 @@ class LiveRun:
 
     @property
     def explanation(self) -> Explanation | None:
-        """Of the latest step, or at speed of one a moment ago. None before the first step, and until one is ready."""
+        """The explanation of the latest step or, at speed, of a recent one. It is None until one is ready."""
         return self._explainer.explanation if self._explainer else None
 
     @property
@@ -174,7 +181,7 @@ class LiveRun:
         while 0 < (left := end - self.active.steps) <= traced and time.perf_counter() < deadline:
             self.value_map.path.note(self.active)
             self._take(min(left, 2), episodes, None)
-            if end - self.active.steps == left:  # It has diverged.
+            if end - self.active.steps == left:  # The run has diverged.
                 return
 
     def _take(self, steps: int, episodes: int, seconds: float | None) -> None:
@@ -244,7 +251,10 @@ class LiveRun:
         return found[0] if found else None
 
     def inspect(self, exact: ExactValues | None, held: bool = False, turn: object = None) -> None:
-        """Brings the value map and the Bellman errors up to date, or nearer to it, unless they are `held` back."""
+        """Brings the value map and the Bellman errors up to date, or nearer to it.
+
+        If they are `held`, they stay as they are.
+        """
         self.changes += exact is not self.exact
         self.exact = exact
         if not self.stepping:

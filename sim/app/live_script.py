@@ -13,8 +13,9 @@ from sim.run.run import UNLIMITED
 
 SLOW = 2.0  # After so many seconds without a step, the window says where the script is.
 STUCK = 30.0  # With no window to say so in, the script is stopped after so many. Importing PyTorch is slow.
-MOST_STEPS = 20_000  # Asked for at once, so that an episode with no end cannot hold up the simulated clock.
-SCRIPTS_SHARE = 0.5  # Of a frame's time for learning. Taking its steps in needs the rest.
+# No more steps are asked for at once, so that an endless episode cannot hold up the simulated clock.
+MOST_STEPS = 20_000
+SCRIPTS_SHARE = 0.5  # The script gets this share of a frame's time for learning, and reading its steps gets the rest.
 
 
 def start_script(path: Path, table_name: str | None, jobs: Jobs) -> "LiveScript":
@@ -52,7 +53,7 @@ class LiveScript(LiveRun):
         self.first_mistake = lambda: run.fit.first_mistake()  # Each table that it learns has a fit of its own.
 
     def _start_compiling(self) -> None:
-        """Nothing of a script is compiled."""
+        """A script needs no compiling."""
 
     @property
     def ready(self) -> bool:
@@ -96,7 +97,7 @@ class LiveScript(LiveRun):
         if self.failure:
             return f"Stopped. {self.failure}"
         if self._owed and (waited := time.monotonic() - runner.last_call) > SLOW:
-            return f"No step for {math.floor(waited)} s. It is at {runner.place()}"
+            return f"It has taken no step for {math.floor(waited)} s, and is at {runner.place()}"
         words = ["The script has ended."] if runner.ended else []
         if self.run.overflowed:
             words.append("Its values have grown without limit, and are cut off here: tdlab check may say why.")
@@ -114,7 +115,7 @@ class LiveScript(LiveRun):
         if run.followed.changes_several and not fit.fitted:
             words = f"A step changes several values, as in Monte Carlo or traces. The equation is {rule}."
             return f"{words} This update does not follow it." if run.unexplained else words
-        words = f"{rule}, from its updates." if fit.fitted else f"{rule}, until its updates show more."
+        words = f"Its updates fit {rule}." if fit.fitted else f"The equation is {rule}, until its updates show more."
         if run.unexplained and len(fit.known) == 2:  # An update cannot be blamed for differing from a guess.
             return f"{words} This update does not follow that rule: tdlab check may say why."
         return words

@@ -7,6 +7,8 @@ from decimal import Decimal
 
 from sim.app.panel import Panel
 from sim.app.questions import MarkedAnswer, meanings
+from sim.app.sources.rounding import as_set, in_equation, read
+from sim.app.sources.update_equations import usual_decimals
 from sim.homework.judging.update import Update
 from sim.homework.judging.wrong_answers import WORKED_OUT, wrong_answers
 from sim.numerals import decimals_for, fixed, significant
@@ -19,6 +21,7 @@ Quoting = Callable[[str, float], Iterable[float]]
 
 
 def as_solution(value: float) -> str:
+    """A number as the right answer is written: with the equation's decimals, but with no trailing zeros."""
     if NOISE < abs(value) < 0.01:
         return significant(value, 2)
     if 1e5 <= abs(value) < math.inf:
@@ -35,7 +38,7 @@ def mark_choice(given: str, choices: tuple[str, ...], right: int) -> MarkedAnswe
 
 
 def mark_number(given: str, name: str, value: float, panel: Panel, as_quoted: Quoting = lambda *_: ()) -> MarkedAnswer:
-    """`name` is the number's name in captions, and `value` is what it should be."""
+    """Marks a typed number. `name` is the number's name in captions, and `value` is what it should be."""
     number = min(meanings(given), key=lambda each: abs(float(each) - value))
     last, slips, wrong = panel.live_run.active.last, {0.0}, []
     if name in WORKED_OUT and last and (backup := last.backup):
@@ -59,13 +62,19 @@ def mark_number(given: str, name: str, value: float, panel: Panel, as_quoted: Qu
 
 
 def _last_place(number: Decimal) -> float:
-    """0.01 for 0.74. A whole number's last zeros may come from rounding, if three digits come before them."""
+    """The place of a number's last digit, such as 0.01 for 0.74.
+
+    A whole number's last zeros may come from rounding, if three digits come before them.
+    """
     place, last_nonzero = (int(each.as_tuple().exponent) for each in (number, number.normalize()))
     return 10.0 ** (max(0, min(last_nonzero, number.adjusted() - 2)) if place == 0 else place)
 
 
 def _stands_for(number: Decimal, value: float) -> bool:
-    """Whether it is the value, rounded to two decimals or by a hundredth of its size, or cut off after three."""
+    """Whether a typed number is a fair way to write the value.
+
+    It may be rounded to two decimals or by a hundredth of its size, or be cut off after three decimals.
+    """
     if not math.isfinite(value):
         return False
     typed, place = float(number), _last_place(number)
@@ -79,7 +88,7 @@ def _stands_for(number: Decimal, value: float) -> bool:
 def _slips_from_rounding(name: str, backup: Backup, as_quoted: Quoting) -> set[float]:
     """How far from the truth a student lands who works without fault from the numbers as they are shown."""
     ahead = 0.0 if backup.terminated else backup.next_value
-    decimals = decimals_for(backup.before, backup.after, backup.target, ahead)
+    decimals = usual_decimals(backup)
 
     def worked(reward: float, gamma: float, alpha: float, q_before: float, next_value: float) -> float:
         target = reward + gamma * next_value
@@ -87,9 +96,9 @@ def _slips_from_rounding(name: str, backup: Backup, as_quoted: Quoting) -> set[f
         return results[WORKED_OUT.index(name)]
 
     def shown(term: str, exact: float, places: int) -> set[float]:
-        """In the equation, which writes a short setting in full, and in the caption."""
-        in_full = term in ("reward", "gamma", "alpha") and len(f"{exact:.12g}") <= 8
-        return {exact if in_full else round(exact, places), *as_quoted(term, exact)}
+        """The term's value as the equation shows it, and as the caption does."""
+        write = as_set if term in ("reward", "gamma", "alpha") else in_equation
+        return {read(write(exact, places)), *as_quoted(term, exact)}
 
     terms = {"reward": backup.reward, "gamma": backup.discount, "alpha": backup.alpha}
     terms |= {"q_before": backup.before, "next_value": ahead}
@@ -102,7 +111,10 @@ def _slips_from_rounding(name: str, backup: Backup, as_quoted: Quoting) -> set[f
 
 
 def _as_update(panel: Panel, last: LastStep, backup: Backup) -> Update:
-    """The other actions' values are given only where they can be read as they were before the update."""
+    """The backup in the form that names homework's mistakes.
+
+    The other actions' values are given only where they can be read as they were before the update.
+    """
     run, values, next_values, action = panel.live_run.active, [backup.before], [backup.next_value], 0
     if last.backups_made == 1 and run.settings.agent == "tabular" and run.table and not panel.script:
         here, there = run.values([backup.state, last.next_state]).tolist()

@@ -76,7 +76,10 @@ def make_offer(app: App) -> None:
 
 
 def open_anything(app: App, name: str) -> None:
-    """A lesson, an earlier window, or into the focused panel a world by name, a maze file, a saved run or a table."""
+    """Opens a lesson or an earlier window.
+
+    A world's name, a maze file, a saved run or a table goes into the focused panel.
+    """
     if name.lower().endswith(catalog.SUFFIX):
         # Most windows need not wait for the lessons' format to load.
         from sim.app.lessons.loading import first_mistake_shown
@@ -103,7 +106,7 @@ def present_table(app: App, panel: Panel, path: Path) -> None:
     panel.show("td", False)  # A table brings no TD errors.
     if panel.run.table is not None:
         panel.show("exact", True)
-    app.say(f"Showing {path.name}. Space learns on from it")
+    app.say(f"This is {path.name}. Space carries on learning from it")
 
 
 def _open_world(app: App, name: str) -> None:
@@ -113,12 +116,12 @@ def _open_world(app: App, name: str) -> None:
 
 
 def how_read(name: str, world: World) -> str:
-    """What the symbols were taken for, if the world is a maze file of the user's."""
+    """Says what each symbol was read as, if the world is a maze file of the user's."""
     return f"In {Path(name).name}, {reading(world)}" if isinstance(world, Maze) and is_users_file(name) else ""
 
 
 def _carry_on(app: App, path: Path) -> None:
-    """Each panel is opened over the one in its place, so that undo brings that back."""
+    """Reopens an earlier window. Each panel is opened over the one in its place, so that undo brings that one back."""
     panels, missing = autosave.reopen(path, app.jobs)
     if app.lesson:
         app.lesson.leave()
@@ -130,4 +133,4 @@ def _carry_on(app: App, path: Path) -> None:
     app.panels = app.panels[: len(panels)] + panels[len(app.panels) :] + spare
     app.focus, app.paused, app.enlarged = 0, True, False
     app.steps_at_start = app.steps
-    app.say(". ".join(["Carrying on: Space runs", *missing]))
+    app.say(". ".join(["The earlier window is back. Space runs it", *missing]))

@@ -31,7 +31,7 @@ SHARED = frozenset({*MAZE_RULES, "gamma", "step_limit", "seed", "action_bins"})
 
 class MeanDistances(NamedTuple):
     steps: Array  # The mean count at each reading.
-    episodes: Array | None  # Given if the runs were counted in episodes, so that all have the same at each reading.
+    episodes: Array | None  # These are given if the runs were counted in episodes, so that all agree at each reading.
     distances: Array
 
 
@@ -47,25 +47,28 @@ class MeanCurves(NamedTuple):
 class Panel:
     def __init__(self, run: Run, jobs: Jobs, custom: type | None = None, script: "LiveScript | None" = None) -> None:
         self.jobs, self.custom = jobs, custom
-        self.script = script  # Given if the run is a user's script, which can only be watched.
+        self.script = script  # It is given if the run is a user's script, which can only be watched.
         self.live_run: LiveRun = script or LiveRun(run, jobs)
-        self.first = self.live_run  # It stays in memory, since --save may owe its run to the file that it came from.
-        self.others: list[LiveRun] = []  # Most recently shown first.
+        # The first agent stays in memory, since --save may have to write it back to the file that it came from.
+        self.first = self.live_run
+        self.others: list[LiveRun] = []  # The panel's other agents, the most recently shown first.
         self.first_choices: Choices = dict(run.choices)  # Opening a world or a file replaces this object.
         self.shown = {"policy"} | (ON_CELLS if run.world.shape else set())
         self.motion = StepAnimation()
         self.pinned: tuple[int, int] | None = None
-        self.outlined: tuple[tuple[int, int], ...] = ()  # A lesson's cells. They show while the first is pinned.
+        # The cells that a lesson points at. They show while the first is pinned.
+        self.outlined: tuple[tuple[int, int], ...] = ()
         self.brush: Brush | None = None
         self.iteration: Iteration | None = None
         self.results = BackgroundResults(jobs)
         self.mean_curves: MeanCurves | None = None  # While a lesson gives these, they replace its own curves.
-        self.compared: list[Panel] = []  # Others on screen with the same task. They share axes and colours.
-        self.place: int | None = None  # Among a lesson's several panels. It decides the colour of this one's curves.
-        self.clock: float | None = None  # Given while its details take turns to be refreshed.
+        self.compared: list[Panel] = []  # The other panels on screen with the same task. They share axes and colours.
+        # Its place among a lesson's several panels, which decides the colour of its curves.
+        self.place: int | None = None
+        self.clock: float | None = None  # The time in seconds, while the panel's details take turns to be refreshed.
         self.memo = Memo()  # The costly parts of its views.
-        self._greedy_at: int | None = None  # The steps learned from before the last greedy run.
-        self._stroke_noted = True  # False from a stroke's start until its first real change.
+        self._greedy_at: int | None = None  # The learner's count of steps at its last greedy run.
+        self._stroke_noted = True  # It is false from the start of a stroke until the stroke first changes the maze.
         self._history = UndoHistory(jobs)
 
     @property
@@ -95,7 +98,7 @@ class Panel:
         return self.outlined if self.outlined[:1] == (self.pinned,) else (self.pinned,) if self.pinned else ()
 
     def turn(self, detail: Detail) -> object:
-        """Changes whenever the detail is due to be refreshed. None while every frame refreshes it."""
+        """A token that changes whenever the detail is due to be refreshed. It is None if every frame refreshes it."""
         return None if self.clock is None else (self.live_run, refreshes(self.clock, detail))
 
     def allow_for_backups(self) -> None:
@@ -144,7 +147,10 @@ class Panel:
         self._become(fitted(self.world, self.run.choices, changes), self.world)
 
     def iterate(self, method: str) -> None:
-        """Shows one of `METHODS` in place of the agent. Its first policy is the one predicted, or else random."""
+        """Shows exact sweeps in place of the agent.
+
+        They start from the policy being predicted, or else the random one.
+        """
         run = self.run
         if run.table is None:
             raise InputError(f"{METHODS[method].title.lower()} needs a list of states, and {self.world.title} has none")
@@ -211,7 +217,7 @@ class Panel:
         self._history.trim([self.first, *self.live_runs])
 
     def edit(self, world: World, new_stroke: bool = True) -> None:
-        """One undo takes back a whole stroke, from its first real change."""
+        """Carries on in an edited world. One undo takes back a whole stroke, from its first real change."""
         before = self.world
         self._become(self.run.choices, world)
         self._stroke_noted &= not new_stroke
@@ -244,7 +250,11 @@ class Panel:
         return version.change
 
     def inspect(self, judging: bool = True, covered: bool = False) -> None:
-        """Brings everything that drawing reads up to date. The verdict on convergence can be left for later."""
+        """Brings everything that drawing reads up to date.
+
+        Without `judging`, the verdict on convergence is left for later. A map is `covered` while the inside view lies
+        over it.
+        """
         table, gamma = self.run.table, self.settings.gamma
         if self.iteration and table and (self.iteration.table is not table or self.iteration.gamma != gamma):
             self.iterate(self.iteration.method)

@@ -10,7 +10,7 @@ from sim.errors import InputError
 ERASE = "backspace"
 ANSWER_KEYS = (*"0123456789.,+-/%", ERASE)
 EXPONENT = "e"
-LONGEST = 24  # Characters
+LONGEST = 24  # An answer can have so many characters.
 DIGITS = r"(?:\d+[.,]?\d*|[.,]\d+)"
 NUMBER = re.compile(rf"([-+]?{DIGITS}(?:e[-+]?\d\d?)?)(?:/({DIGITS})|(%))?")
 THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d*)?")
@@ -23,7 +23,7 @@ class MarkedAnswer(NamedTuple):
 
 
 def meanings(typed: str) -> list[Decimal]:
-    """The numbers that some text can mean, each with its decimal places. There are two for 1,250, and none for 1/0."""
+    """The numbers that some text can mean, each with its decimal places. "1,250" can mean two, and "1/0" none."""
     found = [Decimal(typed.replace(",", ""))] if THOUSANDS.fullmatch(typed) else []
     if parts := NUMBER.fullmatch(typed.replace(",", ".")):
         number, divisor = Decimal(parts[1]), Decimal(parts[2] or 1)
@@ -34,14 +34,14 @@ def meanings(typed: str) -> list[Decimal]:
 
 @dataclass
 class OpenQuestion:
-    choices: tuple[str, ...] = ()  # With none, it takes a number.
+    choices: tuple[str, ...] = ()  # A question with no choices takes a number.
     typed: str = ""
     given: str = ""  # What had been typed when Enter was pressed.
     answer: MarkedAnswer | None = None
-    solution: str = ""  # For when no answer was given.
+    solution: str = ""  # It is shown if no answer was given.
 
     def takes(self, key: str) -> bool:
-        """E keeps its usual meaning until a number has been begun."""
+        """Whether the key goes to the answer. E keeps its usual meaning until a number has been begun."""
         return key in ANSWER_KEYS or (key == EXPONENT and bool(self.typed) and not self.choices)
 
     def press(self, key: str) -> None:

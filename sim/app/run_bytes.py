@@ -17,7 +17,11 @@ def pack(run: Run) -> bytes:
 
 
 def unpack(data: bytes, world: World | None = None) -> Run:
-    """Give the `world` that it was packed in, if that is still open: a mere copy would count as an edit of it."""
+    """Rebuilds a packed run.
+
+    Give the `world` that it was packed in if that is still open, since a copy of the world would count as an edit of
+    it.
+    """
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, f"run{SUFFIX}")
         path.write_bytes(data)

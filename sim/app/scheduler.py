@@ -45,6 +45,7 @@ def tick(panel: Panel, seconds: float, speed: float, paused: bool) -> Work | Non
 
 
 def _hurry(panel: Panel) -> Work | None:
+    """Runs towards the end of the episode that E asked for, as far as suits one frame."""
     motion, live_run = panel.motion, panel.live_run
     episodes = (motion.last_episode or 0) - live_run.active.episodes
     if episodes > 0 and not panel.jobs.simulated:

@@ -8,17 +8,18 @@ from sim.app.questions import OpenQuestion
 from sim.run.last_step import Backup, LastStep
 
 SEQUENCE = ("before", "move", "target", "error", "after")
-BEATS = {"before": 0, "move": 0, "target": 1, "error": 1, "after": 2}  # The inside view's: predict, compare and move.
+# The inside view groups the phases into three beats: predict, compare and move.
+BEATS = {"before": 0, "move": 0, "target": 1, "error": 1, "after": 2}
 SEQUENCE_SECONDS = 1.0  # A step that lasts this long is played term by term.
 LONGEST_STEP_SECONDS = 4.0
 PONDER_SECONDS = 1.2
 WATCHABLE_SECONDS = 0.2  # A shorter step is never lengthened.
-TURN_SECONDS = 0.25, 0.6  # For each of several backups, in a quick step and in a slow one.
+TURN_SECONDS = 0.25, 0.6  # The time for each of a step's several backups, in a quick step and in a slow one.
 LONGEST_TURNS = 16  # More backups than this share the same time.
 NOTABLE_CHANGE = 1e-6
 QUESTION_SECONDS = 2.0  # A step that is put to the class is played term by term, so it lasts at least this long.
-QUESTION_SHARE = SEQUENCE.index("target") / len(SEQUENCE)  # It waits once the move has been made,
-ANSWER_SHARE = (SEQUENCE.index("error") + 0.5) / len(SEQUENCE)  # and goes on from δ.
+QUESTION_SHARE = SEQUENCE.index("target") / len(SEQUENCE)  # A question waits once the move has been made.
+ANSWER_SHARE = (SEQUENCE.index("error") + 0.5) / len(SEQUENCE)  # Its answer plays on from δ.
 
 
 def is_notable(backup: Backup) -> bool:
@@ -36,24 +37,29 @@ def turns(last: LastStep) -> list[int]:
 
 @dataclass
 class StepAnimation:
+    """It holds the clock of one panel's picture.
+
+    A step lasts `duration` seconds, and a slow one passes through the phases of `SEQUENCE`.
+    """
+
     owed: float = 0.0  # Steps due and not yet taken.
-    duration: float = 0.0  # Of the last step's animation.
-    extra: float = 0.0  # Time after that, for a step with several backups.
+    duration: float = 0.0  # How many seconds the last step's animation lasts.
+    extra: float = 0.0  # The seconds that are added to it, for a step with several backups.
     elapsed: float = 0.0
     held_action: int = UNDECIDED
     last_episode: int | None = None  # Hurry until this many episodes are done.
     asking: bool = False  # Each single step is put to the class.
     hidden: bool = False  # The last step's δ and result are not to be shown yet.
     prompt: bool = True  # Whether to name the key that shows them. A video has no keys.
-    question: OpenQuestion | None = None  # On the last step's δ, while `asking`.
-    held_beat: int | None = None  # The one that the user has stepped to.
+    question: OpenQuestion | None = None  # The question on the last step's δ, while the class is being asked.
+    held_beat: int | None = None  # The beat of the inside view that the user has stepped to.
 
     def begin(self, duration: float) -> None:
         self.duration, self.extra, self.elapsed = min(duration, LONGEST_STEP_SECONDS), 0.0, 0.0
         self.hidden, self.held_beat, self.question = False, None, None
 
     def hide(self) -> None:
-        """The step just begun will play its move, and then wait."""
+        """Puts the step just begun to the class: it plays its move, and then waits for `reveal`."""
         self.duration, self.hidden = max(self.duration, QUESTION_SECONDS), True
 
     def reveal(self) -> None:
@@ -100,14 +106,14 @@ class StepAnimation:
 
     @property
     def beat(self) -> int | None:
-        """How far the inside view has got. None if it shows the whole update at once."""
+        """The beat that the inside view has reached, or None if it shows the whole update at once."""
         if self.hidden:
             return BEATS["target"]
         return BEATS.get(self.phase or "") if self.held_beat is None else self.held_beat
 
     @property
     def pondering(self) -> float:
-        """After a step has played, how much of the look ahead to the next has."""
+        """How much of the look ahead to the next step has been played, from 0 to 1. It starts as the last step ends."""
         if self.hidden:
             return 0.0
         return min(max(self.elapsed - self.duration - self.extra, 0.0) / PONDER_SECONDS, 1.0)

@@ -17,11 +17,11 @@ from sim.worlds.maze.maze import Maze
 from sim.worlds.world import World
 
 MAZE_SETTINGS = (*MAZE_RULES, "gamma")
-GLANCE_STEPS = 3000  # About a minute of the default window, left to itself.
+GLANCE_STEPS = 3000  # The default window takes so many steps in about a minute, if it is left to itself.
 
 
 def save(app: App) -> None:
-    """The maze alone while it is being edited, and otherwise the whole run."""
+    """Saves the maze alone while it is being edited, and otherwise the whole run."""
     panel = app.panel
     if panel.brush and isinstance(panel.world, Maze):
         path = _write_maze(app, panel.world)
@@ -42,7 +42,7 @@ def _write_maze(app: App, maze: Maze) -> Path:
 
 
 def note_settings(app: App) -> None:
-    """An edited maze may be written long after its panel has moved on to another world."""
+    """Remembers each maze's settings, since an edited maze may be written long after its panel has left it."""
     for panel in app.panels:
         chosen = panel.run.choices
         app.maze_settings[panel.world] = {name: chosen[name] for name in MAZE_SETTINGS if name in chosen}

@@ -16,7 +16,7 @@ from sim.settings import Choices
 from sim.worlds.world import World
 
 DEPTH = 50  # Beyond this, only the versions that hold a trained agent are kept.
-IN_MEMORY = 6  # An agent and its snapshots for stepping back are large.
+IN_MEMORY = 6  # Only so many agents stay in memory, since an agent and its snapshots are large.
 
 
 class Stored(NamedTuple):
@@ -31,9 +31,12 @@ class Stored(NamedTuple):
 
 @dataclass(eq=False)
 class Version:
-    """A panel as it was on the far side of one change. An edit changes only the world, so it lists no agents."""
+    """A panel as it was before a change, or as it was before an undo.
 
-    change: str  # As in "Undid the reset".
+    An edit changes only the world, so its version lists no agents.
+    """
+
+    change: str  # The change's name, as in "Undid the reset".
     world: World
     first_choices: Choices
     agents: list[LiveRun | Stored] = field(default_factory=list)  # The one that was shown comes first.
@@ -50,7 +53,10 @@ class UndoHistory:
         self._file: IO[bytes] | None = None
 
     def record(self, before: Version, present: list[LiveRun]) -> None:
-        """A new change ends redo. What only redo could have reached goes to the far end of undo."""
+        """Notes a new change, which ends redo.
+
+        A trained agent that only redo could reach moves to the far end of undo.
+        """
         reachable = [*present, *self._agents(self._past)]
         for version in reversed(self._future):
             if any(agent not in reachable for agent in version.trained()):
@@ -79,7 +85,8 @@ class UndoHistory:
             for live_run in [each for each in nearest_first if each not in in_use][IN_MEMORY:]:
                 try:
                     self._swap(live_run, self._store(live_run))
-                except (InputError, OSError):  # A user's own agent, or a full disk: only its snapshots can go.
+                # A user's agent cannot be saved, or the disk is full. Only its snapshots can go.
+                except (InputError, OSError):
                     live_run.timeline = Timeline(live_run.run)
 
     @staticmethod

@@ -55,13 +55,13 @@ class BackupInside(NamedTuple):
     """A backup, as the estimate that it moved saw it. An action that a state lacks is worth −∞."""
 
     backup: Backup
-    before: Values  # Of each action in the backup's state.
+    before: Values  # The value of each action in the backup's state.
     after: Values
     next_state: State | None  # None if the target was made from many next states, as in a batch or a λ-return.
     next_values: Values | None  # What the target was made from: by the lagged copy, or by Double Q's other estimate.
-    next_column: int | None  # The one that it took, unless it took their maximum or their mean.
+    next_column: int | None  # The column that the target took, unless it took their maximum or their mean.
     next_estimate: int | None  # The number of the estimate that gave them.
-    estimate: int  # The number of the one that moved.
+    estimate: int  # The number of the estimate that moved.
 
     @property
     def loss_before(self) -> float:
@@ -69,7 +69,7 @@ class BackupInside(NamedTuple):
 
     @property
     def loss_after(self) -> float:
-        """With the target held where it was."""
+        """The loss after the backup, with the target held where it was."""
         error = self.backup.target - self.backup.after
         return error * error / 2
 
@@ -85,8 +85,8 @@ class Generalisation:
     states: Array
     before: Array  # [..., action]
     after: Array
-    axes: tuple[int, ...] = ()  # In a slice, the variables that run across and up,
-    ranges: tuple[tuple[float, float], ...] = ()  # and what each covers.
+    axes: tuple[int, ...] = ()  # In a slice, the variables that run across and up.
+    ranges: tuple[tuple[float, float], ...] = ()  # The range that each of those covers.
     largest: Array = field(init=False)  # Each state's largest change, whichever action it was in.
 
     def __post_init__(self) -> None:
@@ -104,7 +104,6 @@ class Generalisation:
 
 class TableRow(NamedTuple):
     number: int
-    state: State | None  # In a table of numbered states.
     before: Values
     after: Values
 
@@ -128,6 +127,7 @@ class TableInside(NamedTuple):
     trace: float | None  # The entry's own trace, if there are traces.
     old_value: float | None  # True online's Q_old.
     bins: tuple[Binned, ...] = ()
+    is_growing: bool = False  # It gains a row for each state that it meets.
     is_new: bool = False  # A growing table has just given the state its row.
 
 
@@ -150,11 +150,11 @@ class LinearInside:
     """
 
     names: tuple[str, ...]
-    feature_count: int  # Listed or not.
+    feature_count: int  # It counts the features that are not listed too.
     bias: int | None  # Which feature is the constant 1, whose weights are b.
     column: int  # The action that was taken, or 0 for V.
-    inputs: Array  # [feature, action]. The columns differ only for a user's features of a state and an action,
-    before: Array  # [feature, action], and then all actions share one column of weights.
+    inputs: Array  # [feature, action]. The columns differ only for a user's features of a state and an action.
+    before: Array  # [feature, action]. With such features, all actions share one column of weights.
     after: Array
     length: float | None  # ‖x‖², if α is divided by it.
     step_size: float  # α, or α / ‖x‖².
@@ -203,7 +203,7 @@ class Memory(NamedTuple):
 class LaggedCopy(NamedTuple):
     layers: tuple[LayerWeights, ...]  # As it was when it gave the target.
     period: int
-    steps_to_copy: int  # After this step. It equals `period` if the copy was made in this step.
+    steps_to_copy: int  # The steps until the next copy. It equals `period` if the copy was made in this step.
 
 
 @dataclass(frozen=True, eq=False)
@@ -215,7 +215,8 @@ class NetworkInside:
 
     before: tuple[LayerWeights, ...]
     after: tuple[LayerWeights, ...]
-    gradient: tuple[LayerWeights, ...] | None  # Of the loss. None if no step was taken, as in a greedy run.
+    # The gradient of the loss. It is None if no step was taken, as in a greedy run.
+    gradient: tuple[LayerWeights, ...] | None
     activations: tuple[Array, ...]  # For the real step: the scaled inputs, each hidden layer, and the outputs.
     blame: tuple[Array, ...] | None  # The slope of its δ²/2 at each hidden layer's sums, and at the outputs.
     batch: tuple[Sample, ...]
@@ -251,9 +252,9 @@ class Explanation:
     step: int  # The run's count of steps, with this one taken.
     last: LastStep
     learning: bool  # False in a greedy run, which works out its update and does not make it.
-    code: Code = NO_CODE  # The algorithm's, or a user's own agent's.
+    code: Code = NO_CODE  # The lines of the algorithm, or those of a user's own agent.
     model_code: Code = NO_CODE  # The lines that moved the weights, in the backup that is shown.
     update: BackupInside | None = None  # None if the step made no backup.
-    model: ModelInside | None = None  # None also for a user's own agent,
-    generalisation: Generalisation | None = None  # as is this.
+    model: ModelInside | None = None  # It is None for a user's own agent too.
+    generalisation: Generalisation | None = None  # It is None whenever `model` is.
     missing: str = ""  # If the step could not be looked into, this says why, and only `last` is known.

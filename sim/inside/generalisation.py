@@ -12,8 +12,8 @@ from sim.run.kernels import Kernels
 from sim.run.run import Run
 from sim.worlds.world import State
 
-POINTS = 48  # Along each side of a slice, at least.
-POINTS_IN_PYTHON = 12  # The same, where each point is a call of a user's features.
+POINTS = 48  # A slice has at least so many points along each side.
+POINTS_IN_PYTHON = 12  # It has fewer where each point is a call of a user's features.
 
 
 def map_states(run: Run, through: State) -> tuple[Array, tuple[int, ...], tuple[tuple[float, float], ...]]:

@@ -19,7 +19,10 @@ CANNOT_COPY = "Your agent's file holds something that cannot be copied. The next
 
 @contextmanager
 def kept_apart(cls: type) -> Iterator[None]:
-    """The variables of the agent's files and classes are copies for the while, and the global generators go back."""
+    """Meanwhile, copies stand in for the variables of the agent's files and classes.
+
+    Afterwards those variables and the global random generators are put back.
+    """
     scopes, generators = _scopes(cls), (random.getstate(), np.random.get_state())
     try:
         copies = copy.deepcopy([variables for variables, _ in scopes])

@@ -30,7 +30,7 @@ class ParsedFunction(NamedTuple):
 
 @functools.lru_cache(maxsize=256)
 def parse_function(file: str, code: CodeType) -> ParsedFunction | None:
-    """None for a comprehension or a lambda, and where there is no source to read.
+    """A function's source and statements, or None for a comprehension, a lambda or code with no source.
 
     The file is given apart, since equal code in two files compares equal.
     """

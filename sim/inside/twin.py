@@ -16,14 +16,17 @@ NOT_REPEATED = "This step came out differently when it was taken again: its worl
 
 
 class Twin:
-    """It shares nothing that changes with the run that it copies, so it can work on another thread."""
+    """A copy of a run. It shares nothing that changes with the run that it copies, so it can work on another thread."""
 
     def __init__(self, run: Run) -> None:
         run.charted = False
         self._run, self._replay, self._gathering = run, Replay(run), Gathering(run)
 
     def explain(self, past: Past, last: LastStep, compiled: bool, pause: Callable[[], None]) -> Explanation:
-        """Unless `compiled`, the steps that lead to it do not wait for their machine code."""
+        """Takes the step again, and watches it.
+
+        Unless `compiled`, the steps that lead to it do not wait for their machine code.
+        """
         self._run.waits_for_compiler = compiled
         run, replay, learning = self._run, self._replay, self._run.agent.main.learning
         if past.checkpoint.step >= past.step:
@@ -66,6 +69,9 @@ class _Unfinished(Exception):
 
 
 def _begins_alike(again: LastStep, last: LastStep) -> bool:
-    """They are compared as text, in which NaN equals itself."""
+    """Whether a step that was taken again, perhaps in part, matches the real one.
+
+    They are compared as text, in which NaN equals itself.
+    """
     begun = last._replace(backups=last.backups[: len(again.backups)], backups_made=again.backups_made)
     return repr(again) == repr(begun)

@@ -18,13 +18,16 @@ class UsersSteps:
         self.run.in_place_of_loop = None
 
     def explanation(self, last: LastStep) -> Explanation | None:
-        """None unless the run's latest step was watched."""
+        """The explanation of the run's latest step, or None if that step was not watched."""
         if self._latest and self._latest[0] == self.run.steps:
             return self._latest[1].explanation(self.run.steps, last)
         return None
 
     def _interact(self, budget: Budget) -> None:
-        """Where a count of episodes is asked for, any step may prove to be the last."""
+        """Takes the place of the run's loop.
+
+        Where a count of episodes is asked for, any step may prove to be the last, so each is watched.
+        """
         run = self.run
         last_step, last_episode = run.steps + budget.steps, run.episodes + budget.episodes
         if budget.steps > 1 and budget.episodes > UNLIMITED // 2:

@@ -55,7 +55,7 @@ def _look_up(node: ast.expr, names: Mapping[str, Any]) -> Any:
 
 
 def short(value: Any, nested: bool = False) -> Any:
-    """A target stands for its value, and a state for what the world gave."""
+    """A value in a form that JSON can hold. A target stands for its value, and a state for what the world gave."""
     if isinstance(value, Target):
         return short(value.value)
     if isinstance(value, State | Recalled):

@@ -29,8 +29,8 @@ from sim.user_code.errors import source_of
 from sim.user_code.private_modules import is_private
 from sim.worlds.world import State
 
-MOST_BACKUPS = 100  # A step that may be left unfinished is followed no further than this,
-MOST_DESCENTS = 4  # nor through more steps of Adam, each of which takes milliseconds.
+MOST_BACKUPS = 100  # A step that may be left unfinished is followed through no more backups than this.
+MOST_DESCENTS = 4  # Nor is it followed through more steps of Adam, each of which takes milliseconds.
 FOR_THE_RECORD = ("explores", "at", "see")  # The loop calls these, but they are no part of learning.
 # A backup is a call of a method that ends by putting it on record.
 BACKING_UP = {each.__code__ for each in filter(inspect.isfunction, vars(Estimate).values())}
@@ -44,7 +44,10 @@ class _Enough(BaseException):
 
 
 class WatchedStep:
-    """`shown` is the place of the backup to look into. `pause` is called often, and may let other threads work."""
+    """One watched step.
+
+    `shown` is the place of the backup to look into. `pause` is called often, and may let other threads work.
+    """
 
     def __init__(
         self, run: Run, shown: int = 0, gathering: Gathering | None = None, pause: Callable[[], None] = lambda: None
@@ -63,7 +66,7 @@ class WatchedStep:
         self.finished = False
 
     def take(self, budget: Budget, may_stop: bool = False) -> None:
-        """If it `may_stop` and has not `finished`, the run is left in the middle of the step."""
+        """Takes the step. If it `may_stop` and has not `finished`, the run is left in the middle of the step."""
         self._may_stop, usual = may_stop, sys.gettrace()
         arguments: tuple[Any, ...] = (*self._run.kernels.loop_arguments, budget)
         sys.settrace(self._on_call)
@@ -83,7 +86,7 @@ class WatchedStep:
         return Explanation(step, last, run.agent.main.learning, code, model_code, self._update, self._model, spread)
 
     def recorded(self) -> LastStep:
-        """The step, as far as it has got."""
+        """The record of the step, as far as it has got."""
         return read_last_step(self._run.log, self._run.settings.algorithm_name, self._plain)
 
     def _plain(self, state: Any) -> State:

@@ -11,7 +11,7 @@ NAME = re.compile(r"(([a-z]+)_[A-Z]+)-(\w+)-(x_low|low|medium|high)")
 
 
 def find_model(voice: str) -> tuple[Path, Path]:
-    """The model's file, and the file of its settings."""
+    """A voice's model file, and the file of its settings."""
     if not NAME.fullmatch(voice) or Path(voice).is_file():
         model, settings = Path(voice), Path(f"{voice}.json")
         if not settings.is_file():

@@ -27,7 +27,7 @@ def joined(parts: Iterable[Array]) -> Array:
 
 
 def converted(frames: Iterable[Any]) -> Array:
-    """Takes FFmpeg's frames, with any rate, channels and kind of sample."""
+    """Converts FFmpeg's frames, with any rate, channels and kind of sample, to this module's form."""
     import av  # Loading FFmpeg takes a moment.
 
     resampler = av.AudioResampler("s16", "mono", RATE)

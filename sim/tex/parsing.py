@@ -34,7 +34,7 @@ class Root(NamedTuple):
 
 
 class Fenced(NamedTuple):
-    """Between brackets that grow with it."""
+    """A row between brackets that grow with it."""
 
     left: str
     inside: Row
@@ -47,7 +47,7 @@ class Group(NamedTuple):
 
 class Atom(NamedTuple):
     body: str | Fraction | Accent | Root | Fenced | Group
-    kind: str = "ordinary"  # Decides the space on either side.
+    kind: str = "ordinary"  # The kind decides the space on either side.
     sub: Row = ()
     sup: Row = ()
     primes: int = 0

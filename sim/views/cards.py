@@ -13,8 +13,8 @@ class Term(NamedTuple):
     tex: str
     number: str
     ink: Ink | None = None
-    phase: str = ""  # When a slow update lights it.
-    meaning: str = ""  # In words, for the pointer. Operators have none.
+    phase: str = ""  # The phase of a slow update in which it is lit.
+    meaning: str = ""  # Its meaning in words, shown under the pointer. Operators have none.
 
 
 def operator(sign: str) -> Term:
@@ -57,13 +57,13 @@ class Story(NamedTuple):
 
 class Working(NamedTuple):
     equations: tuple[Equation, ...]
-    phase: str | None  # The terms to light.
+    phase: str | None  # The terms of this phase are lit.
 
 
 class UpdateCard(NamedTuple):
     story: Story
     mistake: str  # The first wrong update of a user's agent. It takes the story's place.
-    working: Working | str  # Or why the step made no update.
+    working: Working | str  # A string says why the step made no update.
 
 
 class WorkedCard(NamedTuple):
@@ -82,11 +82,11 @@ TermGroup = tuple[Term, ...]  # Numbers that stay on one line.
 class SweepCard(NamedTuple):
     """What the last sweep did in one state."""
 
-    over_actions: tuple[Term, ...]  # The rule's first half,
-    one_action: tuple[Term, ...]  # and its sum for one action.
+    over_actions: tuple[Term, ...]  # The rule's first half, which says what is done over the actions.
+    one_action: tuple[Term, ...]  # The rule's sum for one action.
     heading: str
     place: str
-    outcome: str  # Before the first sweep, what the method does.
+    outcome: str  # What the sweep achieved or, before the first one, what the method does.
     sums: tuple[TermGroup, ...]  # The result comes last.
 
 

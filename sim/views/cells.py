@@ -31,9 +31,10 @@ class Scale(NamedTuple):
         return self.low if self.least is None else self.least, (self.low + self.high) / 2, self.high
 
     def levels(self, values: Array) -> Array:
-        """From 0, for the deepest orange, up to the deepest blue."""
+        """Each value's level of colour, from 0 for the deepest orange up to the deepest blue."""
         bottom, middle, top = self.marks
-        shares = values.clip(min(bottom, top), max(bottom, top))  # Worked on in place, since this runs in every frame.
+        # The rest is done in place, since this runs in every frame.
+        shares = values.clip(min(bottom, top), max(bottom, top))
         shares -= middle
         shares *= 1 / (top - middle)
         if self.least is not None:
@@ -47,6 +48,12 @@ class Scale(NamedTuple):
         return [plain(value, signed=self.low == -self.high) for value in self.marks]
 
 
+def shares(values: Array) -> Array:
+    """Each value as a share of the largest in size. An infinite one counts as the largest, and NaN as 0."""
+    values = np.nan_to_num(values)
+    return values / (float(np.abs(values).max(initial=0)) or 1)
+
+
 class ColourKey(NamedTuple):
     title: str
     scale: Scale
@@ -54,7 +61,10 @@ class ColourKey(NamedTuple):
 
 
 def pill(td_error: float, ink: Ink | None = None, terse: bool = False) -> Label:
-    """A TD error has its sign, so that colour is never the only cue. A `terse` one is a character shorter."""
+    """A TD error as a label.
+
+    It has its sign, so that colour is never the only cue. A `terse` one is a character shorter.
+    """
     text = brief(td_error, signed=True)
     if terse:
         text = fixed(td_error, int(abs(td_error) < 0.95), signed=True).replace("0.", ".")
@@ -67,27 +77,27 @@ class CellValues(NamedTuple):
     title: str
     scale: Scale
     values: Array  # What is coloured and written: Q, V, or their error.
-    summary: Array  # One of them for each cell.
+    summary: Array  # One of those values for each cell.
     preferences: Array | None  # What the arrows follow.
     tried: Array
     visited: Array
-    td_error: Array | None = None  # The latest in each cell, or NaN where that is not known.
+    td_error: Array | None = None  # The latest δ in each cell, or NaN where that is not known.
     expected: Array | None = None  # The mean of that δ over all that could have happened.
     wrong: Array | None = None  # Where a greedy action is not an optimal one.
-    chances: Array | None = None  # Of each action, if the policy is not simply greedy.
+    chances: Array | None = None  # The chance of each action, if the policy is not simply greedy.
     signed: bool = False  # The values are errors, and are written with a sign.
-    numbers: bool = True  # Whether values are shown,
-    arrows: bool = True  # and whether the policy is.
+    numbers: bool = True  # Whether the values are shown.
+    arrows: bool = True  # Whether the policy is shown.
     zeros_in: tuple[Place, ...] | None = None  # If given, a zero is written only in these cells.
 
     @property
     def errors(self) -> Array | None:
-        """Where a cell has room for one δ, expected δ takes the place of sampled δ."""
+        """The δ for a cell with room for only one. Expected δ takes the place of sampled δ."""
         return self.td_error if self.expected is None else self.expected
 
     @property
     def error_ink(self) -> Ink | None:
-        """None if each δ has the colour of its sign."""
+        """The ink of `errors`, or None if each δ has the colour of its sign."""
         return None if self.expected is None else "good"
 
     def pills(self, row: int, column: int, terse: bool = False) -> list[Label]:
@@ -111,14 +121,14 @@ class CellValues(NamedTuple):
         return ((self.errors > least).view(np.int8) - (self.errors < -least).view(np.int8)) * self.visited
 
     def greedy(self) -> Array:
-        """For each cell that has been visited, a bit for each of its best actions. Where all are equal, none."""
+        """A bit for each best action of each cell that has been visited. Where all actions are equal, no bit is set."""
         if self.preferences is None:
             return np.zeros(self.visited.shape, np.int64)
         best = self.preferences == self.preferences.max(axis=2, keepdims=True)
         return best @ (1 << np.arange(best.shape[2])) * (self.visited & ~best.all(axis=2))
 
     def written(self, value: float, place: Place | None = None) -> str:
-        """Given its place, a zero may be left out."""
+        """A value as it is written on a cell. Given the cell's place, a zero may be left out."""
         text = brief(value, self.signed)
         return "" if text == ZERO and place and self.leaves_out_zeros(*place) else text
 

@@ -20,7 +20,7 @@ class Curve(NamedTuple):
     y: Array
     ink: Ink
     bold: bool = True
-    panel: int | None = None  # Whose it is, in a chart that several share.
+    panel: int | None = None  # The panel that it belongs to, in a chart that several share.
 
 
 class Band(NamedTuple):
@@ -47,7 +47,11 @@ class Axes(NamedTuple):
 
 
 def axes_for(unit: str, curves: Sequence[Curve], *also: float, compared: bool = False) -> Axes:
-    """A first plunge far below the rest of a curve is left off. `compared` curves may differ greatly in length."""
+    """Axes that fit some curves, and `also` some values.
+
+    A first plunge far below the rest of a curve is left off. If `compared` curves differ greatly in length, the axis is
+    logarithmic.
+    """
     drawn, lows, highs = [curve for curve in curves if len(curve.y)], list(also), list(also)
     for curve in drawn:
         later, top = float(curve.y[len(curve.y) // 8 :].min()), float(curve.y.max())
@@ -87,7 +91,10 @@ class WeightCurves(NamedTuple):
     curves: tuple[Curve, ...]
 
     def first(self, count: int) -> tuple[str, Axes, list[Curve]]:
-        """Their units, axes and curves. Weights too large for an axis to write are scaled down."""
+        """The unit, the axes and the curves of the first few weights.
+
+        Weights too large for an axis to write are scaled down.
+        """
         weights = np.array([curve.y for curve in self.curves[:count]])
         largest = float(np.abs(weights).max())
         power = int(math.log10(largest)) if largest >= 1e5 else 0

@@ -9,7 +9,7 @@ class Button(NamedTuple):
     label: str
     command: Command
     lit: bool = False
-    key: str = ""  # The one that does the same.
+    key: str = ""  # The key that does the same.
     tip: str | None = None
 
 
@@ -35,7 +35,7 @@ class Slider(NamedTuple):
     share: float  # Where the knob is, from 0 to 1.
     began: float  # Where it was before any decay.
     track: Track
-    command: Command  # The value is added to this.
+    command: Command  # The slider's value is added to this command as its last argument.
 
 
 class Stepper(NamedTuple):
@@ -60,7 +60,7 @@ class Drawer(NamedTuple):
 
 
 class Tools(NamedTuple):
-    """The maze editor's."""
+    """The maze editor's tools."""
 
     hint: str
     brushes: tuple[Button, ...]
@@ -73,7 +73,7 @@ class MenuItem(NamedTuple):
     command: Command
     group: str = ""  # Its heading. A group's items are listed together.
     summary: str = ""
-    section: str = ""  # Of Sutton and Barto.
+    section: str = ""  # Its section of Sutton and Barto's book.
     why_not: str | None = None  # Why it cannot be chosen here.
     in_use: bool = False
     done: bool = False  # A lesson that has been finished.

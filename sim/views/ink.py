@@ -32,5 +32,5 @@ def sign_ink(td_error: float) -> Ink:
 
 
 def estimate_ink(number: int) -> Ink:
-    """For one of several estimates of the same values, such as Double Q's two."""
+    """The ink for one of several estimates of the same values, such as Double Q's two."""
     return Blend("text", SERIES[2 + number % 2], 0.55)

@@ -58,21 +58,21 @@ class Heat(NamedTuple):
 
     shares: Array
     blocked: Array  # Where there is no state to have a value.
-    marks: tuple[tuple[float, float, Ink], ...]  # Each is so far down the map, and across it.
+    marks: tuple[tuple[float, float, Ink], ...]  # Each mark lies a share of the way down the map, and across it.
     aspect: float
     words: str
     inks: tuple[Ink, Ink] = ("worse", "better")
 
 
 class MemoryStrip(NamedTuple):
-    """Places are shares of the steps that are remembered, from the oldest."""
+    """A replay memory as a strip. Places are shares of the steps that are remembered, counted from the oldest."""
 
     endings: Array
     drawn: Array
 
 
 class Batch(NamedTuple):
-    """The real step comes last."""
+    """The guesses and targets of a network's batch, in which the real step comes last."""
 
     guesses: Array
     targets: Array
@@ -114,7 +114,7 @@ class CodeLine(NamedTuple):
     text: str
     ran: bool
     value: Label | None = None
-    file: str = ""  # On a function's first line.
+    file: str = ""  # It is given on a function's first line.
 
 
 class Listing(NamedTuple):

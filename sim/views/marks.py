@@ -45,5 +45,5 @@ def between(start: Position, end: Position, share: float) -> Position:
 
 
 def eased(share: float) -> float:
-    """A move starts and ends gently."""
+    """Slows both ends of a share of the way, so that a move starts and ends gently."""
     return share * share * (3 - 2 * share)

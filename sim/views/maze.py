@@ -34,7 +34,7 @@ class Jump(NamedTuple):
     reward: str
 
     def along(self, share: float) -> Position:
-        """Its arc bows towards the top left, unless it would leave the maze there."""
+        """A point on the teleport's arc, which bows towards the top left unless it would leave the maze there."""
         (row, column), (last_row, last_column) = self.source, self.target
         down, right = last_row - row, last_column - column
         side = (abs(right), -down * np.sign(right)) if right else (0, abs(down))
@@ -50,7 +50,7 @@ class Tag(NamedTuple):
 
 
 class MazePlan(NamedTuple):
-    """All that learning does not change."""
+    """All of a maze that learning does not change."""
 
     ground: Array  # A Ground for each row and column.
     live: Array  # Whether an agent can move on from there.
@@ -59,8 +59,8 @@ class MazePlan(NamedTuple):
     directions: tuple[Direction, ...]  # The way that each action points.
     wind: tuple[int, ...]
     jumps: tuple[Jump, ...]
-    changing: tuple[Place, ...]  # The cells that the next timed change alters,
-    change_notes: tuple[Tag, ...]  # and when, and into what.
+    changing: tuple[Place, ...]  # The cells that the next timed change alters.
+    change_notes: tuple[Tag, ...]  # Tags that say when those cells change, and into what.
 
 
 class MazeCells(NamedTuple):
@@ -69,7 +69,7 @@ class MazeCells(NamedTuple):
     plan: MazePlan
     values: CellValues
     one_value: bool  # The user has asked for one value a cell.
-    estimates: tuple[Array, ...] = ()  # Those that the values are the mean of.
+    estimates: tuple[Array, ...] = ()  # The estimates that the values are the mean of.
     blocks: tuple[tuple[int, ...], ...] = ()  # With bins, the rows at which a new one begins, and the columns.
     route: tuple[Place, ...] | None = None  # Where the greedy actions lead, if that is shown.
     highlights: tuple[Highlight, ...] = ()
@@ -87,23 +87,23 @@ class ReturnPath(NamedTuple):
 
     lines: tuple[Segment, ...]
     dots: tuple[Outline, ...]
-    counts: tuple[Tag, ...] = ()  # With n steps, their numbers,
-    last_cell: Place | None = None  # and the cell whose value stands in for the rest.
-    updated: Mark | None = None  # At an episode's end, the value that the return has reached,
-    carried: Tag | None = None  # and that return.
+    counts: tuple[Tag, ...] = ()  # With n steps, the number of each.
+    last_cell: Place | None = None  # With n steps, the cell whose value stands in for the rest.
+    updated: Mark | None = None  # At an episode's end, the value that the return has reached.
+    carried: Tag | None = None  # The return that is being carried back.
 
 
 class Planning(NamedTuple):
     unchanged: tuple[Spot, ...] = ()
     changed: tuple[Mark, ...] = ()
     newest: Mark | None = None  # Its strength is how much of its turn has passed.
-    queued: tuple[Spot, ...] = ()  # The next comes first.
+    queued: tuple[Spot, ...] = ()  # The next backup comes first.
 
 
 class Bonuses(NamedTuple):
     """What Dyna-Q+'s plans add to the reward of each move."""
 
-    shares: Array  # Of the largest, for each row, column and action.
+    shares: Array  # Each bonus as a share of the largest, by row, column and action.
     key: str
 
 
@@ -120,7 +120,7 @@ class LookaheadMarks(NamedTuple):
     """Each action is tried in turn and undone, and leaves its r + γ V(s′)."""
 
     place: Place
-    worth: tuple[Label, ...]  # Of those tried so far.
+    worth: tuple[Label, ...]  # The worth of each action that has been tried so far.
     reach: float  # How far the next has got, in cells.
 
 
@@ -156,7 +156,7 @@ class MazeMarks(NamedTuple):
 
 class MazeView(NamedTuple):
     cells: MazeCells
-    outlines: tuple[Outline, ...]  # Those pointed at, and the place of a user's first mistake.
+    outlines: tuple[Outline, ...]  # The cells that are pointed at, and the place of a user's first mistake.
     marks: MazeMarks | None  # Sweeps have no agent.
     trouble: str
     paint: tuple[str, float] | None  # While it is being edited, the tool and its reward.

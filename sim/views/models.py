@@ -6,21 +6,23 @@ from typing import NamedTuple
 import numpy as np
 
 from agents.values.model import Array
+from sim.numerals import few_digits
 
 
 class Growth(NamedTuple):
     """A table that gains a row for each new state."""
 
-    filled: float
+    filled: float  # The share of its capacity that is in use.
     words: str
-    headings: tuple[str, ...]  # Of its latest rows: the variables, and then the values.
+    headings: tuple[str, ...]  # The names of the variables, and then those of the values.
     variables: int
-    rows: Array
+    rows: tuple[tuple[str, ...], ...]  # The latest rows, newest first.
 
 
 class LitBins(NamedTuple):
     variables: tuple[tuple[str, int, int], ...]  # Each one's symbol, its count of bins, and the one that is lit.
-    rows: int
+    words: str
+    short_words: str
 
 
 class Wave(NamedTuple):
@@ -39,18 +41,18 @@ class Waves(NamedTuple):
     up: Array
 
     def heights(self, waves: Sequence[Wave]) -> Array:
-        """From −1 to 1: by wave, and then across the map and down it."""
+        """The waves' heights from −1 to 1, by wave, and then across the map and down it."""
         across, up, phase = np.array([(*wave[:2], wave.phase) for wave in waves], np.float32).T[..., None, None]
         return np.cos((np.pi * (across * self.across[:, None] + up * self.up[::-1])).astype(np.float32) + phase)
 
 
 class LitTiles(NamedTuple):
-    """Places are in tiles' widths."""
+    """The tiles that the present state lies in. Places are in tiles' widths."""
 
     words: str
     across: int
     state: tuple[float, float]
-    corners: Array  # Of the tile that the state lies in, in each of the shifted grids.
+    corners: Array  # The corner of the tile that the state lies in, in each of the shifted grids.
     downwards: bool  # A maze's rows run down the screen.
 
 
@@ -60,24 +62,39 @@ class WeightBlocks(NamedTuple):
     levels: Array  # By weight and action.
 
 
+class WeightRow(NamedTuple):
+    name: str
+    numbers: tuple[str, ...]  # One for each action.
+    shares: tuple[float, ...]  # The same, as shares of the table's largest weight.
+
+
 class WeightTable(NamedTuple):
     actions: tuple[str, ...]
     updated: int | None
     names: tuple[str, ...]
     weights: Array  # By name and action.
-    ranked: bool  # If they do not all fit, the largest are shown.
+
+    def lines(self, most: int) -> tuple[list[WeightRow], str]:
+        """The rows that fit in so many lines. If some do not, the largest are kept, and the last line says so."""
+        sizes = np.abs(self.weights).max(axis=1)
+        kept = sorted(np.argsort(-sizes, kind="stable")[: max(most - (len(sizes) > most), 0)].tolist())
+        shares = self.weights / max(float(sizes.max()), 1e-12)
+        rows = [WeightRow(self.names[at], (*map(few_digits, self.weights[at]),), (*shares[at],)) for at in kept]
+        return rows, f"and {len(sizes) - len(kept):,} more, none larger" * (len(kept) < len(sizes))
 
 
 class Layers(NamedTuple):
+    """A few evenly spaced units from each layer of a network."""
+
     inputs: tuple[tuple[str, str], ...]  # A long name and a short one for each.
     outputs: tuple[tuple[str, str], ...]
-    activations: tuple[Array, ...]
-    weights: tuple[Array, ...]
+    glows: tuple[Array, ...]  # Each unit's activation, from 0 to 1. Of the outputs, only the best is lit.
+    links: tuple[Array, ...]  # The signal from each unit to each of the next layer, from −1 to 1.
 
 
 class ModelView(NamedTuple):
     title: str
     picture: Growth | LitBins | Waves | LitTiles | WeightBlocks | WeightTable | Layers | str
+    aside: str = ""  # It follows the title, if there is room.
     stretches: bool = True  # Whether the picture fills its room. If not, it keeps to the middle of a wide room.
-    changed: str = ""  # How many cells the last step changed. It takes the title's place.
     has_variants: bool = False  # A click moves on to other features or bins.

@@ -15,7 +15,7 @@ class PoleScene(NamedTuple):
 
 
 class HillScene(NamedTuple):
-    """The road's height is sin 3x."""
+    """The mountain car, on a road whose height is sin 3x."""
 
     position: float
     arrived: bool
@@ -42,6 +42,6 @@ class WorldPicture(NamedTuple):
     scene: Scene | None
     force: Force | None
     lookahead: tuple[tuple[str, Label], ...]  # Each action's name, and its r + γ V(s′).
-    total: str  # The return so far,
-    total_name: str  # and what that is called here.
+    total: str  # The return so far.
+    total_name: str  # What the return is called in this world.
     readings: tuple[tuple[str, str], ...]  # Each variable's symbol and value.

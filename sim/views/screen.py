@@ -90,7 +90,7 @@ class LessonBar(NamedTuple):
     caption: Label
     buttons: tuple[Button, ...]  # Leave, Back and Next. A video has none.
     notice: Notice | None
-    heading: str = ""  # That of a scene which opens or sums up the lesson.
+    heading: str = ""  # The heading of a scene that opens or sums up the lesson.
     quiz: Quiz | None = None
 
 
@@ -125,7 +125,7 @@ class WindowView(NamedTuple):
 class PanelName(NamedTuple):
     name: str
     progress: str
-    ink: Ink | None  # That of its curve in a shared chart.
+    ink: Ink | None  # The ink of its curve in a shared chart.
 
 
 Part = WorldView | InsideView | Listing | SliceView | Card | Details | ModelView | Chart | PanelName | str
@@ -140,4 +140,4 @@ class HallView(NamedTuple):
     glide: float  # How far the parts have moved to their present places.
     lesson: LessonBar | None
     notice: Notice | None
-    quiz: Quiz | None = None  # While the class is being asked, outside a lesson.
+    quiz: Quiz | None = None  # It is given while the class is being asked, outside a lesson.

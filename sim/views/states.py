@@ -14,12 +14,12 @@ from sim.views.maze import Direction
 class StateValues(NamedTuple):
     """Arrays by state, and then by action. Where V is learned, `values`, `tried` and `errors` have one column."""
 
-    cells: CellValues  # The same as a map of one row.
+    cells: CellValues  # The same values as a map of one row.
     names: tuple[str, ...] | None
     actions: tuple[str, ...]
     by_action: bool
     errors: Array | None
-    greedy: Array  # Where a state's several actions all tie, none is.
+    greedy: Array  # Which actions are greedy. Where a state's several actions all tie, none is.
     legal: Array
     live: Array
 
@@ -64,13 +64,13 @@ class StateMove(NamedTuple):
 
 
 class StateMarks(NamedTuple):
-    """A state is a column of the map's one row."""
+    """The marks of the latest step. A state is a column of the map's one row."""
 
-    present: int  # Where the agent is,
-    move: StateMove | None  # how it got there,
-    travel: float  # and how much of that move it has made.
-    taken: bool  # Whether the move is marked,
-    followed: bool  # and whether its outcome is.
+    present: int  # The state that the agent is in.
+    move: StateMove | None  # The move that led there.
+    travel: float  # How much of that move it has made.
+    taken: bool  # Whether the move is marked.
+    followed: bool  # Whether its outcome is marked.
     waiting: tuple[Spot, ...] = ()
     traces: tuple[Mark, ...] = ()
     highlights: tuple[Highlight, ...] = ()
@@ -91,7 +91,7 @@ class StatesView(NamedTuple):
 
     states: StateValues
     diagram: Diagram | None
-    starts: tuple[int, ...]  # Those that are marked as starts.
+    starts: tuple[int, ...]  # The states that are marked as starts.
     marks: StateMarks | None
     followed: Spot  # A table shows the page that holds this.
     pinned: int | None
@@ -106,8 +106,8 @@ class ChainMarks(NamedTuple):
     traces: tuple[Mark, ...] = ()
     waiting: tuple[int, ...] = ()
     updated: tuple[Mark, ...] = ()
-    newest: int | None = None  # The state that the last update was about,
-    target: tuple[float, Ink] | None = None  # its target, with the colour of δ,
+    newest: int | None = None  # The state that the last update was about.
+    target: tuple[float, Ink] | None = None  # That update's target, with the colour of its δ.
     td_error: Label | None = None
 
 
@@ -119,11 +119,11 @@ class ChainView(NamedTuple):
     distance: str
     axes: Axes
     curves: tuple[Curve, ...]
-    gap: Band | None  # Between the values and the true ones.
+    gap: Band | None  # The band between the values and the true ones.
     faded: Array  # The states whose values nothing has been learned about.
     arrows: tuple[tuple[int, Direction, Ink], ...]
-    rewards: tuple[tuple[int, str], ...]  # At the ends of the row.
+    rewards: tuple[tuple[int, str], ...]  # What each end of the row pays.
     errors: tuple[tuple[int, Label], ...]
     marks: ChainMarks | None
-    pointed: tuple[int, ...]  # The numbers shown are the first one's.
+    pointed: tuple[int, ...]  # The states that are pointed at. The numbers shown are those of the first.
     footing: Footing

@@ -4,7 +4,6 @@ import threading
 import time
 from collections import defaultdict
 
-import numba
 import numpy as np
 import pytest
 from user import same_memory
@@ -15,7 +14,17 @@ from sim.run import kernels
 from sim.ui.input.events import key_events
 from sim.ui.window.session import Session, blank_surface
 
+STEPS = 40
 CHANGES = [("rule", "sarsa"), ("rule", "double-q"), ("lambda", 0.8), ("replay", True)]
+
+
+def types_of(value):
+    """All that machine code depends on. Asking Numba would take milliseconds at each call."""
+    if isinstance(value, tuple):
+        return type(value), *map(types_of, value)
+    if isinstance(value, np.ndarray):
+        return value.dtype, value.ndim, value.flags.c_contiguous
+    return np.dtype(type(value))
 
 
 class SlowCompiler:
@@ -25,17 +34,17 @@ class SlowCompiler:
         self.allowed, self.loaded = threading.Event(), defaultdict(threading.Event)
 
     def when_loaded(self, function, *arguments):
-        return self.loaded[function, numba.typeof(arguments)]
+        return self.loaded[function, types_of(arguments)]
 
     def kernel(self, function, *arguments):
-        types = numba.typeof(arguments)
+        types = types_of(arguments)
         if not self.loaded[function, types].is_set():
             assert threading.current_thread() is not threading.main_thread(), "a frame waited for the compiler"
             assert self.allowed.wait(30)
             self.loaded[function, types].set()
 
         def checked(*given):
-            assert numba.typeof(given) == types
+            assert types_of(given) == types
             with np.errstate(over="ignore"):
                 function(*given)
 
@@ -44,10 +53,10 @@ class SlowCompiler:
 
 class LiveWindow:
     def __init__(self, compiler, world="classic", **choices):
-        self.compiler, self.app = compiler, launch([world], choices=choices, simulated=False)
+        self.compiler, self.app = compiler, launch([world], choices={"initial_q": 1} | choices, simulated=False)
         self.app.paused = True
-        self.session = Session(self.app, blank_surface((1280, 720)))
-        self.finish_compiling().app.panel.live_run.advance(200)
+        self.session = Session(self.app, blank_surface((640, 360)))
+        self.finish_compiling().app.panel.live_run.advance(STEPS)
 
     @property
     def run(self):
@@ -78,6 +87,7 @@ class LiveWindow:
 @pytest.fixture
 def compiler(monkeypatch):
     compiler = SlowCompiler()
+    monkeypatch.setattr("sim.analysis.fine_map.POINTS", (5, 4))
     monkeypatch.setattr(kernels, "kernel", compiler.kernel)
     monkeypatch.setattr(kernels, "when_loaded", compiler.when_loaded)
     yield compiler
@@ -88,11 +98,11 @@ def compiler(monkeypatch):
 def test_frames_go_on_and_what_was_learned_is_kept(compiler, change):
     window = LiveWindow(compiler)
     learned = window.run.q
-    assert learned.any()
+    assert len(np.unique(learned)) > 3
     assert np.array_equal(window.change(*change).run.q, learned)
     twin = window.run.copy()
     window.press("n n b c t n")
-    assert (window.run.interpreted, window.run.steps) == (True, 202)
+    assert (window.run.interpreted, window.run.steps) == (True, STEPS + 2)
     assert not window.finish_compiling().press("n").run.interpreted
     twin.advance(3)
     assert same_memory(window.run, twin)
@@ -122,7 +132,7 @@ def test_stepping_back_across_a_change_is_exact(compiler, change):
 def test_a_greedy_run_never_waits_for_the_compiler(compiler, change, keys):
     window = LiveWindow(compiler).press(keys[0]).finish_compiling()
     window.change(*change).finish_compiling().press(keys[1]).press("n")
-    assert (window.run.steps, window.app.panel.live_run.greedy.steps) == (200, 1)
+    assert (window.run.steps, window.app.panel.live_run.greedy.steps) == (STEPS, 1)
 
 
 def test_lookahead_is_drawn_while_it_compiles(compiler):

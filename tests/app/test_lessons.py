@@ -39,6 +39,11 @@ def write(folder, *steps, world=CLASSIC):
     return path
 
 
+@pytest.fixture(scope="module")
+def story_captions(tmp_path_factory):
+    return [caption for caption, _ in scenes(write(tmp_path_factory.mktemp("story"), *STORY))[0]]
+
+
 def settle(app):
     """Plays as the window does, until the lesson waits for a key."""
     deadline = time.monotonic() + 120
@@ -196,7 +201,7 @@ def test_heavy_learning_is_kept_off_the_frame(tmp_path):
 
 @pytest.mark.parametrize("meddling", [("step",), ("reset",), ("set", "gamma", 0.5), ("open", "cliff"), ("greedy",)])
 @pytest.mark.parametrize("midway", [False, True])
-def test_after_taking_over_enter_returns_to_the_lessons_own_run(tmp_path, meddling, midway):
+def test_after_taking_over_enter_returns_to_the_lessons_own_run(tmp_path, story_captions, meddling, midway):
     path = write(tmp_path, *STORY)
     app = launch_lesson(str(path))
     app.tick(0.1) if midway else settle(app)
@@ -204,10 +209,10 @@ def test_after_taking_over_enter_returns_to_the_lessons_own_run(tmp_path, meddli
     app.tick(1)
     assert app.lesson.taken_over
     perform(app, ("confirm",))
-    assert settle(app) == scenes(path)[0][0 if midway else 1][0]
+    assert settle(app) == story_captions[0 if midway else 1]
 
 
-def test_space_holds_a_scene_and_enter_hurries_it(tmp_path):
+def test_space_holds_a_scene_and_enter_hurries_it(tmp_path, story_captions):
     path = write(tmp_path, *STORY)
     app = launch_lesson(str(path))
     app.tick(0.1)
@@ -216,7 +221,7 @@ def test_space_holds_a_scene_and_enter_hurries_it(tmp_path):
     app.tick(9)
     assert app.panel.run.steps == steps < 300_000
     perform(app, ("confirm",))
-    assert settle(app) == scenes(path)[0][1][0]
+    assert settle(app) == story_captions[1]
 
 
 def test_a_term_is_held_until_the_next_scene(tmp_path):

@@ -2,6 +2,7 @@
 
 import numpy as np
 from pytest import approx
+from uncompiled import uncompiled
 
 from sim.app.launch import launch_lesson
 
@@ -21,6 +22,7 @@ def is_a_plane(heights):
     return all(np.abs(np.diff(heights, 2, axis)).max() < 1e-9 for axis in (0, 1))
 
 
+@uncompiled(reading=False)
 def test_weights_move_in_one_column_and_a_moving_target_gives_wrong_values():
     seen, (_, held, not_held) = play("weights")
     quoted, explanation = seen[3][0], seen[5][1]

@@ -6,6 +6,7 @@
 import numpy as np
 from lesson_playing import answers, pages
 from pytest import approx
+from uncompiled import uncompiled
 
 TRUE_ON_WALK = np.linspace(-0.9, 0.9, 19)
 
@@ -76,6 +77,7 @@ def test_q_learning_overrates_the_bets_at_first_and_double_q_does_not():
     assert plain[-25:].mean() > -0.025
 
 
+@uncompiled()
 def test_values_diverge_only_with_all_of_the_triad():
     page, (panel,) = pages("baird")
     assert page[3].quoted == approx({"q_before": 3, "next_value": 12, "gamma": 0.99})

@@ -18,7 +18,7 @@ def asked(folder, question='answer = "td_error"', say="How much?", **settings):
         f'[[step]]\ndrive = "right"\nask = true\nsay = "{say}"\n{question}\n[[step]]\nsay = "So."\n',
         encoding="utf-8",
     )
-    return User("classic").drop(path)
+    return User("classic", drawn=False).drop(path)
 
 
 def typing(user, text):
@@ -62,7 +62,7 @@ def test_a_huge_answer(tmp_path, text, feedback):
     path = tmp_path / "count.toml"
     steps = '[[step]]\nsay = "How many?"\nsteps = 123456\nmove_first = true\nanswer = "steps"\n[[step]]\nsay = "So."'
     path.write_text(f'title = "Count"\n[[world]]\nname = "classic"\n{steps}')
-    assert typing(User("classic").drop(path).wait(1), text).answers[0].feedback == feedback
+    assert typing(User("classic", drawn=False).drop(path).wait(1), text).answers[0].feedback == feedback
 
 
 def test_a_tiny_answer_is_not_called_zero(tmp_path):

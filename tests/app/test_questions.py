@@ -1,10 +1,10 @@
 """Questions that take an answer. Every expected number is worked on paper from the settings in `PAPER`."""
 
 import pytest
+from coarse import uncompiled_and_coarse
 from command_line import report
 from lesson_playing import parse_lesson
 from reading import maze_file
-from uncompiled import uncompiled
 from user import User
 
 from sim.app.launch import launch_lesson
@@ -83,7 +83,7 @@ def test_asking_the_class_takes_answers_too(tmp_path, moves, typed, changes, wor
 
 
 @pytest.mark.parametrize("agent", ["tabular", "binned", "linear", "neural"])
-@uncompiled()
+@uncompiled_and_coarse()
 def test_the_class_can_be_asked_in_a_continuous_world(agent):
     user = User("cartpole", agents=[agent], gamma=0.5, initial_q=3).press("k n")
     user.press(" ".join(f"{-user.run.last.td_error:.3f}") + " enter")

@@ -8,6 +8,7 @@ from pathlib import Path
 import pygame
 import pytest
 from pygame.event import Event
+from uncompiled import uncompiled
 from user import User, same_memory
 
 from sim.app import undo
@@ -37,22 +38,23 @@ def train(user, steps):
         ("2", ("open", "walk"), 9),
     ],
 )
+@uncompiled()
 def test_undo_reaches_a_trained_agent_however_far_back_and_it_carries_on_exactly(agent, change, times):
-    user = User("classic").press(agent).learn(300)
+    user = User("classic", drawn=False).press(agent).learn(60)
     twin, in_memory = user.run.copy(), weakref.ref(user.run)
     for _ in range(times):
-        train(do(user, change), 10)
-    user.resize((1280, 720))  # The old picture refers to what it showed.
+        train(do(user, change), 1)
+    user.wait(1)  # Until the next frame, what was worked out for the last one refers to its agent.
     gc.collect()
     assert in_memory() is None
     do(user, *[("undo",)] * times)
     assert user.run.world is twin.world
-    twin.advance(200)
-    assert same_memory(user.learn(200).run, twin)
+    twin.advance(40)
+    assert same_memory(user.learn(40).run, twin)
 
 
 def test_an_agent_that_cannot_be_saved_stays_in_memory():
-    user = User("classic", agents=[EXAMPLE_AGENT])
+    user = User("classic", agents=[EXAMPLE_AGENT], drawn=False)
     oldest = train(do(user, ("reset",)), 20).run
     for _ in range(9):
         train(do(user, ("reset",)), 1)
@@ -60,39 +62,39 @@ def test_an_agent_that_cannot_be_saved_stays_in_memory():
 
 
 def test_many_edits_do_not_push_out_a_trained_agent():
-    user = User("classic").learn(300).press("r")
+    user = User("classic", drawn=False).learn(300).press("r")
     do(user, *[("paint", 0, 0, tool) for tool in ("wall", "open") * undo.DEPTH])
     assert do(user, *[("undo",)] * (undo.DEPTH + 1)).run.steps == 300
 
 
 def test_undoing_a_reset_keeps_an_agent_that_was_trained_since():
-    user = User("classic").learn(500).press("r 2").learn(200)
+    user = User("classic", drawn=False).learn(500).press("r 2").learn(200)
     assert (user.press("ctrl+z").run.settings.agent, user.run.steps) == ("tabular", 500)
     assert user.press("2").run.steps == 200
 
 
 @pytest.mark.parametrize("redo", ["ctrl+y", "ctrl+shift+z"])
 def test_redo_brings_back_the_agent_that_undo_replaced(redo):
-    user = User("classic").learn(500).press("r").learn(200)
+    user = User("classic", drawn=False).learn(500).press("r").learn(200)
     assert [user.press(key).run.steps for key in ("ctrl+z", redo, "ctrl+z")] == [500, 200, 500]
     assert "nothing to redo" in user.press(f"{redo} {redo}").app.notice.text
 
 
 def test_shift_still_leaves_other_shortcuts_alone():
-    user = User("classic")
+    user = User("classic", drawn=False)
     user.session.frame([Event(pygame.KEYDOWN, key=pygame.K_q, unicode="", mod=pygame.KMOD_CTRL | pygame.KMOD_SHIFT)])
     assert user.app.finished
 
 
 def test_a_redone_edit_is_unsaved_again():
-    user = do(User("classic"), ("paint", 0, 0, "wall"))
+    user = do(User("classic", drawn=False), ("paint", 0, 0, "wall"))
     assert (user.press("ctrl+z").run.world.cells[0, 0], user.app.unsaved) == (Cell.OPEN, [])
     assert (user.press("ctrl+y").run.world.cells[0, 0], user.app.unsaved) == (Cell.WALL, [user.run.world])
 
 
 @pytest.mark.parametrize("seed", range(6))
 def test_after_any_changes_undo_or_redo_reaches_every_trained_agent(seed):
-    rng, user, trained = random.Random(seed), User("classic"), set()
+    rng, user, trained = random.Random(seed), User("classic", drawn=False), set()
     changes = [("reset",), ("resize", 1, 0), ("open", "classic"), ("paint", 0, 0, "wall"), ("paint", 0, 0, "open")]
     changes += [("agent", "tabular"), ("agent", "binned"), ("bins", 2), ("bins", 3), ("redo",), *[("undo",)] * 4]
     for number in range(1, 41):

@@ -1,13 +1,12 @@
 import pytest
-from uncompiled import uncharted, uncompiled
+from coarse import uncompiled_and_coarse
+from uncompiled import uncharted
 
 
 @pytest.fixture(autouse=True)
-def _plain_python(monkeypatch, request):
-    """A slice of a few points can be read without compiling anything."""
+def _plain_python(request):
     if request.node.name.startswith("test_compiled"):
         yield
         return
-    monkeypatch.setattr("sim.inside.generalisation.POINTS", 4)
-    with uncompiled(), uncharted():
+    with uncompiled_and_coarse(), uncharted():
         yield

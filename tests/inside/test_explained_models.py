@@ -59,7 +59,7 @@ def test_a_table_writes_one_entry_even_where_actions_tie(tmp_path):
         moved[last.state, last.action] += ALPHA * td_error(last, q.__getitem__)
         check_update(explanation, q.__getitem__, moved.__getitem__)
         assert (table.size, table.row, table.next_row, table.written) == (3, last.state, last.next_state, 1)
-        assert [(row.number, row.state) for row in table.rows] == [(0, 0), (1, 1), (2, 2)]
+        assert [row.number for row in table.rows] == [0, 1, 2]
         assert np.array([(row.before, row.after) for row in table.rows]) == approx(np.stack((q, moved), 1))
         assert np.argwhere(explanation.generalisation.change).tolist() == [[last.state, last.action]]
 

@@ -8,7 +8,6 @@ import pytest
 from command_line import report
 from pytest import approx
 from reading import number, numbers
-from uncompiled import uncompiled
 from user import User, same_memory
 
 from agents.catalog import RULES
@@ -17,12 +16,6 @@ from sim.views.ink import Label
 from sim.views.inside import Batch, Binning, Bowl, Countdown, Heat, MemoryStrip, Sheet, Sum, Unit, Wiring
 
 RAW = {"agent": "linear", "features": "raw", "alpha": 0.05, "gamma": 0.9}
-
-
-@pytest.fixture
-def plain_python():
-    with uncompiled():
-        yield
 
 
 def stepped(world, steps, until=lambda last: not last.ended, **choices):
@@ -49,7 +42,7 @@ def worked(user, beat):
 
 
 @pytest.mark.parametrize("ending", ["none", "fell", "time limit"])
-def test_a_linear_update_can_be_redone_on_paper(ending, plain_python):
+def test_a_linear_update_can_be_redone_on_paper(ending):
     wanted = {"none": (False, False), "fell": (True, False), "time limit": (False, True)}[ending]
     limit = 5 if ending == "time limit" else 500
     user, before = stepped(
@@ -93,7 +86,7 @@ def test_the_largest_terms_and_the_rest_add_up_to_the_value(world, features):
     )
 
 
-def test_with_traces_each_weight_moves_by_its_trace(plain_python):
+def test_with_traces_each_weight_moves_by_its_trace():
     user, before = stepped("cartpole", 30, rule="sarsa", **RAW | {"lambda": 0.8})
     moved, action = columns(block(user, 2, Sheet)), user.run.last.action
     true = np.roll(user.run.model.weights[action] - before.model.weights[action], -1)
@@ -117,6 +110,13 @@ def test_a_table_reads_a_row_and_writes_one_entry():
     assert numbers(heat.words) == approx([1, 9, abs(last.q_after - last.q_before)], rel=5e-3)
 
 
+def test_a_growing_table_gives_the_rounded_state_and_does_not_number_its_rows():
+    user, _ = stepped("cartpole", 8, agent="tabular")
+    shown = np.multiply(user.run.last.state, [1, 1, np.degrees(1), np.degrees(1)])
+    assert numbers(block(user, 0, Label).text) == approx(shown, rel=5e-3, abs=5e-4)
+    assert sorted(row[0].text for row in block(user, 0, Sheet).rows) == ["S", *["another"] * 4]
+
+
 def test_bins_pick_a_row_and_a_block_of_the_map_changes():
     user, before = stepped("classic", 150, lambda last: last.td_error, agent="binned", bins="2x2")
     row, column = divmod(user.run.last.state, 4)
@@ -127,7 +127,7 @@ def test_bins_pick_a_row_and_a_block_of_the_map_changes():
     assert changed.sum() > 1 and np.array_equal(block(user, 2, Heat).shares != 0, changed)
 
 
-def test_a_network_shows_its_batch_its_flows_and_what_a_unit_responds_to(plain_python):
+def test_a_network_shows_its_batch_its_flows_and_what_a_unit_responds_to():
     user, before = stepped(
         "classic",
         25,
@@ -183,8 +183,8 @@ def test_a_question_hides_the_answer():
 
 
 @pytest.mark.parametrize("rule", RULES)
-def test_every_algorithm_is_shown_and_looking_changes_nothing(rule, plain_python):
-    user, unwatched = User("classic", rule=rule).press("y"), User("classic", rule=rule)
+def test_every_algorithm_is_shown_and_looking_changes_nothing(rule):
+    user, unwatched = User("classic", rule=rule).press("y"), User("classic", rule=rule, drawn=False)
     for each in (user, unwatched):
         each.learn(3).press("e").wait(3)
     inside = user.view.world
@@ -208,23 +208,23 @@ def test_a_headless_run_reports_the_code_that_ran():
     assert line["file"].endswith("q_learning.py") and line["values"]["best"] == panel["last"]["target"] / 0.9 + 1 / 0.9
 
 
-def test_double_q_does_not_take_its_target_from_the_table_that_is_shown(plain_python):
+def test_double_q_does_not_take_its_target_from_the_table_that_is_shown():
     user, _ = stepped("classic", 20, lambda last: not last.ended and last.next_state == last.state + 1, rule="double-q")
     assert [each for row in block(user, 0, Sheet).rows for each in row[1:] if each.ink == "good"] == []
 
 
 @pytest.mark.parametrize("agent", ["tabular", "linear"])
-def test_nothing_is_said_to_move_where_nothing_did(agent, plain_python):
+def test_nothing_is_said_to_move_where_nothing_did(agent):
     user = User("classic", agent=agent, living_reward=0).press("y n n n")
     assert not user.run.model.parameters().any() and user.view.world.sentence.startswith("Nothing moves")
 
 
-def test_the_rest_of_a_steps_updates_are_counted(plain_python):
+def test_the_rest_of_a_steps_updates_are_counted():
     user = User("classic", rule="monte-carlo").press("y e").wait(3)
     assert f"made {user.run.steps - 1} more updates" in user.view.world.sentence
 
 
-def test_a_true_online_update_can_be_redone_on_paper(plain_python):
+def test_a_true_online_update_can_be_redone_on_paper():
     user, before = stepped("cartpole", 32, rule="sarsa", traces="true-online", **RAW | {"lambda": 0.8})
     moved, action = columns(block(user, 2, Sheet)), user.run.last.action
     alpha, td_error, drift, *_ = numbers(block(user, 2, Label).text.replace("+ ", ""))
@@ -234,7 +234,7 @@ def test_a_true_online_update_can_be_redone_on_paper(plain_python):
     assert "in proportion" not in user.view.world.sentence
 
 
-def test_the_weights_that_moved_are_listed_before_those_that_did_not(plain_python):
+def test_the_weights_that_moved_are_listed_before_those_that_did_not():
     user, before = stepped(
         "baird", 3, lambda last: last.next_state == 5 != last.state, rule="residual-gradient", policy="random"
     )
@@ -249,7 +249,7 @@ def test_the_largest_change_on_the_map_is_no_less_than_the_change_at_s():
     assert numbers(block(user, 2, Heat).words)[-1] == approx(abs(last.q_after - last.q_before), rel=5e-3)
 
 
-def test_a_users_line_that_wrote_the_value_is_lit(tmp_path, plain_python):
+def test_a_users_line_that_wrote_the_value_is_lit(tmp_path):
     (agent := tmp_path / "counting.py").write_text(
         "class Counting:\n"
         "    def __init__(self, task):\n"
@@ -267,7 +267,7 @@ def test_a_users_line_that_wrote_the_value_is_lit(tmp_path, plain_python):
     assert "S is at 3, 1." in user.reads()
 
 
-def test_a_run_can_be_watched_as_it_diverges(plain_python):
+def test_a_run_can_be_watched_as_it_diverges():
     user = User("baird", alpha=1).press("y")
     while not user.run.diverged:
         user.learn(7)

@@ -25,10 +25,13 @@ class Mark(NamedTuple):
 
 
 class User:
-    def __init__(self, *worlds, agents=(), size=(1280, 720), density=1.0, paused=True, **choices):
+    def __init__(self, *worlds, agents=(), size=(1280, 720), density=1.0, paused=True, drawn=True, **choices):
+        """A window that is not `drawn` takes keys and dropped files, but has nothing to read or to click."""
         self.app = launch(worlds, agents, choices)
         self.app.paused = paused
         self.session = Session(self.app, blank_surface(size))
+        if not drawn:
+            self.session.draw = self.app.inspect
         self.resize(size, density)
 
     @property

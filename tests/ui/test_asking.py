@@ -1,10 +1,10 @@
 """Asking the class: an update's result stays off the screen until it is asked for."""
 
 import pytest
+from coarse import uncompiled_and_coarse
 from formula_card import equations
 from lesson_playing import parse_lesson
 from reading import four_numbers, maze_file, numbers
-from uncompiled import uncompiled
 from user import User
 
 from sim.app.commands import perform
@@ -67,7 +67,7 @@ def test_the_answer_waits_for_a_key(corridor, key):
         ("cartpole", {"agent": "linear"}),
     ],
 )
-@uncompiled()
+@uncompiled_and_coarse()
 def test_no_number_on_screen_depends_on_a_hidden_result(world, choices, view):
     """Two updates that differ only in α must look the same, but for α."""
     seen = []

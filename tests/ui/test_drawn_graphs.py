@@ -13,12 +13,26 @@ from uncompiled import uncompiled
 from user import User
 
 from sim.ui.maps import graph
+from sim.views.graph import shapes
 
 
 @pytest.fixture(autouse=True)
 def without_compiling():
     with uncompiled():
         yield
+
+
+@pytest.fixture(autouse=True)
+def each_layout_found_once(monkeypatch):
+    """A frame that is drawn afresh would search for the same layout again."""
+    found, arrange = {}, shapes.arrange
+
+    def remembered(*given):
+        if repr(given) not in found:
+            found[repr(given)] = arrange(*given)
+        return found[repr(given)]
+
+    monkeypatch.setattr(shapes, "arrange", remembered)
 
 
 def under(marks, label):

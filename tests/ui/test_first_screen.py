@@ -8,6 +8,7 @@ from user import User
 from sim.app import opening
 from sim.app.lessons.catalog import find_lesson
 from sim.app.lessons.loading import read_lesson
+from sim.ui.drawing import fonts
 from sim.views.details import Guide
 
 
@@ -78,3 +79,12 @@ def test_a_first_start_offers_the_tour_until_another_key_is_pressed(running, tmp
     assert running.press("n enter").app.lesson is None
     opening.make_offer(running.app)
     assert running.press("enter").app.lesson.file == read_lesson(find_lesson("tour")).file
+
+
+def test_the_guide_and_the_drawers_switches_are_not_cut_short(monkeypatch):
+    small, alone = User("classic", "cartpole", size=(960, 540), paused=False), User("classic").press("o")
+    cut, shortened = [], fonts._shortened
+    monkeypatch.setattr(fonts, "fitted", fonts.fitted.__wrapped__)
+    monkeypatch.setattr(fonts, "_shortened", lambda *given: cut.append(shortened(*given)) or cut[-1])
+    assert "δ is its surprise" in small.reads() and "ε decays" in alone.reads()
+    assert [text for text in cut if text.endswith("…")] == []

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 import pytest
+from coarse import uncompiled_and_coarse
 from every_algorithm import ALGORITHMS
 from explained import look
 from formula_card import equations, symbols_and_marks
@@ -123,7 +124,7 @@ def worked_out(columns, vectors):
         ("baird", {}, [W, "αρ", "δ", X]),
     ],
 )
-@uncompiled(reading=False)
+@uncompiled_and_coarse()
 def test_a_linear_models_equation_gives_the_change_of_its_weights(world, choices, symbols):
     user = User(world, **{"replay": False} | choices)
     for _ in range(3):
@@ -144,7 +145,7 @@ def test_a_linear_models_equation_gives_the_change_of_its_weights(world, choices
         assert change == approx(moved, abs=0.05 * np.abs(moved).max())
 
 
-@uncompiled(reading=False)
+@uncompiled_and_coarse()
 def test_a_networks_equation_is_adams_step_on_the_batch():
     user = User("cartpole", agent="neural", alpha=0.02).press("n")
     assert "".join(each.text for each in equations(user)[1][3:5]) == "0.02Adam("
@@ -155,7 +156,7 @@ def test_a_networks_equation_is_adams_step_on_the_batch():
     )
 
 
-@uncompiled(reading=False)
+@uncompiled_and_coarse()
 def test_the_equation_keeps_to_the_settings_under_which_its_step_was_taken():
     user = User("cartpole", **RAW).press("n")
     user.panel.live_run.retune(user.run.choices | {"lambda": 0.5}, user.run.world)

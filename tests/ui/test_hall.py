@@ -1,6 +1,8 @@
 """The hall view: large type, no controls, parts that fit and glide, and panels that share their axes."""
 
 import itertools
+from contextlib import nullcontext
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -127,21 +129,24 @@ def test_an_enlarged_panel_stays_until_the_lesson_says_otherwise_and_is_named(tm
 
 @pytest.mark.parametrize("size", [(640, 360), (1024, 768)])
 @pytest.mark.parametrize("worlds", [("classic",), ("cliff", "cartpole"), ("rooms", "walk19"), ("machine",)])
-@pytest.mark.parametrize("keys", ["z n", "z q t j"])
-@uncompiled(reading=False)
-def test_no_text_is_under_a_fortieth_of_the_height(worlds, size, keys, monkeypatch):
-    user, render, heights = User(*worlds, size=size).learn(500).press(keys).wait(40), fonts.render, []
+def test_no_text_is_under_a_fortieth_of_the_height(worlds, size, monkeypatch):
+    with uncompiled() if worlds == ("machine",) else nullcontext():  # The others' kernels are needed elsewhere too.
+        user = User(*worlds, size=size).learn(500)
+    render, heights = fonts.render, []
 
     def fitted(*arguments, fit=fonts.fitted.__wrapped__):
         drawn = []
-        monkeypatch.setattr(fonts, "render", lambda *given: drawn.append(given[2]) or render(*given))
-        result = fit(*arguments)
+        with mock.patch.object(fonts, "render", lambda *given: drawn.append(given[2]) or render(*given)):
+            result = fit(*arguments)
         heights.append(drawn[-1])
         return result
 
-    monkeypatch.setattr(fonts, "fitted", fitted)
-    user.resize(size)
-    assert min(heights) >= size[1] / 40
+    for keys in ("z n", "q t j"):
+        user.press(keys).rest()
+        with monkeypatch.context() as patch:
+            patch.setattr(fonts, "fitted", fitted)
+            user.resize(size)
+        assert min(heights) >= size[1] / 40
 
 
 def test_the_tour_opens_on_its_maze_alone():

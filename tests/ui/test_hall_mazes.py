@@ -5,7 +5,7 @@ from unittest import mock
 import numpy as np
 import pytest
 from pygame import FRect
-from reading import commonest_colour, four_numbers, inside, maze_file, number, opened, wanderer
+from reading import commonest_colour, four_numbers, inside, maze_file, number, opened, starting, wanderer
 from uncompiled import uncompiled
 from user import User
 
@@ -195,3 +195,10 @@ def test_a_mazes_waves_lie_as_the_maze_does():
     q = user.run.values([0, 8])[:, -1]
     assert q[0] > 0 > q[1]
     assert blueness[0] > 0 > blueness[-1]
+
+
+def test_the_tag_of_a_slow_step_stays_within_a_row_that_fills_its_room(tmp_path):
+    user = in_hall(User(maze_file(tmp_path, "S . G"), living_reward=-1), "world").press("right")
+    user.resize((1280, 440))
+    user.panel.motion.begin(4)
+    assert user.grid().inflate(2, 2).contains(starting(user.marks(), "before").area)

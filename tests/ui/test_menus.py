@@ -3,10 +3,10 @@
 import itertools
 
 import pytest
+from coarse import uncompiled_and_coarse
 from formula_card import equations, sweep_sum
 from pytest import approx
 from reading import maze_file, numbers, starting
-from uncompiled import uncompiled
 from user import User
 
 from agents.catalog import AGENTS, RULES, VARIANTS, description
@@ -17,7 +17,7 @@ from sim.worlds.catalog import WORLDS, open_world
 
 @pytest.fixture(autouse=True)
 def without_compiling():
-    with uncompiled():
+    with uncompiled_and_coarse():
         yield
 
 

@@ -48,7 +48,6 @@ def opened(flags):
 def test_keys_give_the_numbers_that_a_headless_run_does(screen):
     expected = report('--headless --world classic --paused --keys "n n n b down"')["panels"]
     program = opened("--paused")
-    time.sleep(2)  # For the compiled loop to load from the cache that the line above filled.
     xdotool("key", "--delay", "60", "n", "n", "n", "b", "Down", "ctrl+q")
     out, err = program.communicate(timeout=30)
     assert (json.loads(out)["panels"], err) == (expected, b"")
@@ -56,12 +55,13 @@ def test_keys_give_the_numbers_that_a_headless_run_does(screen):
 
 @pytest.mark.parametrize(
     ("ending", "flags", "idle_seconds"),
-    [("SIGINT", "--paused", 7), ("SIGHUP", "--speed max", 0), ("lost display", "--speed max", 0)],
+    [("SIGINT", "--paused", 1.5), ("SIGHUP", "--speed max", 0), ("lost display", "--speed max", 0)],
 )
 def test_every_ending_keeps_the_maze_the_run_the_video_and_the_window(screen, ending, flags, idle_seconds):
     program, recording = opened(f"{flags} --gamma 0.8 --save run.tdlab"), not idle_seconds
+    xdotool("sleep", "0.5", "key", "Escape")  # This puts away the notice of the picture.
     xdotool("key", "m", *["v"] * recording, "sleep", "0.5", "mousemove", "120", "170", "sleep", "0.2", "click", "1")
-    time.sleep(0.5 + idle_seconds)  # Idle means that the notice has gone, and the window has stopped drawing.
+    time.sleep(0.5 + idle_seconds)  # An idle window has stopped drawing.
     screen.terminate() if ending == "lost display" else program.send_signal(getattr(signal, ending))
     out, err = program.communicate(timeout=30)
     assert program.returncode == 0, err

@@ -63,9 +63,13 @@ def pixels(surface):
     return pygame.surfarray.array3d(surface).transpose(1, 0, 2).astype(int)
 
 
+def brightness(picture):
+    return picture if picture.ndim == 2 else picture.astype(np.float32) @ np.float32((0.2126, 0.7152, 0.0722))
+
+
 def difference(frame, picture):
     """The mean error of brightness in the worst block of 15×15, so that one misplaced thing shows."""
-    return np.abs((frame - picture) @ (0.2126, 0.7152, 0.0722)).reshape(18, 15, 32, 15).mean(axis=(1, 3)).max()
+    return np.abs(brightness(frame) - brightness(picture)).reshape(18, 15, 32, 15).sum(axis=1).sum(axis=2).max() / 15**2
 
 
 def plain(colour, size=(64, 48)):
@@ -78,18 +82,23 @@ def names(folder):
     return sorted(path.name for path in folder.iterdir())
 
 
-@pytest.mark.parametrize("suffix", [".mp4", ".webm", ".gif"])
-def test_frames_match_screenshots_of_the_same_moments(suffix):
-    assert tdlab(f"record a{suffix} {MAZE} --speed 64 --seconds 1.2 --fps 10").status == 0
+@pytest.fixture(scope="module")
+def screenshots():
     session = Session(launch(["classic"]), blank_surface((480, 270)))
     session.app.speed, pictures = 64, []
     for number in range(12):
         session.frame((), 0.1 if number else 0)
-        pictures.append(pixels(session.surface))
+        pictures.append(brightness(pixels(session.surface)))
+    return pictures
+
+
+@pytest.mark.parametrize("suffix", [".mp4", ".webm", ".gif"])
+def test_frames_match_screenshots_of_the_same_moments(screenshots, suffix):
+    assert tdlab(f"record a{suffix} {MAZE} --speed 64 --seconds 1.2 --fps 10").status == 0
     frames, seconds = decoded(f"a{suffix}")
     assert (len(frames), seconds) == (12, pytest.approx(1.2))
-    for number, frame in enumerate(frames):
-        errors = [difference(frame, picture) for picture in pictures]
+    for number, frame in enumerate(map(brightness, frames)):
+        errors = [difference(frame, picture) for picture in screenshots]
         assert np.argmin(errors) == number
         assert errors[number] < 15
 

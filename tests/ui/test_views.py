@@ -5,7 +5,7 @@ import re
 from contextlib import nullcontext
 
 import pytest
-from uncompiled import uncompiled
+from coarse import uncompiled_and_coarse
 from user import User
 
 from sim.numerals import brief, count, fixed, plain
@@ -29,8 +29,9 @@ VIEWS = [
 @pytest.mark.parametrize(("worlds", "keys"), VIEWS)
 def test_no_text_overlaps_or_is_clipped(worlds, keys, size, theme):
     user = User(*worlds, size=size).learn(20_000)
-    with uncompiled() if "x" in keys else nullcontext():  # It only passes through some feature sets.
-        user.press(f"{theme} {keys}").learn(2000)
+    # Nothing else needs the kernels of a maze's network, or of the feature sets that X passes through.
+    with uncompiled_and_coarse() if (rare := "x" in keys or "4" in keys) else nullcontext():
+        user.press(f"{theme} {keys}").learn(40 if rare else 2000)
     texts = [(text, area) for text, area in user.texts() if text]
     window = user.session.canvas.area
     assert [text for text, area in texts if not window.contains(area)] == []

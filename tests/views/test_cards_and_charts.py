@@ -50,7 +50,7 @@ def test_td_errors_are_averaged_by_size(corridor):
     """With α 0 and Q at 0, each ordinary move has a δ of the living reward, and the exit one of 1."""
     sampled, _ = corridor("S G", alpha=0, living_reward=-0.25).drive("→" + "←" * 8).view.charts[1].figures
     _, expected = corridor("S G", alpha=0, living_reward=-1).drive("←→←→").view.charts[1].figures
-    assert (sampled.text, expected.text) == ("sampled 0.250", "expected 1.00")
+    assert (sampled.text, expected.text) == ("sampled 0.250", "expected 1.000")
 
 
 def test_the_head_and_the_sliders_show_what_is_in_force(corridor):
@@ -109,3 +109,17 @@ def test_the_editors_steppers_go_the_way_that_they_say(corridor):
 def test_panels_in_the_hall_are_named_by_what_sets_them_apart():
     viewer = Viewer("classic", "classic").do("set", "alpha", 0.25).do("focus").do("set", "alpha", 0.75).do("hall")
     assert [viewer.screen().parts[panel, "name"].name for panel in (0, 1)] == ["α = 0.25", "α = 0.75"]
+
+
+def test_huge_values_keep_enough_digits_for_the_sum_to_be_checked(corridor):
+    viewer = corridor(initial_q=123_456, living_reward=-500_000).drive("→")
+    error, update = viewer.view.card.working.equations
+    assert terms(error) == [-524_700, -500_000, 0.8, 123_500, 123_500]
+    assert (update.result.number, error.relation.number) == ("−1.389e5", "=")
+    assert viewer.do("inside").world.beats[2].aside.text == "1.235e5 → −1.389e5"
+    assert (equals(100_049, "1e5"), equals(100_051, "1e5")) == ("=", "≈")
+
+
+@pytest.mark.parametrize(("speed", "slower", "faster"), [(4, 1, 16), (2, 1, 4), (0.001, 0.02, 0.02)])
+def test_from_any_speed_a_key_goes_to_the_next_notch(corridor, speed, slower, faster):
+    assert [corridor().do("speed", speed).do("faster", way).app.speed for way in (-1, 1)] == [slower, faster]

@@ -84,6 +84,10 @@ def test_a_linear_models_weights_are_listed_by_action():
     moved = after.weights - before.weights
     assert (after.updated, after.names[-1]) == (1, "b")
     assert not moved[:, 0].any() and moved[-1, 1] > 0
+    assert viewer.view.side.more.title == "Raw: 2 × 5 weights"
+    rows, left_out = after.lines(2)
+    assert ([row.name for row in rows], left_out) == (["b"], "and 4 more, none larger")
+    assert (len(after.lines(5)[0]), after.lines(5)[1]) == (5, "")
 
 
 def test_mountain_cars_cost_to_go_is_minus_its_best_value():

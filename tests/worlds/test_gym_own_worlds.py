@@ -510,7 +510,7 @@ def test_the_picture_shows_whatever_the_video_driver(opened, monkeypatch, driver
 )
 def test_a_failed_picture_costs_only_the_picture(opened, members):
     user = User(opened(variant(Drawn, **members)).name, features="tiles").learn(20)
-    assert "No picture" in user.reads() and user.run.steps == 20
+    assert "no picture" in user.reads() and user.run.steps == 20
 
 
 @pytest.mark.parametrize("terminal", [True, False])

@@ -53,7 +53,10 @@ def set_(app: App, name: str, value: Any) -> None:
 
 @command
 def bins(app: App, count: int) -> None:
-    """Bins across the map: columns in a maze, with rows in proportion, and the angle on cart-pole."""
+    """Sets the count of bins across the map.
+
+    Those are a maze's columns, with its rows in proportion, or the map's first variable elsewhere.
+    """
     world, counts = app.panel.world, list(app.panel.settings.bins)
     counts *= len(world.variables(app.panel.settings)) if len(counts) == 1 else 1
     if isinstance(world, Maze):
@@ -84,12 +87,12 @@ def next_variant(app: App) -> None:
         panel.iterate(_after(panel.iteration.method, list(METHODS)))
     elif panel.settings.agent == "linear":
         set_(app, "features", _after(panel.settings.features, feature_sets(panel.world)))
-        app.say(f"Features: {panel.settings.features}")
+        app.say(f"The agent now has {panel.settings.features} features")
     elif panel.settings.agent == "binned":
         now = bins_across(panel.live_run)
         most = panel.world.cells.shape[1] if isinstance(panel.world, Maze) else BIN_STEPS[-1]
         bins(app, next((count for count in BIN_STEPS if count > now and now < most), BIN_STEPS[0]))
-        app.say(f"Bins: {' × '.join(map(str, panel.settings.bins))}")
+        app.say(f"The agent now has {' × '.join(map(str, panel.settings.bins))} bins")
     else:
         raise InputError("X changes the binned agent's bins and the linear agent's features")
 
@@ -127,7 +130,10 @@ def greedy(app: App) -> None:
 
 @command
 def iterate(app: App, method: str | None = None) -> None:
-    """Without a method: leaves the sweeps, or opens those that work out what the agent is learning."""
+    """Shows exact sweeps by a method.
+
+    With no method it leaves the sweeps, or opens those that work out what the agent is learning.
+    """
     panel = app.panel
     if method is None and panel.iteration:
         panel.iteration = None

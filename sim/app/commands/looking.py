@@ -52,4 +52,5 @@ def theme(app: App) -> None:
 
 @command
 def request(app: App, what: str) -> None:
+    """Asks the display for what only it can do: a screenshot, a recording or the full screen."""
     app.requests.append(what)

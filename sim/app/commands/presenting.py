@@ -12,7 +12,10 @@ def hall(app: App) -> None:
 
 @command
 def ask(app: App) -> None:
-    """While this is on, each single step keeps its δ and its result back until they are asked for."""
+    """Starts or stops asking the class.
+
+    Meanwhile, each single step keeps its δ and its result back until they are asked for.
+    """
     asking = not app.panel.motion.asking
     for panel in app.panels:
         panel.motion.asking = asking
@@ -20,7 +23,7 @@ def ask(app: App) -> None:
     if not asking:
         reveal(app)
     app.say(
-        "Asking the class: N takes a step. Type its δ, or just press Enter" if asking else "No longer asking the class"
+        "N takes a step for the class. Type its δ, or just press Enter" if asking else "Steps are no longer questions"
     )
 
 

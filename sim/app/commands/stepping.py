@@ -1,5 +1,7 @@
 """Commands that move time: pausing, stepping, speed, and acting by hand."""
 
+import bisect
+
 from agents.exploration import UNDECIDED
 from sim.app.app import App
 from sim.app.commands.presenting import answer, reveal
@@ -27,7 +29,8 @@ def speed(app: App, factor: float) -> None:
 
 @command
 def faster(app: App, notches: int) -> None:
-    nearest = sum(each < app.speed for each in SPEEDS)
+    """From a speed between two notches, such as --speed 2, the first notch in each direction is the next."""
+    nearest = bisect.bisect_right(SPEEDS, app.speed) - 1 if notches > 0 else bisect.bisect_left(SPEEDS, app.speed)
     app.speed = SPEEDS[min(max(nearest + notches, 0), len(SPEEDS) - 1)]
 
 
@@ -82,7 +85,7 @@ def finish_episode(app: App) -> None:
 
 @command
 def drive(app: App, arrow: str) -> None:
-    """One step in that direction. Where the world runs in real time, it goes on until `release`."""
+    """Takes one step in that direction. Where the world runs in real time, it goes on until `release`."""
     panel, live_run = app.panel, app.panel.live_run.running()
     actions = panel.world.actions(panel.settings)
     if arrow in actions:

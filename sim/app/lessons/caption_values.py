@@ -62,7 +62,7 @@ def _chance(panel: Panel) -> float | None:
 
 
 def _sampled_error(panel: Panel) -> float | None:
-    """Where the chart's curve ends."""
+    """The mean size of δ at the end of the chart's curve."""
     means = panel.run.curves.errors.curve()[1]
     return float(smoothed(means)[-1]) if len(means) else None
 
@@ -131,7 +131,7 @@ def name_mistake(written: str) -> str | None:
 
 
 def mistakes(caption: str) -> Iterator[str]:
-    """Those in its formulas and braces, which can be found without a world."""
+    """The mistakes in a caption's formulas and braces, which can be found without a world."""
     try:
         plain(caption)
     except InputError as error:
@@ -148,7 +148,7 @@ def mistakes(caption: str) -> Iterator[str]:
 
 
 def number_called(written: str, panels: Sequence[Panel], default: Panel) -> tuple[Panel, Number]:
-    """The number, and the panel that it reads."""
+    """The panel that a name in a caption reads, and the number that it stands for."""
     name, side = without_side(written), SIDES.get(written.partition("_")[0])
     if side is not None and len(panels) < 2:
         raise InputError(f"{{{written}}} needs two worlds; write {{{name}}}")
@@ -166,21 +166,23 @@ def wanted(caption: str, panels: Sequence[Panel], default: Panel) -> dict[str, t
 
 
 def updating_value_map(panel: Panel) -> Iterator[None]:
-    """Brings the panel's exact answer and its value_map up to date, yielding whenever that takes another frame."""
+    """Brings the panel's exact values and its value map up to date, yielding whenever that takes another frame."""
     live_run = panel.live_run
-    panel.inspect()
+    panel.inspect(judging=False)
     while live_run.exact is None and panel.results.exact.problem is None and not live_run.problem:
         yield
-        panel.inspect()
+        panel.inspect(judging=False)
     for _ in range(PASSES):
         live_run.changes += 1
-        panel.inspect()
+        panel.inspect(judging=False)
         while not (live_run.value_map.current or live_run.problem):
             yield
-            panel.inspect()
+            panel.inspect(judging=False)
 
 
 def filled(caption: str, values: dict[str, float | None]) -> str:
+    """The caption with each number written in place of its name."""
+
     def number(placeholder: str) -> str:
         name, _, form = placeholder.partition(":")
         return _written(values[name], form)
@@ -207,7 +209,7 @@ def as_quoted(caption: str, name: str, value: float) -> Iterator[float]:
 
 
 def _written(value: float | None, form: str = "") -> str:
-    """Without a format, to three decimals at most, as in the equation, and without trailing zeros."""
+    """A number in a caption's format. With no format it has three decimals at most, and no trailing zeros."""
     if value is None or math.isnan(value):
         return "none"
     parts = FORMAT.fullmatch(form)

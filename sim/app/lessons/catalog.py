@@ -26,7 +26,7 @@ FINISHED = "finished-lessons"  # A folder with an empty file for each, so that t
 
 
 def bundled_lessons() -> dict[str, Path]:
-    """By name, in the order of their numbers: 03-alpha.toml is lesson 3, and is called alpha."""
+    """Each bundled lesson's file by its name, in order of number. 03-alpha.toml is lesson 3, and is called alpha."""
     return {path.stem.partition("-")[2]: path for path in sorted((ASSETS / "lessons").glob(f"*{SUFFIX}"))}
 
 
@@ -46,7 +46,7 @@ def lesson_menu(state_folder: Path | None = None) -> list[MenuItem]:
 
 
 def title_of(path: Path) -> str:
-    """A lesson with mistakes goes by its file's name, until opening it reports them."""
+    """A lesson's title. One that cannot be read goes by its file's name, until opening it reports the mistake."""
     try:
         return " ".join(str(tomllib.loads(read_text(path, MAX_BYTES))["title"]).split())[:80]
     except (ValueError, KeyError, RecursionError):
@@ -54,7 +54,7 @@ def title_of(path: Path) -> str:
 
 
 def find_lesson(name: str, folder: Path = Path()) -> Path:
-    """A bundled lesson's name or number, or a file's path."""
+    """The file that a user means by a bundled lesson's name or number, or by a path."""
     named = bundled_lessons()
     known = named | {path.stem.partition("-")[0].lstrip("0"): path for path in named.values()}
     if name in known:

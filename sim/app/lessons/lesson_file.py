@@ -122,7 +122,7 @@ class LessonStep(StrictTable):
     seconds: Annotated[float, Field(ge=0, le=3600)] | None = None
 
     def mistakes(self) -> Iterator[str]:
-        """Those of keys that do not go together, and those within the caption."""
+        """The mistakes of keys that do not go together, and those within the caption."""
         count = self.steps or len(self.drive)
         if sum(map(bool, (self.steps, self.episodes, self.speed, self.drive))) > 1:
             yield "it can have only one of steps, episodes, speed and drive"
@@ -188,7 +188,10 @@ class LessonStep(StrictTable):
 
     @property
     def implied_view(self) -> tuple[str, ...] | None:
-        """For a lesson that chooses no views: what this step is most likely about, if that shows."""
+        """The parts that this step is most likely about, for a lesson that chooses no views.
+
+        It is None if nothing tells.
+        """
         if self.term or self.drive or self.iterate or self.steps == 1:
             return "world", "map", "formula"
         if "expected" in self.show:
@@ -199,7 +202,7 @@ class LessonStep(StrictTable):
 
     @property
     def duration(self) -> float:
-        """Unless it is given, long enough to read the caption and to see the move."""
+        """The step's seconds. Unless they are given, they are enough to read the caption and to see the move."""
         if self.seconds is not None:
             return self.seconds
         reading = round(1.5 + _word_count(self.say) / WORDS_A_SECOND) if self.say else 0.0
@@ -228,7 +231,10 @@ class LessonFile(StrictTable):
 
     @property
     def scene_starts(self) -> list[int]:
-        """Each caption begins a scene. Steps before the first caption belong to the first scene."""
+        """The first step of each scene.
+
+        Each caption begins one, and steps before the first caption belong to the first.
+        """
         return [0, *[index for index, step in enumerate(self.step) if step.say][1:]]
 
 
@@ -242,13 +248,16 @@ class LessonMistake(NamedTuple):
 
 
 def report(mistakes: list[LessonMistake]) -> InputError:
-    """One to a line, in the order of the file."""
+    """One error that lists the mistakes, one to a line, in the order of the file."""
     lines = sorted(dict.fromkeys(mistakes), key=lambda each: (each.table == "step", each.number))
     return InputError(lines[0] if len(lines) == 1 else "\n  ".join([f"{len(lines)} mistakes:", *map(str, lines)]))
 
 
 def check_lesson(text: str) -> tuple[LessonFile | None, list[LessonMistake]]:
-    """The mistakes that need no rehearsal, and the file without the keys that cannot be read, if that leaves one."""
+    """Reads a lesson's text, and finds the mistakes that need no rehearsal.
+
+    Keys that cannot be read are left out of the result, which is None if no lesson remains.
+    """
     try:
         table = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
@@ -283,7 +292,10 @@ def check_lesson(text: str) -> tuple[LessonFile | None, list[LessonMistake]]:
 
 
 def _without(table: dict[str, Any], places: list[tuple[Any, ...]]) -> LessonFile | None:
-    """A world that cannot be read is left with neither a name nor a maze."""
+    """The lesson without the keys at these places.
+
+    A world that cannot be read is left with neither a name nor a maze.
+    """
     for key, *within in places:
         if key == "step" and len(within) > 1:
             table[key][within[0]].pop(within[1], None)
@@ -298,6 +310,7 @@ def _without(table: dict[str, Any], places: list[tuple[Any, ...]]) -> LessonFile
 
 
 def _meant(problem: Any) -> str | None:
+    """The known key that is closest to a misspelt one."""
     known = (LessonStep if len(problem["loc"]) > 1 else LessonFile).model_fields
     return next(iter(difflib.get_close_matches(str(problem["loc"][-1]).lower(), known, n=1)), None)
 

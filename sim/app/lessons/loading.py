@@ -41,7 +41,7 @@ class Lesson(NamedTuple):
 
 
 def read_lesson(path: Path) -> Lesson:
-    """Raises all the lesson's mistakes as one error, if it has any. Nothing is compiled or learned."""
+    """Reads and rehearses a lesson, and raises all its mistakes as one error. Nothing is compiled or learned."""
     file, mistakes = check_lesson(read_text(path, MAX_BYTES))
     with within(path.name):
         if file is None:
@@ -83,7 +83,10 @@ def _noting(mistakes: list[LessonMistake], table: str, number: int) -> Iterator[
 
 
 def _add_world(lesson: Lesson, entry: WorldEntry, number: int, mistakes: list[LessonMistake]) -> None:
-    """A setting that cannot be read is left out, so that the steps can still be rehearsed."""
+    """Opens one of the lesson's worlds.
+
+    A setting that cannot be read is left out, so that the steps can still be rehearsed.
+    """
     own: dict[str, Any] = {}
     for name, value in (entry.model_extra or {}).items():
         with _noting(mistakes, "world", number):
@@ -127,6 +130,7 @@ def _choices(given: Choices) -> dict[str, Any]:
 
 
 def _refuse_idle(run: Run, chosen: Choices) -> None:
+    """Refuses a setting that has no effect on this run."""
     reasons = inapplicable(run.world, run.settings)
     for name in chosen:
         if reason := reasons.get(name.removesuffix("_decay")):
@@ -142,7 +146,7 @@ def panels_of(app: App, step: LessonStep) -> list[Panel]:
 
 def make_changes(app: App, step: LessonStep) -> None:
     panels, shown = panels_of(app, step), app.focus
-    for panel in reversed(panels):  # The first is left with the focus.
+    for panel in reversed(panels):  # The first panel is left with the focus.
         app.focus = app.panels.index(panel)
         change_learning(panel, step)
         _change_overlays(panel, step)
@@ -217,7 +221,10 @@ class _NoJobs(Jobs):
 
 
 def _rehearse(lesson: Lesson, mistakes: list[LessonMistake]) -> list[str]:
-    """Adds to `mistakes`, and returns a note on each setting that never has an effect."""
+    """Makes each step's changes without learning, and adds to `mistakes`.
+
+    It returns a note on each setting that never has an effect.
+    """
     jobs = _NoJobs(simulated=True)
     app = App(lesson.panels(jobs), jobs)
     chosen = [dict(choices) for _, choices in lesson.worlds]

@@ -17,7 +17,7 @@ from sim.experiments.seed_range import SEED_LIMIT, on_common_buckets
 from sim.run.run import Run
 from sim.run.step_curves import values_now
 
-MOST_UNSMOOTHED = 64  # Episodes
+MOST_UNSMOOTHED = 64  # A curve of no more episodes than this is not smoothed.
 READINGS = 20  # How often in one step of the lesson the distance from the exact values is read.
 
 
@@ -65,7 +65,10 @@ class Repeat:
 
 
 def _from_last_reset(steps: list[LessonStep]) -> list[LessonStep]:
-    """A new panel is as good as one that has been reset, unless its world, agent or settings were changed first."""
+    """The steps that a new panel must play to catch up.
+
+    It can start at the last reset, unless the world, the agent or the settings were changed before that.
+    """
     last = max((index for index, step in enumerate(steps) if step.reset), default=None)
     if last is None or any(step.world or step.agent or step.set or step.edit for step in steps[: last + 1]):
         return steps
@@ -83,7 +86,10 @@ def _pieces(step: LessonStep, most: int) -> list[LessonStep]:
 
 
 class ManySeeds:
-    """The first seed is the lesson's own. A later scene carries on with the runs that an earlier one made."""
+    """The repeats of a whole lesson, of which the first has the lesson's own seed.
+
+    A later scene carries on with the runs that an earlier one made.
+    """
 
     def __init__(self, lesson: Lesson) -> None:
         self._lesson = lesson
@@ -103,7 +109,10 @@ class ManySeeds:
         return [_mean_curves(repeats[: self._seeds]) for repeats in self._repeats]
 
     def mean(self, place: int, number: Number) -> float | None:
-        """None if any seed lacks the number, since the mean of the others would flatter the agent."""
+        """A number's mean over the seeds.
+
+        It is None if any seed lacks it, since the mean of the others would flatter the agent.
+        """
         values = [repeat.read(number) for repeat in self._repeats[place][: self._seeds]]
         return None if None in values else float(np.mean(np.array(values)))
 
@@ -123,7 +132,10 @@ def _mean_curves(repeats: Sequence[Repeat]) -> MeanCurves:
 
 
 def _mean_history(histories: Sequence[History]) -> tuple[Array, Array]:
-    """As far as every seed has got. Smoothing would blur a short curve, so only a long one is smoothed."""
+    """The mean curve, as far as every seed has got.
+
+    Smoothing would blur a short curve, so only a long one is smoothed.
+    """
     curves = [history.curve() for history in histories]
     reached = min(int(ends[-1]) if len(ends) else 0 for ends, _ in curves)
     if not reached:

@@ -19,12 +19,15 @@ class Loudspeaker(Protocol):
 
 
 def _present_speech(lesson: PlayingLesson | None) -> Speech | None:
-    """None while a new scene waits for its caption. A scene that is played again has another object."""
+    """The speech of the scene on screen, or None while a new scene waits for its caption.
+
+    A scene that is played again has another object.
+    """
     return lesson.speech if lesson and lesson.speech and lesson.speech.scene == lesson.scene else None
 
 
 class WindowNarrator:
-    """The voice works on another thread, so no frame waits for it."""
+    """Speaks each scene as it appears. The voice works on another thread, so no frame waits for it."""
 
     def __init__(self, app: App, voice: Voice, loudspeaker: Loudspeaker, only_this_lesson: bool) -> None:
         self._app, self._voice, self._loudspeaker = app, voice, loudspeaker
@@ -63,7 +66,7 @@ class WindowNarrator:
 
 
 class VideoNarrator:
-    """Time is the video's, in seconds."""
+    """Gives a video its sound, and holds each scene until its speech is over. Times are the video's, in seconds."""
 
     def __init__(self, app: App, voice: Voice) -> None:
         assert app.lesson

@@ -25,7 +25,7 @@ from sim.speech.sound import Speech
 from sim.views.controls import Button
 from sim.views.screen import Notice
 
-INSTANT = 1e-6  # Seconds. Sums of frame times are not exact.
+INSTANT = 1e-6  # So many seconds count as none, since sums of frame times are not exact.
 
 
 def start_lesson(app: App, path: Path, autoplay: bool = False, scene: int = 0) -> None:
@@ -39,7 +39,10 @@ def start_lesson(app: App, path: Path, autoplay: bool = False, scene: int = 0) -
 
 
 def _last_saved(path: Path) -> object:
-    """None while the file is missing, as it may be for a moment when an editor saves it."""
+    """A token that changes when the file is saved.
+
+    It is None while the file is missing, as it may be for a moment when an editor saves it.
+    """
     try:
         status = path.stat()
     except OSError:
@@ -68,25 +71,25 @@ class Player:
     def _restart(self, scene: int) -> None:
         app = self.app
         app.panels, app.paused, app.speed = self.lesson.panels(app.jobs), True, 1
-        first = self.file.step[0]  # Staged at once, so that the lesson does not open with a glide.
+        first = self.file.step[0]  # The first step is staged at once, so that the lesson does not open with a glide.
         app.focus, app.enlarged = (first.panel or 1) - 1, bool(first.enlarge)
         self.scene, self.caption, app.hall.chosen = scene, "", self.file.view_at(self._starts[scene])
         self.speech: Speech | None = None
         self.quoted: dict[str, float | None] = {}  # The caption's numbers.
         self.waiting = self.taken_over = self.moving = self._scene_done = False
-        self._asked: list[Panel] = []  # Those whose answers the next scene shows.
+        self._asked: list[Panel] = []  # The panels whose answers the next scene shows.
         self._questions = {
             self._scene_of(index): OpenQuestion(tuple(step.choices))
             for index, step in enumerate(self.file.step)
             if step.answer is not None
         }
-        self._speed = 1.0  # As last shown. Any other is the user's.
+        self._speed = 1.0  # The speed that the lesson last set. Any other speed is the user's.
         self.waits_for = ""  # What is holding up the scene, in words for the user.
         self._clock = 0.0  # Seconds since the present step began.
         self._held: list[tuple[Panel, str]] = []
         self._work: list[tuple[Panel, Work]] = []
         self._many_seeds = ManySeeds(self.lesson)
-        self._as_left = self._fingerprints()  # Any difference from these is the user's doing.
+        self._as_left = self._fingerprints()  # Any difference from these fingerprints is the user's doing.
         self._story = self._play()
 
     @property
@@ -99,7 +102,7 @@ class Player:
 
     @property
     def last_question(self) -> OpenQuestion | None:
-        """The one that this scene answers."""
+        """The question that this scene answers."""
         return None if self.taken_over else self._questions.get(self.scene - 1)
 
     @property
@@ -116,7 +119,7 @@ class Player:
         return not self.autoplay and _last_saved(self.lesson.path) not in (None, self._saved)
 
     def _reload(self) -> None:
-        """If the file now has mistakes, the version that was open plays on."""
+        """Reads the lesson again. If the file now has mistakes, the version that was open plays on."""
         self._saved = _last_saved(self.lesson.path)
         with self.app.reporting(), first_mistake_shown():
             self._load(read_lesson(self.lesson.path), self.scene)
@@ -125,7 +128,7 @@ class Player:
     # What the user can do
 
     def go_on(self) -> None:
-        """To the next scene, or back to the one that the user broke into."""
+        """Goes to the next scene, or back to the one in which the user took over."""
         self._notice_user()
         if self.question:
             self.question.submit()
@@ -141,7 +144,7 @@ class Player:
             self.scene, self.waiting = scene, False
 
     def _finish(self) -> None:
-        """Like the offer of the tour, that of the next lesson is made only by a real window."""
+        """Leaves the lesson and offers the next. Like the tour, that is offered only in a real window."""
         app, following = self.app, self.lesson.following
         note_finished(self.lesson.path, app.state_folder)
         self.leave()
@@ -165,6 +168,7 @@ class Player:
         return {panel: _fingerprint(panel) for panel in self.app.panels}
 
     def _notice_user(self) -> None:
+        """Stops playing if the user has done anything to a panel's learning, or to the speed."""
         steered = self.moving and self.app.speed != self._speed
         if not self.taken_over and (steered or self._fingerprints() != self._as_left):
             self._scene_done = self.waiting
@@ -176,7 +180,7 @@ class Player:
     # Playing
 
     def tick(self, seconds: float) -> list[Work]:
-        """Returns the learning that is too heavy to do on the spot."""
+        """Plays on for one frame, and returns the learning that is too heavy to do on the spot."""
         if self.edited:
             self._reload()
         self._notice_user()
@@ -244,7 +248,10 @@ class Player:
             yield None
 
     def _waiting_for(self, task: Iterator[None], reason: str) -> Iterator[str]:
-        """A video waits between frames. The window keeps drawing, and the step's time starts afterwards."""
+        """Waits for a task.
+
+        A video waits between two frames, but the window keeps drawing, and the step's time starts afterwards.
+        """
         for _ in task:
             if not self.app.jobs.simulated:
                 yield reason
@@ -255,7 +262,10 @@ class Player:
             yield
 
     def _ask(self, step: LessonStep) -> Iterator[None]:
-        """The move comes before the caption, which can then quote what the update is given."""
+        """Makes a question's move, and hides its result.
+
+        The move comes before the caption, which can then quote what the update is given.
+        """
         self._held, self._asked = [], [panel for panel in panels_of(self.app, step) if not panel.iteration]
         for panel in panels_of(self.app, step):
             panel.inspect()  # The maps keep what they hold now until the answer.
@@ -282,7 +292,7 @@ class Player:
                 pacing.panel.allow_for_backups()
 
     def _mark(self, step: LessonStep, scene: int) -> Iterator[None]:
-        """A question that is only being passed on the way to a later scene needs no solution."""
+        """Marks a question. One that is only being passed on the way to a later scene needs no solution."""
         question = self._questions[scene]
         if question.given or question is self.last_question:
             yield from mark_answer(self.app, step, question, scene)
@@ -332,6 +342,7 @@ class Player:
         self.speech = Speech(self.scene, f"{answer.feedback} {words}" if answer else words)
 
     def _run(self, step: LessonStep, scene: int, lingers: bool) -> Iterator[str | None]:
+        """Spreads the step's moves over its time. If it `lingers`, that time passes even when it has no moves."""
         app, panels = self.app, panels_of(self.app, step)
         pacings = [StepPacing(panel, step) for panel in panels] if step.moves and not step.moves_first else []
         self._held = [(panel, step.term) for panel in panels] if step.term else []
@@ -352,6 +363,6 @@ class Player:
 
 
 def _fingerprint(panel: Panel) -> Any:
-    """Changes whenever anything is done to a panel's learning, but not when it is only looked at."""
+    """A token that changes whenever anything is done to a panel's learning, but not when it is only looked at."""
     run, steps = panel.live_run.active, source_of(panel).steps
     return panel.live_run, run, panel.iteration, steps, run.state, run.world, run.choices, panel.motion.last_episode

@@ -13,7 +13,10 @@ from sim.errors import InputError
 
 
 def mark_answer(app: App, step: LessonStep, question: OpenQuestion, scene: int) -> Iterator[None]:
-    """A number is read as the question's step has left it. This yields whenever that takes another frame."""
+    """Fills in a question's solution and its mark.
+
+    A number is read as the question's step has left it, and this yields whenever that takes another frame.
+    """
     if question.choices:
         question.solution = f"The answer is “{question.choices[step.answer - 1].rstrip('.')}”."
         question.answer = mark_choice(question.given, question.choices, step.answer) if question.given else None

@@ -13,9 +13,9 @@ from sim.app.sources.source import Work
 from sim.run.pacing import SPELL
 from sim.run.run import UNLIMITED
 
-EVEN_RATE = 60  # Steps a second. More than this cannot be followed, and start slowly so that early learning shows.
+EVEN_RATE = 60  # More steps a second than this cannot be followed, so they start slowly and early learning shows.
 HEAD_START = 20  # Steps
-TYPICAL_OF = 5  # Episodes
+TYPICAL_OF = 5  # An episode's usual length is the mean of so many.
 
 
 class StepPacing:
@@ -82,7 +82,10 @@ class StepPacing:
         return None
 
     def _due(self, goal: float, unit: float) -> tuple[int, int]:
-        """Steps and episodes. A step is taken as its time begins, so that it has that time to be seen."""
+        """The steps and the episodes that are due.
+
+        A step is taken as its time begins, so that it has that time to be seen.
+        """
         left = min(math.floor(goal + 1e-9) + 1, self.total) - self.done
         if not self.by_episode:
             return left, UNLIMITED

@@ -13,7 +13,10 @@ from sim.worlds.world import World
 
 
 def for_cells(panel: Panel, q: Array, best: Array, tried: Array, visited: Array) -> Scale:
-    """A maze's fits each cell's best value, so that a few terrible moves do not wash out the way to the goal."""
+    """The scale of a map of cells.
+
+    In a maze it fits each cell's best value, so that a few terrible moves do not wash out the way to the goal.
+    """
     if (exits := panel.world.exit_rewards()) is None:
         return even(panel.world, q, tried)
     scale = even(panel.world, best, visited)
@@ -28,7 +31,10 @@ def for_cells(panel: Panel, q: Array, best: Array, tried: Array, visited: Array)
 
 
 def even(world: World, values: Array, tried: Array) -> Scale:
-    """Centred on zero in a graph, and where a maze has a prize. Elsewhere it stretches over the values in view."""
+    """A linear scale, which is centred on zero in a graph and in a maze with a prize.
+
+    Elsewhere it stretches over the values in view.
+    """
     exits = world.exit_rewards()
     if exits and exits[1] > 0:
         reach = max(exits[1], round_up(min(float(values.max()), LARGEST) / 1.5))
@@ -49,7 +55,7 @@ def even(world: World, values: Array, tried: Array) -> Scale:
 
 
 def for_relief(world: World, heights: Sequence[Array]) -> Scale:
-    """Round numbers that span all these maps. A cost's scale runs backwards, so that orange still means worse."""
+    """A scale with round ends that spans all these maps. A cost's runs backwards, so that orange still means worse."""
     low, high = min(float(each.min()) for each in heights), max(float(each.max()) for each in heights)
     low, high = max(low, -LARGEST), min(high, LARGEST)
     if (world.gains_only or world.shows_cost) and high > 0:
@@ -64,14 +70,17 @@ def _around(value: float) -> Scale:
 
 
 def _rounded(low: float, high: float, parts: int, slack: float) -> Scale:
-    """Out to multiples of about one such part of the range. A value may pass an end by `slack` of a part."""
+    """Widens a range to multiples of a round step, of which it holds about `parts`.
+
+    A value may pass an end by `slack` of a step.
+    """
     step = round_up(max(high - low, abs(high) / 50, 0.1) / parts)
     low = math.floor(low / step + slack) * step
     return Scale(low, max(math.ceil(high / step - slack) * step, low + step))
 
 
 def shared(own: Scale, others: Sequence[Scale]) -> Scale:
-    """One that spans them all, so that a colour means one value in every panel."""
+    """A scale that spans all the others, so that a colour means one value in every panel."""
     ends = [end for scale in (own, *others) for end in (scale.low, scale.high)]
     low, high, least = min(ends), max(ends), min(scale.marks[0] for scale in (own, *others))
     return Scale(high, low) if own.low > own.high else Scale(low, high, least if least < low else None)

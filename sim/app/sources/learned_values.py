@@ -55,6 +55,7 @@ def _present(panel: Panel) -> CellValues:
 
 
 def _rewound(panel: Panel, playback: Playback, cells: CellValues) -> CellValues:
+    """The values as they were before the backups that the picture has not yet reached."""
     if (change := not_yet_shown(panel, playback)) is None:
         return cells
     value_map = panel.live_run.value_map
@@ -70,7 +71,10 @@ def _rewound(panel: Panel, playback: Playback, cells: CellValues) -> CellValues:
 
 
 def _before_visits(panel: Panel, playback: Playback, cells: CellValues) -> CellValues:
-    """A visit counts once its backup is shown. Until then the cell has no δ, since the earlier one is not kept."""
+    """Takes back the visits whose backups have not been shown.
+
+    Their cells show no δ, since the earlier one is not kept.
+    """
     value_map = panel.live_run.value_map
     pending = np.array([(each.cell, each.column) for each in playback.pending if each.source == EXPERIENCED])
     if not len(pending):
@@ -91,7 +95,7 @@ def _before_visits(panel: Panel, playback: Playback, cells: CellValues) -> CellV
 
 
 def _with_softmax(panel: Panel, cells: CellValues) -> CellValues:
-    """In a maze, softmax exploration is shown by its chances, which follow from the values."""
+    """Adds the chances of softmax exploration, which follow from the values, to a maze's cells."""
     settings, live_run = panel.settings, panel.live_run
     explores = settings.explore == "softmax" and "explore" in settings.algorithm.settings and not live_run.greedy
     if not (explores and live_run.value_map.is_grid) or cells.preferences is None:
@@ -118,7 +122,10 @@ def in_cell(panel: Panel, playback: Playback, spot: Spot, title: str) -> CellTab
 
 
 def _chances(panel: Panel, playback: Playback, at: int, actions: list[int]) -> tuple[Bar, ...]:
-    """A learned policy's. Before a push is shown, only the pushed action's earlier chance is on record."""
+    """The bars of a learned policy's chances.
+
+    Until its update is shown, only the updated action's earlier chance is known.
+    """
     value_map = panel.live_run.value_map
     if value_map.policy is None:
         return ()

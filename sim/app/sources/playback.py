@@ -60,7 +60,7 @@ def not_yet_shown(panel: Panel, playback: Playback) -> Array | None:
 
 
 def other_estimates(panel: Panel, playback: Playback) -> dict[str, Array]:
-    """The value map's other estimates, with each pending backup undone."""
+    """The value map's other estimates, with each backup that has not yet been shown undone."""
     value_map = panel.live_run.value_map
     if not _rewinds(panel, playback):
         return value_map.others

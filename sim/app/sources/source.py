@@ -24,7 +24,7 @@ Work = Callable[[float], None]  # Learns for up to so many seconds.
 
 
 class Source(ABC):
-    """It holds nothing of its own, so one can be made whenever it is needed."""
+    """A source holds nothing of its own, so one can be made whenever it is needed."""
 
     def __init__(self, panel: Panel) -> None:
         self.panel = panel
@@ -68,7 +68,7 @@ class Source(ABC):
     @property
     @abstractmethod
     def progress(self) -> str:
-        """Such as "episode 12"."""
+        """How far it has got in words, such as "episode 12"."""
 
     @property
     def why_no_values(self) -> str | None:
@@ -93,15 +93,15 @@ class Source(ABC):
 
     @abstractmethod
     def values(self) -> CellValues:
-        """Its arrays may be the source's own, which change."""
+        """The numbers on its map. The arrays may be the source's own, which change."""
 
     @abstractmethod
     def subject(self) -> Spot:
-        """The pinned cell, or else the one last updated."""
+        """The cell to show in full: the pinned one, or else the one last updated."""
 
     @abstractmethod
     def numbers(self, spot: Spot, title: str) -> CellTable:
-        """For a cell in which the agent can act."""
+        """The table of one cell in which the agent can act."""
 
     @abstractmethod
     def card(self, in_hall: bool) -> Card: ...
@@ -111,7 +111,7 @@ class Source(ABC):
 
 
 def cell_name(panel: Panel, at: int) -> str:
-    """`at` is the cell's place in the value map's arrays, which in a finite world is its state."""
+    """A cell's name in words. `at` is its place in the value map's arrays, which in a finite world is its state."""
     value_map = panel.live_run.value_map
     if value_map.is_grid:
         row, column = value_map.place(at)

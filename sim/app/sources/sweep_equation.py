@@ -6,19 +6,19 @@ import numpy as np
 
 from sim.app.exact_sweeps import METHODS, Iteration
 from sim.app.panel import Panel
-from sim.app.sources.rounding import as_set, bracketed, equals, read
+from sim.app.sources.rounding import as_set, bracketed, equals, in_equation, read
 from sim.app.sources.source import cell_name
-from sim.numerals import decimals_for, fixed, plain
+from sim.numerals import decimals_for, plain
 from sim.views.cards import SweepCard, Term, TermGroup
 
-MOST_NAMED = 4  # Of the actions that tie for best.
+MOST_NAMED = 4  # At most so many of the actions that tie for best are named.
 
 
 def sweep_card(panel: Panel, iteration: Iteration) -> SweepCard:
     if not iteration.sweeps:
         return SweepCard(*_rule(iteration), iteration.title, "", f"{METHODS[iteration.method].summary}.", ())
     place, sums = _numbers(panel, iteration)
-    outcome = "settled" if iteration.settled else f"largest change {fixed(iteration.largest_change, 4)}"
+    outcome = "settled" if iteration.settled else f"largest change {in_equation(iteration.largest_change, 4)}"
     if iteration.improved:
         outcome = f"improved {iteration.improved:,} state{'s' * (iteration.improved > 1)}"
     heading = f"{iteration.title}, sweep {iteration.sweeps:,} ({outcome}) · {place}"
@@ -36,7 +36,7 @@ def _rule(iteration: Iteration) -> tuple[TermGroup, TermGroup]:
 
 
 def _numbers(panel: Panel, iteration: Iteration) -> tuple[str, list[TermGroup]]:
-    """Which state it is, and its sum, with the result last."""
+    """The name of the state that is shown, and the terms of its sum, with the result last."""
     value_map = panel.live_run.value_map
     state = int(value_map.grid[panel.pinned]) if panel.pinned else iteration.most_changed
     place, names = cell_name(panel, state), panel.run.layout.actions_in(panel.settings, state)
@@ -51,7 +51,7 @@ def _numbers(panel: Panel, iteration: Iteration) -> tuple[str, list[TermGroup]]:
         parts = _outcomes(iteration, state, action, decimals)
     else:
         parts = _weighted_actions(iteration, state, decimals)
-    value = fixed(iteration.values[state], decimals)
+    value = in_equation(iteration.values[state], decimals)
     groups = [(Term("", " + "),) * (index > 0) + group for index, (group, _) in enumerate(parts)]
     sign = equals(sum(worth for _, worth in parts), value)
     return place, [*groups, (Term("", f" {sign} "), Term("", value, "better"))]
@@ -63,7 +63,7 @@ def _outcomes(iteration: Iteration, state: int, action: int, decimals: int) -> l
     for each in iteration.table.outcomes[state, action]:
         if each["chance"]:
             chance, reward = plain(each["chance"]), as_set(each["reward"])
-            ahead = "0" if each["terminated"] else fixed(iteration.previous[each["next_state"]], decimals)
+            ahead = "0" if each["terminated"] else in_equation(iteration.previous[each["next_state"]], decimals)
             opening = f"{chance} [{reward} + {as_set(iteration.gamma)} × "
             group = Term("", opening, "text"), Term("", bracketed(ahead), "good"), Term("", "]", "text")
             parts.append((group, read(chance) * (read(reward) + iteration.gamma * read(ahead))))
@@ -73,7 +73,7 @@ def _outcomes(iteration: Iteration, state: int, action: int, decimals: int) -> l
 def _weighted_actions(iteration: Iteration, state: int, decimals: int) -> list[tuple[TermGroup, float]]:
     """π(a | s) times the inner sum, for each action."""
     written = [
-        (plain(chance), bracketed(fixed(q, decimals)))
+        (plain(chance), bracketed(in_equation(q, decimals)))
         for chance, q in zip(iteration.policy[state], iteration.q[state], strict=True)
         if chance
     ]
@@ -81,10 +81,10 @@ def _weighted_actions(iteration: Iteration, state: int, decimals: int) -> list[t
 
 
 def _action_values(iteration: Iteration, state: int, names: Sequence[str], decimals: int) -> list[TermGroup]:
-    """Best first, so that none that matters is left out."""
+    """The value of each action, with the best first, so that a short card leaves out none that matters."""
     q = iteration.q[state]
     return [
-        (Term("", f"{names[action]} "), Term("", f"{fixed(q[action], decimals)},  ", "text"))
+        (Term("", f"{names[action]} "), Term("", f"{in_equation(q[action], decimals)},  ", "text"))
         for action in np.argsort(-q, kind="stable")
         if q[action] > -np.inf
     ]

@@ -11,11 +11,11 @@ from sim.views.cards import Card, Message, UpdateCard, WorkedCard, Working
 
 
 def update_card(panel: Panel, in_hall: bool) -> Card:
-    """A class cannot press keys, so the hall's messages name none."""
+    """The card for an agent. A class cannot press keys, so the hall's messages name none."""
     live_run, last = panel.live_run, panel.live_run.last
     mistake = None if live_run.greedy else live_run.first_mistake()
     if live_run.problem:
-        return Message("Stopped by an error. R starts again", live_run.problem, "bad")
+        return Message("An error has stopped it. R starts again", live_run.problem, "bad")
     if live_run.active.diverged:
         words = "Its values grew without limit, so it has stopped."
         words += "" if in_hall else " Lower α or γ, then press R to reset it."
@@ -36,7 +36,7 @@ def update_card(panel: Panel, in_hall: bool) -> Card:
 
 def _why_not(last: LastStep) -> str:
     words = description(last.algorithm).waiting
-    return f"No update yet. {words}." if words else "This step made no update."
+    return f"There is no update yet. {words}." if words else "This step made no update."
 
 
 def _worked(panel: Panel, last: LastStep, backup: Backup) -> WorkedCard:

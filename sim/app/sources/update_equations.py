@@ -1,36 +1,39 @@
 """One update as two equations, the error and the change that it made, in Sutton and Barto's symbols and its numbers."""
 
 import functools
-import math
 import re
 import unicodedata
 
 from agents.catalog import description
 from sim.app.panel import Panel
-from sim.app.sources.rounding import as_set, bracketed, equals, read
+from sim.app.sources.rounding import as_set, bracketed, equals, in_equation, read
 from sim.app.sources.update_changes import TIMES, UpdateTerms, change_of
-from sim.numerals import decimals_for, fixed
+from sim.numerals import decimals_for
 from sim.run.last_step import Backup, LastStep
 from sim.views.cards import HIDDEN, Equation, Term, operator
 
-MORE_DECIMALS = (0, 0), (1, 0), (1, 1)  # For what is given, and for what is found from it.
+# Each pair is a try: the extra decimals of the given numbers, and those of the results.
+MORE_DECIMALS = (0, 0), (1, 0), (1, 1)
 
 
 def update_equations(panel: Panel, last: LastStep, backup: Backup, readable: bool) -> tuple[Equation, ...]:
     """If there is time to read them, numbers gain a decimal where that makes them add up exactly as they are shown."""
-    usual = decimals_for(backup.before, backup.after, backup.target, 0 if backup.terminated else backup.next_value)
-    written = []
+    usual, written = usual_decimals(backup), []
     for given, found in MORE_DECIMALS if readable else MORE_DECIMALS[:1]:
         equations = [_error(panel, backup, usual + given, usual + found)]
         if not panel.live_run.greedy:
-            writing = UpdateTerms(panel.run, last, backup, _symbol(panel, backup), usual + given, usual + found)
-            equations.append(change_of(panel.run.model, writing))
+            terms = UpdateTerms(panel.run, last, backup, _symbol(panel, backup), usual + given, usual + found)
+            equations.append(change_of(panel.run.model, terms))
         written.append(equations)
         if all(each.relation.number == "=" for each in equations):
             break
     else:
         equations = written[0]
     return tuple(map(_as_question, equations) if panel.motion.hidden else equations)
+
+
+def usual_decimals(backup: Backup) -> int:
+    return decimals_for(backup.before, backup.after, backup.target, 0 if backup.terminated else backup.next_value)
 
 
 def _as_question(equation: Equation) -> Equation:
@@ -54,12 +57,12 @@ def _before(panel: Panel, backup: Backup, number: str) -> Term:
 
 def _error(panel: Panel, backup: Backup, decimals: int, found: int) -> Equation:
     formula, settings = backup.formula, panel.run.last_settings
-    reward, before = _given(backup.reward, decimals), fixed(backup.before, decimals)
+    reward, before = as_set(backup.reward, decimals), in_equation(backup.before, decimals)
     paid = "The reward" if formula.reward == "R" else "The rewards that followed, discounted"
     paid = formula.reward_meaning or paid
     terms, total = [Term(formula.reward, reward, None, "move", paid)], read(reward) - read(before)
     if not backup.terminated:
-        discount, ahead = _given(backup.discount, decimals + 1), fixed(backup.next_value, decimals)
+        discount, ahead = as_set(backup.discount, decimals + 1), in_equation(backup.next_value, decimals)
         tex, meaning = formula.next_value, formula.next_meaning
         if settings.agent == "neural" and settings.target_network:
             tex, meaning = re.sub("([QV])", r"\1^{-}", tex, count=1), f"{meaning}, by the lagged target network"
@@ -71,21 +74,15 @@ def _error(panel: Panel, backup: Backup, decimals: int, found: int) -> Equation:
         ]
         total += read(discount) * read(ahead)
     terms += [operator("−"), _before(panel, backup, bracketed(before))]
-    error = fixed(backup.td_error, found, signed=True)
+    error = in_equation(backup.td_error, found, signed=True)
     remark = {"+": "better than expected", "−": "worse than expected"}.get(error[0], "as expected")
     title = formula.error + (", with nothing to follow" if backup.terminated else "")
     result = Term("δ", error, None, "error", formula.error)
     return Equation(title, result, Term("=", equals(total, error)), tuple(terms), remark)
 
 
-def _given(value: float, decimals: int) -> str:
-    """A setting keeps its own digits. A sum or a power of settings is rounded."""
-    typed = as_set(value)
-    return typed if math.isclose(read(typed), value) and len(typed) <= 8 else fixed(value, decimals)
-
-
 def successor_rule(panel: Panel, backup: Backup) -> str:
-    """The move of a second entry of a table, for which the equation has no room."""
+    """The rule that moves the next state's entry of a table too, for which the equation has no room."""
     last = panel.live_run.last
     moves_successor = last and description(last.algorithm).moves_successor and not backup.terminated
     return "V(S′) ← V(S′) - α γ δ" if moves_successor and panel.settings.agent != "linear" else ""

@@ -67,7 +67,7 @@ def lesson_bar(app: App) -> LessonBar | None:
 
 
 def _lesson_quiz(lesson: "Player") -> Quiz | None:
-    """One scene can answer a question and ask the next."""
+    """The question or the feedback under a caption. One scene can answer a question and ask the next."""
     earlier, question = lesson.last_question, lesson.question
     said = None
     if earlier:
@@ -97,7 +97,7 @@ def _feedback(answer: MarkedAnswer) -> Label:
 
 
 def class_quiz(app: App) -> Quiz | None:
-    """While the class is being asked, the box for δ, and then what is said of the answer until the next step."""
+    """The box for δ while the class is being asked, and then the feedback until the next step."""
     for panel in app.visible:
         if (question := panel.motion.question) and panel.motion.hidden:
             submit = Button("Check" if question.typed else "Show it", ("confirm",), bool(question.typed), "Enter")

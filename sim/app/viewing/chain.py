@@ -63,7 +63,7 @@ def chain_view(looking: Looking) -> ChainView:
 
 
 def _corners(x: Array, y: Array) -> tuple[Array, Array]:
-    """Without the points inside level stretches, which would only slow the drawing."""
+    """A curve without the points inside its level stretches, which would only slow the drawing."""
     kept = np.ones(len(y), bool)
     kept[1:-1] = (y[1:-1] != y[:-2]) | (y[1:-1] != y[2:])
     return x[kept], y[kept]

@@ -12,7 +12,7 @@ from sim.app.live_run import LiveRun, variant
 from sim.app.panel import Panel
 from sim.app.viewing import sweep_charts
 from sim.app.viewing.names import distinct_names
-from sim.numerals import few_digits, fixed, precise
+from sim.numerals import few_digits, precise
 from sim.run.step_curves import StepCurves
 from sim.views.charts import Band, Chart, Curve, Lines, axes_for
 from sim.views.ink import COMPARED, SERIES, Blend, Ink, Label
@@ -63,7 +63,7 @@ def _shared_title(panel: Panel, compares: bool, by_length: bool) -> str:
 
 
 def _mean_chart(panels: Sequence[Panel], inks: Mapping[int | None, Ink]) -> Chart:
-    """Means over seeds. The first panels are drawn, one for each ink, and the axes have room for all."""
+    """A chart of means over seeds. The first panels are drawn, one for each ink, and the axes have room for all."""
     compares, by_length = all(map(_compares, panels)), _by_length(panels)
     means = [panel.mean_curves for panel in panels if panel.mean_curves]
     in_episodes = not compares or all(each.distances.episodes is not None for each in means)
@@ -170,7 +170,10 @@ def _distance(live_run: LiveRun) -> float | None:
 
 
 def _distances(live_run: LiveRun, ink: Ink) -> Curve:
-    """It ends at the present distance, which headings and captions quote."""
+    """The curve of distance from the exact values.
+
+    It ends at the present distance, which headings and captions quote.
+    """
     run, present = live_run.run, _distance(live_run)
     steps, _, distances = _by_step(live_run)
     if present is not None and live_run.value_map.current and len(steps) and run.steps > steps[-1]:
@@ -188,7 +191,7 @@ def _distance_chart(panel: Panel) -> Chart:
 
 
 def _sampled_errors(panel: Panel) -> Curve:
-    """Under a question, the last point would hold the answer."""
+    """The curve of sampled δ. Under a question it leaves out its last point, which would hold the answer."""
     return Curve("sampled error", *_smoothed_curve(panel.run.curves.errors, panel.motion.hidden), "better")
 
 
@@ -202,12 +205,8 @@ def errors_chart(panel: Panel) -> Chart:
     if panel.iteration:
         return sweep_charts.change_chart(panel.iteration)
     curves, bellman = _error_curves(panel), panel.live_run.bellman
-    figures = [Label("sampled " * bool(bellman) + _error(mean), "better") for mean in curves[0].y[-1:]]
+    figures = [Label("sampled " * bool(bellman) + precise(mean), "better") for mean in curves[0].y[-1:]]
     if bellman and bellman.mean_expected is not None:
-        figures.append(Label(f"expected {_error(bellman.mean_expected)}", "good"))
+        figures.append(Label(f"expected {precise(bellman.mean_expected)}", "good"))
     framed = [*curves, *(curve for other in panel.compared for curve in _error_curves(other))]
     return Chart("Mean |δ|", "|δ|" if bellman else "Mean |δ|", (*figures,), Lines(axes_for("steps", framed, 0), curves))
-
-
-def _error(size: float) -> str:
-    return fixed(size, 3 if size < 1 else 2 if size < 10 else 0)

@@ -14,7 +14,7 @@ from sim.views.ink import Label
 from sim.views.marks import Spot
 from sim.worlds.maze.maze import Cell, Maze
 
-# Their states share weights, so they have more inside than a map shows.
+# These agents' states share weights, so they have more inside than a map shows.
 SHARING_AGENTS = "binned", "linear", "neural"
 
 

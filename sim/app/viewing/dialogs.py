@@ -24,7 +24,7 @@ MENUS = {
         wide=True,
     ),
     "files": Menu(
-        "Open", "Saved runs, mazes and lessons in the working folder, and earlier windows. Drop any other file here."
+        "Open", "These are the working folder's runs, mazes and lessons, and earlier windows. Drop any other file here."
     ),
 }
 HELP = Help(
@@ -48,7 +48,7 @@ QUITTING = Question(
 
 
 def dialog(app: App) -> Help | Menu | Question | None:
-    """The drawer of settings is part of its panel."""
+    """The open dialog, if any. The drawer of settings is not one, since it is part of its panel."""
     if app.dialog in MENUS:
         return MENUS[app.dialog]._replace(items=(*app.menu,), highlighted=app.highlighted)
     return HELP if app.dialog == "help" else QUITTING if app.dialog == "quit" else None

@@ -7,11 +7,14 @@ from sim.views.cells import CellValues
 from sim.views.marks import Place
 from sim.worlds.maze.maze import OFFSETS, Maze
 
-LONGEST = 2000  # Moves.
+LONGEST = 2000  # A route is followed for at most so many moves.
 
 
 def greedy_route(maze: Maze, settings: Settings, cells: CellValues) -> tuple[Place, ...]:
-    """It ends at an exit, a cliff, a blind tie or an untried cell, or where it meets itself."""
+    """The route's cells.
+
+    It ends at an exit, a cliff, an untried cell or a tie that leads nowhere better, or where it meets itself.
+    """
     if cells.preferences is None:
         return ()
     (rows, columns), live = maze.cells.shape, maze.live

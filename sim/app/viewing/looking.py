@@ -15,17 +15,17 @@ from sim.views.marks import Spot
 
 MOST_DIVIDED = 20_000  # No screen has room for the wedges or arrows of a maze with more cells than this.
 
-ForRendering = Callable[[], AbstractContextManager[object]]  # Gives a world a display to draw itself on.
+ForRendering = Callable[[], AbstractContextManager[object]]  # It gives a world a display to draw itself on.
 
 
 class Looking(NamedTuple):
     source: Source
     in_hall: bool
     lingering: bool  # The run is paused or a step is being played slowly, so there is time to read its marks.
-    detailed: bool  # If not, the panel shows only the world, the equation and one curve.
+    detailed: bool  # Without this, the panel shows only the world, the equation and one curve.
     pointed: Spot | None
     for_rendering: ForRendering
-    unit: Unit | None = None  # Of a network, under the pointer.
+    unit: Unit | None = None  # The unit of a network that is under the pointer.
 
     @property
     def panel(self) -> Panel:
@@ -38,7 +38,10 @@ class Looking(NamedTuple):
 
 
 def cell_values(source: Source) -> CellValues:
-    """With arrays of its own, which later steps leave alone. Panels that are compared share a scale."""
+    """A source's values in arrays of their own, which later steps leave alone.
+
+    Panels that are compared share a scale.
+    """
     panel, cells = source.panel, source.values()
     if panel.compared:
         others = [source_of(each).values() for each in panel.compared]

@@ -82,7 +82,10 @@ def plan_of(maze: Maze) -> MazePlan:
 
 
 def _without(pushes: tuple[Push, ...], values: CellValues) -> CellValues:
-    """The arrows that are being pushed change in every frame, so they are drawn as marks instead."""
+    """The values without the chances that are being pushed.
+
+    Those change in every frame, so they are drawn as marks instead.
+    """
     if values.chances is None or not pushes:
         return values
     chances = values.chances.copy()

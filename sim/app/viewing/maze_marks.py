@@ -86,7 +86,10 @@ def _agent(looking: Looking, maze: Maze, cells: MazeCells) -> MazeAgent:
 
 
 def _on_the_way(panel: Panel, maze: Maze, plan: MazePlan, last: LastStep, travel: float) -> Position:
-    """A slip, or a move in the wind, sets off the way it meant to go and curves round to the way it really goes."""
+    """Where the agent is in mid-move.
+
+    A slip, or a move in the wind, sets off the way it meant to go and curves round to the way it really goes.
+    """
     source, target = map(panel.live_run.value_map.place, (last.state, last.next_state))
     share, swing = eased(travel), math.sin(math.pi * travel)
     if jump := next((each for each in plan.jumps if each.source == source), None):
@@ -125,7 +128,7 @@ def _bonuses(panel: Panel) -> Bonuses | None:
 
 
 def queue_front(panel: Panel, playback: Playback) -> list[Queued]:
-    """The queue is as the step left it, so it is held back until a slow step has played."""
+    """The front of the queue. It is as the step left it, so it is held back until a slow step has played."""
     slow = panel.motion.phase or panel.motion.extra
     return [] if slow and playback.pending else panel.run.queue(RANKED)
 

@@ -21,22 +21,23 @@ from sim.app.viewing.looking import Looking
 from sim.app.viewing.slices import shows_cells
 from sim.app.viewing.step_marks import changed_cells
 from sim.inside.models.features import users_name
-from sim.numerals import count
-from sim.views.cells import LARGEST, Scale
+from sim.numerals import count, few_digits, fixed
+from sim.views.cells import LARGEST, Scale, shares
 from sim.views.models import Growth, Layers, LitBins, LitTiles, ModelView, Waves, WeightBlocks, WeightTable
 
-MOST_WEIGHTS = 4096  # Shown for each action. Beyond that, every so many are.
+MOST_WEIGHTS = 4096  # With more weights than this for each action, an even sample of them is shown.
 MOST_TILES = 16
+MOST_UNITS = 10  # At most so many units are shown in each layer of a network.
 MOST_WAVES = 6
 SHARES = np.linspace(0, 1, 41)
-WITHHELD = ModelView("The weights", "They appear with the answer.")  # They would give a question's answer away.
+WITHHELD = ModelView("The weights", "They appear with the answer.")  # The weights would give a question's answer away.
 
 
 def model_view(looking: Looking) -> ModelView:
     panel = looking.panel
     view = _picture(panel.run.model, looking)
     if looking.lingering and shows_cells(panel) and not panel.motion.hidden and (changed := len(changed_cells(panel))):
-        view = view._replace(changed=f"{changed} cell{'s' * (changed > 1)} changed")
+        view = view._replace(title=f"{changed} cell{'s' * (changed > 1)} changed", aside="")
     has_variants = panel.settings.agent in ("linear", "binned") and not panel.settings.has_users_features
     return view._replace(has_variants=has_variants, stretches=panel.settings.agent != "linear")
 
@@ -53,21 +54,26 @@ def _table(model: Table, looking: Looking) -> ModelView:
         return ModelView("A table", f"{len(model.q):,} rows, one for each state.")
     observation, variables = panel.run.model_input(panel.live_run.present), panel.world.variables(panel.settings)
     lit = ((each.symbol, bins.counts[at], bins.bin(at, observation[at])) for at, each in enumerate(variables))
-    return ModelView(f"{' × '.join(map(str, bins.counts))} bins", LitBins((*lit,), len(model.q)))
+    rows = f"{len(model.q):,} rows"
+    picture = LitBins((*lit,), f"{rows}, each shared by all the states in its bin.", f"{rows}, one for each bin.")
+    return ModelView(f"{' × '.join(map(str, bins.counts))} bins", picture)
 
 
 @_picture.register
 def _growing_table(model: GrowingTable, looking: Looking) -> ModelView:
-    """The hall also lists the states just left, newest first, with their values."""
+    """How full the table is. The hall also lists the states just left, newest first, with their values."""
     panel, (rows, new, repeated) = looking.panel, (int(model.census[name][0]) for name in ("rows", "new", "repeated"))
     words = f"Of {count(new + repeated)} updates, {count(repeated)} found a row already there."
     words += " It is full, and forgets old rows." if new > rows > 0.9 * CAPACITY else ""
     words += "" if looking.in_hall else " Each cell shows its newest row."
-    variables, numbers = panel.world.variables(panel.settings), np.zeros((0, 0))
+    variables, latest = panel.world.variables(panel.settings), []
     if looking.in_hall and len(states := np.array(panel.live_run.value_map.path.updated)):
-        numbers = np.hstack((states * [each.shown_scale for each in variables], panel.run.values(states)))
+        decimals = [2 if each.shown_scale > 1 else 3 for each in variables]
+        shown = states * [each.shown_scale for each in variables]
+        for state, values in zip(shown, panel.run.values(states), strict=True):
+            latest.append((*map(fixed, state, decimals), *map(few_digits, values)))
     headings = (*(each.name for each in variables), *_value_names(panel))
-    return ModelView(f"{rows:,} rows", Growth(rows / CAPACITY, words, headings, len(variables), numbers))
+    return ModelView(f"{rows:,} rows", Growth(rows / CAPACITY, words, headings, len(variables), (*latest,)))
 
 
 @_picture.register
@@ -79,9 +85,7 @@ def _linear(model: Linear, looking: Looking) -> ModelView:
         return _titled(panel, _waves(panel, model.features, model.weights))
     if panel.settings.features == "raw":
         names = (*(each.symbol[:3] for each in panel.world.variables(panel.settings)), "b")
-        return _titled(
-            panel, WeightTable(_columns(panel), _updated(panel), names, np.vstack((model.W, model.b)), False)
-        )
+        return _titled(panel, WeightTable(_columns(panel), _updated(panel), names, np.vstack((model.W, model.b))))
     return _titled(panel, _blocks(panel, model.W))
 
 
@@ -105,7 +109,7 @@ def _users_linear(model: UsersLinear, looking: Looking) -> ModelView:
     if panel.motion.hidden:
         return WITHHELD
     names = tuple(map(users_name, weights))
-    table = WeightTable(_columns(panel), _updated(panel), names, np.array(list(weights.values())), True)
+    table = WeightTable(_columns(panel), _updated(panel), names, np.array(list(weights.values())))
     return ModelView(f"Your {len(names):,} feature{'s' * (len(names) != 1)}", table if names else "")
 
 
@@ -115,18 +119,25 @@ def _network(model: Network, looking: Looking) -> ModelView:
     if panel.motion.hidden:
         return WITHHELD
     activations = model.activations(panel.run.model_input(panel.live_run.present))
+    shown = [np.linspace(0, len(each) - 1, min(len(each), MOST_UNITS)).astype(int) for each in activations]
+    glows = [*(shares(np.abs(each)) for each in activations[:-1]), activations[-1] == activations[-1].max()]
+    between = zip(activations, model.layer_weights(), shown, shown[1:], strict=False)
+    variables, names = panel.world.variables(panel.settings), _value_names(panel)
     layers = Layers(
-        inputs=tuple((each.name, each.symbol[:1]) for each in panel.world.variables(panel.settings)),
-        outputs=tuple((long, short[:2]) for long, short in zip(_value_names(panel), _columns(panel), strict=True)),
-        activations=tuple(each.copy() for each in activations),
-        weights=tuple(each.copy() for each in model.layer_weights()),
+        inputs=tuple((variables[at].name, variables[at].symbol[:1]) for at in shown[0]),
+        outputs=tuple((names[at], _columns(panel)[at][:2]) for at in shown[-1]),
+        glows=tuple(each[units] for each, units in zip(glows, shown, strict=True)),
+        links=tuple(shares(below[rows, None] * weights[np.ix_(rows, to)]) for below, weights, rows, to in between),
     )
-    return ModelView("Network " + "–".join(str(len(each)) for each in activations), layers)
+    sizes = [len(each) for each in activations]
+    return ModelView("Network " + "–".join(map(str, sizes)), layers, ", drawn in part" * (max(sizes) > MOST_UNITS))
 
 
 def _titled(panel: Panel, picture: Waves | LitTiles | WeightBlocks | WeightTable | str) -> ModelView:
-    weights = panel.run.model.parameters().size // panel.run.columns
-    return ModelView(f"{panel.settings.features.title()}: {count(weights)} weights", picture)
+    """Each action has a weight for every feature, so the title gives the product."""
+    columns = panel.run.columns
+    weights = f"{columns} × " * (columns > 1) + count(panel.run.model.parameters().size // columns)
+    return ModelView(f"{panel.settings.features.title()}: {weights} weights", picture)
 
 
 def _columns(panel: Panel) -> tuple[str, ...]:

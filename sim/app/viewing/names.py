@@ -35,5 +35,5 @@ TRAITS: tuple[Callable[[Panel], str], ...] = (
 
 
 def distinct_names(panels: Sequence[Panel]) -> list[str]:
-    """By the first trait in which they all differ, or else the first in which any do."""
+    """A name for each panel, by the first of the traits that tell the most panels apart."""
     return max(([trait(panel) for panel in panels] for trait in TRAITS), key=lambda names: len(set(names)))

@@ -31,11 +31,11 @@ class PanelPlace(NamedTuple):
     focused: bool
     alone: bool  # It has the window to itself, and so room for everything.
     drawer_open: bool
-    curve_pointed_at: bool  # That brings out its sliders.
+    curve_pointed_at: bool  # Pointing at the curve brings out the sliders.
 
 
 def shows_chain(panel: Panel) -> bool:
-    """A maze keeps its grid while it is being edited."""
+    """Whether the world is shown as a chart against state. A maze keeps its grid while it is being edited."""
     return panel.world.is_chain and not panel.brush
 
 
@@ -55,12 +55,12 @@ def world_view(looking: Looking) -> WorldView:
 
 
 def _trial_rendering(looking: Looking) -> Rendering:
-    """It shows whether the world draws itself."""
+    """A picture that is taken only to learn whether the world draws itself."""
     return rendering(looking)
 
 
 def panel_view(looking: Looking, place: PanelPlace) -> PanelView:
-    """While steps come too fast to read, its parts take turns to be read afresh."""
+    """A whole panel's view. While steps come too fast to read, its parts take turns to be read afresh."""
     panel, world, has_values = looking.panel, world_view(looking), not looking.source.why_no_values
     in_turn, tuning = panel.memo.once_for, place.alone or place.curve_pointed_at or not looking.source.playback()
     both_charts = has_values and (place.alone or (looking.detailed and not tuning))
@@ -79,7 +79,10 @@ def panel_view(looking: Looking, place: PanelPlace) -> PanelView:
 
 
 def inside_panel(looking: Looking, place: PanelPlace, with_code: bool) -> PanelView:
-    """At speed it is worked out in one frame and first drawn in the next, since each takes milliseconds."""
+    """A panel with the inside view.
+
+    At speed that is worked out in one frame and first drawn in the next, since each takes milliseconds.
+    """
     panel, in_turn = looking.panel, looking.panel.memo.once_for
     latest = in_turn(panel.turn("inside"), _head_and_inside, looking, with_code)
     head, inside = in_turn(panel.turn("equation"), copy.copy, latest)

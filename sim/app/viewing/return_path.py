@@ -54,7 +54,7 @@ def _waiting_cells(looking: Looking) -> list[int]:
 
 
 def _lines(moves: list[PlacePair], inks: dict[PlacePair, Ink], travel: float) -> tuple[Segment, ...]:
-    """One for each pair of cells. A new one grows as the agent moves."""
+    """A line for each pair of cells that the path joins. A new line grows as the agent moves."""
     lines = {(min(move), max(move)): ink for move, ink in inks.items() if move[0] != move[1]}
     (left, reached), growing = moves[-1], []
     if moves.count((left, reached)) + moves.count((reached, left)) == 1:
@@ -63,7 +63,7 @@ def _lines(moves: list[PlacePair], inks: dict[PlacePair, Ink], travel: float) ->
 
 
 def _counts(moves: list[PlacePair]) -> tuple[Tag, ...]:
-    """The n steps are counted from the cell that is updated."""
+    """Tags that number the n steps, counting from the cell that is updated."""
     counts: dict[Position, list[str]] = {}
     for count, (start, end) in enumerate(moves, 1):
         counts.setdefault(between(start, end, 0.5), []).append(str(count))

@@ -15,7 +15,7 @@ READINGS_A_RENDERING = 6  # Gymnasium draws slowly, and at speed one picture in 
 
 
 def state_on_screen(panel: Panel) -> tuple[float, ...]:
-    """Part of the way through the step that is being played."""
+    """The state to draw, which may be part of the way through the step that is being played."""
     last, travel = panel.live_run.last, panel.motion.travel
     if last is None or travel == 1:
         return tuple(panel.live_run.present)
@@ -74,4 +74,4 @@ def rendering(looking: Looking) -> Rendering:
         with looking.for_rendering():
             return Rendering(looking.panel.world.picture(looking.panel.live_run.active.simulator))
     except InputError as error:
-        return Rendering(None, f"No picture. {error}")
+        return Rendering(None, f"There is no picture. {error}")

@@ -80,7 +80,7 @@ def _slice_map(looking: Looking) -> SliceMap:
 
 
 def _samples(panel: Panel) -> Samples:
-    """The fine map, or failing that the cells."""
+    """The values to paint: those of the fine map or, failing that, those of the cells."""
     value_map = panel.live_run.value_map
     if value_map.fine and value_map.fine.samples:
         return value_map.fine.samples
@@ -121,7 +121,10 @@ def _axis(panel: Panel, variable: Variable, axis: int) -> SliceAxis:
 
 
 def _extent(panel: Panel) -> tuple[float, float, float, float]:
-    """The agent's own cells fill the map, unless its axes have been widened to match another's."""
+    """The part of the map that the agent's cells cover.
+
+    That is all of it, unless its axes have been widened to match another panel's.
+    """
     value_map = panel.live_run.value_map
     span, bins = value_map.span, value_map.bins
     if not (span and bins) or span == bins:

@@ -52,7 +52,7 @@ def footing(panel: Panel, states: StateValues, note: str = "") -> Footing:
 
 
 def marked_backups(playback: Playback) -> list[Backup]:
-    """Those of values that have been shown so far, or else the one that is about to be."""
+    """The backups of values that have been shown so far, or else the one that is about to be."""
     return [each for each in playback.shown or playback.pending[: not playback.several] if each.source != POLICY]
 
 
@@ -97,7 +97,10 @@ def _marks(looking: Looking, playback: Playback) -> StateMarks:
 
 
 def _weights(run: Run, asking: bool) -> WeightCurves | None:
-    """Under a question the curves stop short of the last update, which would give the answer away."""
+    """The curves of the weights.
+
+    Under a question they stop short of the last update, which would give the answer away.
+    """
     by_step = {point.step: point.weights for point in run.step_curves.points} | {run.steps: own_weights(run)}
     if asking:
         del by_step[run.steps]

@@ -19,7 +19,7 @@ PHASE_INKS: dict[str | None, Ink] = {"move": "slip", "target": "good", "error": 
 
 
 def phase_ink(phase: str | None) -> Ink:
-    """Ties a term of a slow update to its cell."""
+    """The ink that ties a term of a slow update to its cell."""
     return PHASE_INKS.get(phase, "better")
 
 
@@ -32,7 +32,10 @@ def by_td_error(panel: Panel, backup: Backup) -> Mark:
 
 
 def updated(looking: Looking, backup: Backup) -> Mark:
-    """In the hall it has the colour of its term in the formula. Elsewhere it has that of δ, once that is shown."""
+    """The mark on an updated value.
+
+    In the hall it has the colour of its term in the formula. Elsewhere it has that of δ, once δ is shown.
+    """
     mark = by_td_error(looking.panel, backup)
     return mark._replace(
         ink="better" if looking.in_hall else mark.ink if looking.panel.motion.reached("error") else "text"
@@ -40,13 +43,16 @@ def updated(looking: Looking, backup: Backup) -> Mark:
 
 
 def traces(panel: Panel, most: int = MOST_MARKS) -> tuple[Mark, ...]:
-    """Newest first."""
+    """A mark for each trace, newest first."""
     trail = () if panel.live_run.greedy else panel.run.trail(most)
     return tuple(Mark(spot_of(panel, *each[:2]), "good", each.strength) for each in trail if each.strength >= FAINTEST)
 
 
 def changed_cells(panel: Panel) -> dict[Place, float]:
-    """For a model whose cells share weights: each cell that the last step changed, and its largest change."""
+    """Each cell that the last step changed, with its largest change.
+
+    It is empty where a step changes only one entry.
+    """
     value_map = panel.live_run.value_map
     moves_others = panel.settings.has_traces or panel.run.algorithm.moves_successor
     if value_map.change is None or (panel.settings.agent == "tabular" and not moves_others):
@@ -57,7 +63,7 @@ def changed_cells(panel: Panel) -> dict[Place, float]:
 
 
 def changes(looking: Looking) -> tuple[Outline, ...]:
-    """The largest come last."""
+    """An outline for each cell that the last step changed. The largest changes come last."""
     panel = looking.panel
     if panel.live_run.greedy or "exact" in panel.shown or not (looking.lingering and panel.motion.reached("after")):
         return ()
@@ -66,7 +72,7 @@ def changes(looking: Looking) -> tuple[Outline, ...]:
 
 
 def highlights(looking: Looking, playback: Playback) -> tuple[Highlight, ...]:
-    """In the hall: the successor's value, if there is one yet, and then the estimate that is updated."""
+    """The values that the hall picks out: the successor's, if there is one yet, and then the one that is updated."""
     panel, last = looking.panel, looking.panel.live_run.last
     if not (looking.in_hall and looking.steps_are_seen) or panel.live_run.greedy or is_outshone(looking):
         return ()
@@ -86,7 +92,10 @@ def highlights(looking: Looking, playback: Playback) -> tuple[Highlight, ...]:
 
 
 def is_outshone(looking: Looking) -> bool:
-    """In the hall, a state that is pointed at must stand out more than wherever the run happened to stop."""
+    """Whether the last step's marks give way.
+
+    In the hall, a state that is pointed at must stand out more than wherever the run happened to stop.
+    """
     return looking.in_hall and looking.panel.pinned is not None and looking.panel.motion.resting
 
 

@@ -22,7 +22,7 @@ def _history(iteration: Iteration) -> Array:
 
 
 def _start_values(iteration: Iteration, ink: Ink) -> Curve:
-    """Every value is 0 before the first sweep."""
+    """The start's value after each sweep. Every value is 0 before the first."""
     sweeps, values, _ = _history(iteration)
     return Curve("start value", np.append(0, sweeps), np.append(0, values), ink)
 

@@ -31,7 +31,7 @@ class Layout(NamedTuple):
 
 @functools.singledispatch
 def layout_of(model: Any, run: Run) -> Layout | None:
-    """None for a model that is not linear in features."""
+    """How a model lays out its features and weights, or None if it is not linear in features."""
     return None
 
 
@@ -66,7 +66,7 @@ def _tiles(model: Tiles, run: Run) -> Layout:
 
 @layout_of.register
 def _users(model: UsersLinear, run: Run) -> Layout:
-    """The model has room for names that have not yet turned up, which is left out."""
+    """The model has room for names that have not yet turned up, and that room is left out."""
     assert isinstance(run.agent.plan, UsersBlueprint)
     names = list(run.agent.plan.source.names)
     return Layout(

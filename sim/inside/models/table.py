@@ -19,7 +19,7 @@ def _table(model: Table, seen: WatchedBackup, update: BackupInside) -> TableInsi
     row, size, bins = int(seen.state.code), len(model.q), model.rows if isinstance(model.rows, Bins) else None
     first = max(0, min(row - NEIGHBOURS, size - 2 * NEIGHBOURS - 1))
     rows = tuple(
-        TableRow(each, None if bins else each, tuple(seen.before.q[each].tolist()), tuple(model.q[each].tolist()))
+        TableRow(each, tuple(seen.before.q[each].tolist()), tuple(model.q[each].tolist()))
         for each in range(first, min(size, first + 2 * NEIGHBOURS + 1))
     )
     next_row = None if update.next_state is None else int(model.rows.row(seen.run.model_input(update.next_state)))
@@ -59,9 +59,9 @@ def _growing_table(model: GrowingTable, seen: WatchedBackup, update: BackupInsid
     old = before.q.copy()
     old[row] = update.before  # A new row starts from the values of a state not yet met.
     rows = tuple(
-        TableRow(each, update.backup.state, update.before, update.after)
+        TableRow(each, update.before, update.after)
         if each == row
-        else TableRow(each, None, tuple(old[each].tolist()), tuple(model.q[each].tolist()))
+        else TableRow(each, tuple(old[each].tolist()), tuple(model.q[each].tolist()))
         for each in numbers
     )
     next_row = None
@@ -69,4 +69,4 @@ def _growing_table(model: GrowingTable, seen: WatchedBackup, update: BackupInsid
         key = before.encode(update.next_state, 0)
         next_row = int(before.locate(key)) if before.keys[before.locate(key)] == key else None
     written = int(np.count_nonzero(model.q[:CAPACITY] != old[:CAPACITY])) if seen.estimate.learning else 0
-    return TableInside(len(used), row, rows, next_row, written, *_traces(seen, update), is_new=is_new)
+    return TableInside(len(used), row, rows, next_row, written, *_traces(seen, update), is_growing=True, is_new=is_new)

@@ -22,12 +22,14 @@ from sim.views.screen import Pointed, Zone
 
 LEFT, CENTRE, RIGHT = 0.0, 0.5, 1.0
 NOWHERE = (-1.0, -1.0)
+LEADING = 1.32  # The distance between a paragraph's lines, in sizes of type.
 LEAST_POINTS = THEMES["light"].smallest
-MOST_PARTS = 100  # Kept for repeating. No frame has more parts than this.
+MOST_PARTS = 100  # So many parts are kept for repeating. No frame has more.
 
 Result = TypeVar("Result")
 Views = TypeVarTuple("Views")
-Drag = Callable[[Point, bool], Command | None]  # From the pointer to a command, on the press (`True`) and as it moves.
+# It turns the pointer's place into a command, on the press (`True`) and as it moves.
+Drag = Callable[[Point, bool], Command | None]
 Locate = Callable[[Point], Spot | None]
 
 
@@ -61,7 +63,7 @@ class Canvas:
         self.area = FRect(0, 0, width / self.scale, height / self.scale)
         self.pointer: Point = NOWHERE
         self.hotspots: list[Hotspot] = []
-        self.curves: list[Curve] = []  # Those drawn afresh in this frame.
+        self.curves: list[Curve] = []  # The curves that have been drawn afresh in this frame.
         self.panel: int | None = None  # The panel being drawn, which new hotspots belong to.
         self._memos: dict[int | None, Memo] = defaultdict(Memo)  # By panel.
         self._parts: dict[object, Drawn] = {}  # The one drawn longest ago comes first.
@@ -73,6 +75,7 @@ class Canvas:
         return pygame.Rect(left, top, int((x + width) * k + 0.5) - left, int((y + height) * k + 0.5) - top)
 
     def whole(self, length: float) -> int:
+        """A length in whole pixels, and at least one."""
         return int(length * self.scale + 0.5) or 1
 
     def colour(self, ink: Ink) -> Colour:
@@ -94,7 +97,10 @@ class Canvas:
         face: str = "regular",
         room: float | None = None,
     ) -> FRect:
-        """One line, centred on `y`. Words too wide for `room` shrink and are cut short; numbers only shrink."""
+        """Draws one line, centred on `y`.
+
+        Words too wide for `room` shrink and are cut short, but numbers only shrink.
+        """
         k, least = self.scale, 0
         if not text:
             return FRect(x, y, 0, 0)
@@ -109,9 +115,13 @@ class Canvas:
     def wrap(self, text: str, room: float, size: float = BODY) -> list[str]:
         return list(fonts.wrapped(text, self.whole(max(size, self.least)), int(room * self.scale)))
 
+    def paragraph_height(self, text: str, width: float, size: float = BODY) -> float:
+        """The height of an area that `paragraph` needs for all of the text."""
+        return len(self.wrap(text, width, size)) * max(size, self.least) * LEADING + 0.1
+
     def paragraph(self, text: str, area: FRect, size: float = BODY, colour: Colour | None = None) -> float:
-        """As many lines as fit the area. Returns the y below the last."""
-        lines, leading = self.wrap(text, area.w, size), max(size, self.least) * 1.32
+        """Draws as many lines as fit the area, and returns the y below the last."""
+        lines, leading = self.wrap(text, area.w, size), max(size, self.least) * LEADING
         fitting = max(int(area.h / leading), 0)
         if len(lines) > fitting > 0:
             lines[fitting - 1] = " ".join(lines[fitting - 1 :])[:300]
@@ -120,7 +130,7 @@ class Canvas:
         return area.y + min(len(lines), fitting) * leading
 
     def badge(self, text: str, x: float, y: float, size: float, colour: Colour, ground: Colour) -> None:
-        """Text on a pill."""
+        """Draws text on a pill."""
         self.stamp(sprites.badge(text, self.whole(max(size, self.least)), colour, ground), x, y)
 
     # Shapes
@@ -178,7 +188,7 @@ class Canvas:
         self.hotspots.append(Hotspot(area, command, panel=self.panel, **more))
 
     def map(self, area: FRect, locate: Locate, drag: Drag | None = None) -> None:
-        """Its cells can be pointed at. Unless it has a `drag` of its own, a click pins one."""
+        """Lets the cells of a map be pointed at. Unless it has a `drag` of its own, a click pins one."""
 
         def pin(point: Point, pressed: bool) -> Command | None:
             return ("point", spot.place) if pressed and (spot := locate(point)) else None
@@ -193,14 +203,14 @@ class Canvas:
         return Pointed(under.panel, spot, zone) if spot or zone else None
 
     def under(self, point: Point) -> Hotspot | None:
-        """What was drawn last is on top, and takes the click."""
+        """The hotspot under a point. What was drawn last is on top, and takes the click."""
         spots = reversed(self.hotspots) if self.area.collidepoint(point) else ()
         return next((spot for spot in spots if spot.area.collidepoint(point)), None)
 
     # Saving work
 
     def keep(self, make: Callable[["Canvas", *Views], Result], *views: *Views) -> Result:
-        """Something costly that drawing needs. It is made again only from other views."""
+        """Makes something costly that drawing needs, or returns the last one if it was made from the same views."""
         return self._memos[self.panel].once_for((self.scale, views), make, self, *views)
 
     def part(

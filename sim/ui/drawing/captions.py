@@ -28,7 +28,7 @@ def draw_caption(
     colour: Colour | None = None,
     align: float = LEFT,
 ) -> FRect:
-    """At the first of `sizes` that fits, or else shrunk to fit. Returns the area that it covers.
+    """Draws at the first of `sizes` that fits, or else shrunk to fit, and returns the area that it covers.
 
     LEFT starts at the top, on the side where the caption's script starts. CENTRE centres it both ways.
     """
@@ -76,7 +76,10 @@ def _spare_characters(caption: str) -> Iterator[str]:
 def _lines(
     text: str, formulas: dict[str, str], pixels: int, room: int, colour: Colour, even: bool
 ) -> list[shaping.Piece]:
-    """`even` lines are as narrow as they can be without needing another, so that no word is left alone."""
+    """A picture of each line.
+
+    `even` lines are as narrow as they can be without needing another, so that no word is left alone.
+    """
     pictures = {
         stand_in: shaping.Piece(*typeset(((tex, colour),), round(pixels * FORMULA_SIZE), True)[:2])
         for stand_in, tex in formulas.items()

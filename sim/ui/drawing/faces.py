@@ -19,7 +19,7 @@ MEASURED = 16
 
 
 def is_invisible(character: str) -> bool:
-    """Spaces, joiners, marks of direction and the like, which need no font."""
+    """Whether it is a space, a joiner, a mark of direction or the like, which needs no font."""
     hidden = unicodedata.category(character) in ("Cc", "Cf", "Cs", "Zs", "Zl", "Zp")
     return hidden or "VARIATION SELECTOR" in unicodedata.name(character, "")
 
@@ -48,7 +48,7 @@ def file_for(character: str, face: str) -> str | None:
 
 
 def glyph_font(symbol: str) -> pygame.freetype.Font:
-    """For a formula, where the mathematical font comes first."""
+    """The font for a symbol in a formula, where the mathematical font comes first."""
     font = opened(MATHS if has(MATHS, symbol) else file_for(symbol, "regular") or MATHS)
     return font if font.scalable else opened(MATHS)
 
@@ -68,7 +68,7 @@ def system_files() -> list[str]:
 
 
 class SystemFonts:
-    """They are listed only once a character needs them."""
+    """The system's fonts, which are listed only once a character needs them."""
 
     def __init__(self) -> None:
         self._found: dict[str, str | None] = {}

@@ -25,7 +25,7 @@ class Rooms(NamedTuple):
 
 
 def take_top(area: FRect, height: float, gap: float = 0) -> tuple[FRect, FRect]:
-    """That much of the top, and what is left."""
+    """Splits an area into so much of its top, and what is left."""
     return FRect(area.x, area.y, area.w, height), FRect(area.x, area.y + height + gap, area.w, area.h - height - gap)
 
 
@@ -55,7 +55,7 @@ def screen(area: FRect, panels: int, captioned: bool) -> Screen:
 
 
 def rooms(panel: FRect) -> Rooms:
-    """They do not depend on how much is shown, so nothing moves when the user pauses."""
+    """A panel's rooms. They do not depend on how much is shown, so nothing moves when the user pauses."""
     head, body = take_top(FRect(panel.x + PADDING, panel.y + 10, panel.w - 2 * PADDING, panel.h - 20), 50, 6)
     roomy = panel.h >= 600
     if panel.w >= WIDE:

@@ -23,7 +23,7 @@ class Piece(NamedTuple):
 def line(
     text: str, face: str, pixels: int, colour: Colour, right_to_left: bool, pictures: Mapping[str, Piece]
 ) -> Piece:
-    """The line is as high as its ink. A character that is a key of `pictures` is replaced by that picture."""
+    """Draws one line, as high as its ink. A character that is a key of `pictures` is replaced by that picture."""
     pieces: list[Piece] = []
     for are_pictures, characters in itertools.groupby(from_the_left(text, right_to_left), pictures.__contains__):
         if are_pictures:

@@ -53,7 +53,10 @@ def _clings(character: str) -> bool:
 
 
 def _may_break(before: str, after: str) -> bool:
-    """After a space, or beside a Chinese or Japanese character unless that would strand its punctuation."""
+    """Whether a line may break between two characters.
+
+    It may after a space, or beside a Chinese or Japanese character unless that would strand its punctuation.
+    """
     if before == " " or after == " ":
         return before == " "
     wide = any(unicodedata.east_asian_width(each) in ("W", "F") for each in (before, after))

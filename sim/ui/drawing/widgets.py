@@ -26,7 +26,7 @@ def shortcut_width(canvas: Canvas, button: Button) -> float:
 
 
 def shortcut(canvas: Canvas, x: float, y: float, button: Button) -> None:
-    """A key and what it does. Clicking does the same."""
+    """Draws a key and what it does. Clicking does the same as the key."""
     area = FRect(x - 4, y - 14, shortcut_width(canvas, button) + 8, 28)
     cap = keycap(canvas, x, y, button.key, button.lit)
     colour = canvas.theme.text if button.lit or canvas.hovering(area) else canvas.theme.soft
@@ -35,7 +35,7 @@ def shortcut(canvas: Canvas, x: float, y: float, button: Button) -> None:
 
 
 def shortcuts(canvas: Canvas, right: float, y: float, buttons: Sequence[Button], gap: float) -> float:
-    """A row of them that ends at `right`. Returns where the room to their left ends."""
+    """Draws a row of shortcuts that ends at `right`, and returns where the room to their left ends."""
     for button in reversed(buttons):
         right -= shortcut_width(canvas, button)
         shortcut(canvas, right, y, button)
@@ -84,6 +84,10 @@ def tabs(canvas: Canvas, area: FRect, choices: Sequence[Button]) -> None:
         canvas.text(tab.label, left, cell.centery, BODY, colour, room=cell.right - left - 1)
         canvas.hotspot(cell, tab.command)
         x = cell.right
+
+
+def switch_width(canvas: Canvas, shown: Button) -> float:
+    return 34 + canvas.measure(shown.label, SMALL)
 
 
 def switch(canvas: Canvas, area: FRect, shown: Button) -> None:

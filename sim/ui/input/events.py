@@ -17,7 +17,8 @@ from sim.ui.window.menu_layout import neighbour
 from sim.views.controls import Command
 from sim.views.screen import Menu
 
-TYPED = ("+", "-", "=", "?", ".", ",", "/", "%")  # Matched by the character, since layouts put them on other keys.
+# These keys are known by the character that they type, since layouts put them in other places.
+TYPED = ("+", "-", "=", "?", ".", ",", "/", "%")
 NAMED = {
     "space": pygame.K_SPACE,
     ERASE: pygame.K_BACKSPACE,
@@ -38,11 +39,12 @@ NAMES = {code: name for name, code in NAMED.items()} | {
     pygame.K_KP_PLUS: "+",
     pygame.K_KP_MINUS: "-",
 }
-MENU_MOVES = {"left": (0, -1), "right": (0, 1), "up": (-1, 0), "down": (1, 0)}  # Lines and columns.
+# Each arrow moves so many lines down, and so many columns right.
+MENU_MOVES = {"left": (0, -1), "right": (0, 1), "up": (-1, 0), "down": (1, 0)}
 
 
 def _letter(event: Event) -> str:
-    """On a Russian or Greek layout, the Latin letter that is printed on the same key."""
+    """The key's Latin letter. On a Russian or Greek layout, that is the one printed on the same key."""
     place = getattr(event, "scancode", 0) - pygame.KSCAN_A
     latin = 0 < event.key < 128 and (event.key, place) != (ord(";"), ord("q") - ord("a"))  # The Greek Q key types ;
     return chr(event.key) if latin else chr(ord("a") + place) if 0 <= place < 26 else ""
@@ -70,6 +72,8 @@ def key_events(name: str) -> list[Event]:
 
 
 class UserInput:
+    """Follows the keys that are held and the pointer, and gives the app the commands that they mean."""
+
     def __init__(self, app: App) -> None:
         self.app = app
         self.pointer: Point = NOWHERE  # In pixels.
@@ -98,7 +102,7 @@ class UserInput:
             self._mouse(event, canvas, (self.pointer[0] / canvas.scale, self.pointer[1] / canvas.scale))
 
     def attention(self, canvas: Canvas) -> Point:
-        """Where the user is pointing, in points. A slider that is being dragged holds the pointer."""
+        """Where the user is pointing, in points. While a slider is being dragged, the pointer counts as being on it."""
         x, y = self.pointer[0] / canvas.scale, self.pointer[1] / canvas.scale
         if self._dragged and self._dragged.drag and not self._dragged.locate:
             return FRect(x, y, 1, 1).clamp(self._dragged.area).topleft
@@ -107,7 +111,7 @@ class UserInput:
     def _do(self, command: Command) -> None:
         offer = self.app.offer
         perform(self.app, command)
-        if self.app.offer is offer:  # The end of a lesson makes a new one.
+        if self.app.offer is offer:  # Any command puts an offer away, but the end of a lesson makes a new one.
             self.app.offer = None
 
     def _press(self, name: str, repeated: bool) -> None:

@@ -6,6 +6,7 @@ from pygame import FRect
 
 from sim.ui.drawing import layout
 from sim.ui.drawing.canvas import CENTRE, LEFT, RIGHT, Canvas
+from sim.ui.drawing.model_shapes import draw_bin_track
 from sim.ui.drawing.theme import BODY, mix
 from sim.ui.inside import network
 from sim.ui.inside.sheet import TYPE, draw_sheet
@@ -20,10 +21,10 @@ SHADES = 33
 
 
 def needs(canvas: Canvas, block: Block, width: float) -> tuple[float, float]:
-    """Its least height, and how much more it can use."""
+    """A block's least height, and how much more it can use."""
     match block:
         case Label():
-            return len(canvas.wrap(block.text, width, TYPE)) * max(TYPE, canvas.least) * 1.32 + 0.1, 0
+            return canvas.paragraph_height(block.text, width, TYPE), 0
         case Symbols():
             return 21, 8
         case Sum():
@@ -75,10 +76,8 @@ def _draw_binning(canvas: Canvas, area: FRect, binning: Binning) -> None:
         value = canvas.text(each.value, row.x + 96, row.centery, TYPE, align=RIGHT)
         canvas.text(each.symbol, row.x, row.centery, TYPE, theme.soft, room=value.x - row.x - 3)
         canvas.text(f"bin {each.lit}", row.right, row.centery, TYPE, theme.accent, RIGHT)
-        track, gap = FRect(row.x + 104, row.centery - 4, row.w - 142, 8), float(each.bins <= 24)
-        for place in layout.columns(track, each.bins if gap else 1, gap):
-            canvas.fill(place, theme.rule)
-        canvas.fill(layout.columns(track, each.bins, gap)[each.lit], theme.accent)
+        track = FRect(row.x + 104, row.centery - 4, row.w - 142, 8)
+        draw_bin_track(canvas, track, each.bins, each.lit)
         canvas.fill(FRect(track.x + each.share * track.w - 0.75, track.y - 2, 1.5, 12), theme.text)
 
 
@@ -108,14 +107,14 @@ def _draw_bowl(canvas: Canvas, area: FRect, bowl: Bowl) -> None:
 def _draw_heat(canvas: Canvas, area: FRect, heat: Heat) -> None:
     """The words go beside the map, or under it if that leaves it larger."""
     theme, (rows, columns) = canvas.theme, heat.shares.shape
-    under = layout.take_bottom(area, needs(canvas, Label(heat.words), area.w)[0], 2)
+    under = layout.take_bottom(area, canvas.paragraph_height(heat.words, area.w, TYPE), 2)
     words, room = max(
         under, layout.take_right(area, area.w * 0.56, 6), key=lambda way: min(way[1].w / heat.aspect, way[1].h)
     )
     width = min(room.w, room.h * heat.aspect)
     frame = FRect(room.x, room.centery - width / heat.aspect / 2, width, width / heat.aspect)
     words = words if words is under[0] else FRect(frame.right + 8, area.y, area.right - frame.right - 8, area.h)
-    high = min(needs(canvas, Label(heat.words), words.w)[0], words.h + 8)
+    high = min(canvas.paragraph_height(heat.words, words.w, TYPE), words.h + 8)
     canvas.paragraph(heat.words, words.inflate(0, high - words.h), TYPE, theme.soft)
 
     ramp = [

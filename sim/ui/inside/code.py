@@ -11,7 +11,10 @@ LINE = 14.5
 
 
 def draw_code(canvas: Canvas, area: FRect, code: Listing) -> None:
-    """If it does not all fit, it starts at the lit line's function, or as near to that as the lit line allows."""
+    """Draws the listing.
+
+    If it does not all fit, it starts at the lit line's function, or as near to that as the lit line allows.
+    """
     theme, inner, lit = canvas.theme, area.inflate(-20, -8), code.lit or 0
     canvas.box(area, theme.well, 8)
     fitting = int(inner.h / LINE + 0.01)

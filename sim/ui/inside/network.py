@@ -4,7 +4,8 @@ import numpy as np
 from pygame import FRect
 
 from sim.ui.drawing import layout
-from sim.ui.drawing.canvas import RIGHT, Canvas
+from sim.ui.drawing.canvas import LEFT, RIGHT, Canvas
+from sim.ui.drawing.model_shapes import draw_links, unit_places
 from sim.ui.drawing.theme import mix
 from sim.ui.inside.sheet import TYPE
 from sim.views.inside import Batch, Countdown, MemoryStrip, Wiring
@@ -51,33 +52,22 @@ def draw_countdown(canvas: Canvas, area: FRect, countdown: Countdown) -> None:
 
 def draw_wiring(canvas: Canvas, area: FRect, wiring: Wiring) -> None:
     theme = canvas.theme
-    negative, positive = (theme.worse, theme.better) if wiring.backwards else (theme.low, theme.high)
+    colours = (theme.worse, theme.better) if wiring.backwards else (theme.low, theme.high)
     left, right = (max(canvas.measure(text, TYPE) for text, _ in each) + 9 for each in (wiring.inputs, wiring.outputs))
-    xs = np.linspace(area.x + left, area.right - right, len(wiring.glows)).tolist()
-    ys = [(area.y + area.h * (np.arange(len(each)) + 0.5) / len(each)).tolist() for each in wiring.glows]
-    for depth, links in enumerate(wiring.links):
-        for link in np.abs(links).argsort(axis=None).tolist():
-            (source, sink), share = divmod(link, links.shape[1]), links.item(link)
-            if abs(share) >= FAINTEST:
-                colour = mix(theme.rule, positive if share > 0 else negative, min(abs(share) * 1.3, 1))
-                canvas.line(
-                    (xs[depth], ys[depth][source]), (xs[depth + 1], ys[depth + 1][sink]), colour, 0.6 + abs(share)
-                )
-    radius = min(area.h / max(map(len, ys)) * 0.42, 6)
-    for x, heights, glows in zip(xs, ys, wiring.glows, strict=True):
-        for y, share in zip(heights, glows.tolist(), strict=True):
-            canvas.dot(x, y, radius, theme.soft)
-            canvas.dot(
-                x, y, radius - 1, mix(theme.backdrop, positive if share > 0 else negative, round(abs(share) * 8) / 8)
-            )
-    for x, heights, units in zip(xs[1:], ys[1:], wiring.hidden, strict=False):
-        for y, unit in zip(heights, units, strict=True):
-            place = FRect(x - 9, y - area.h / len(units) / 2, 18, area.h / len(units))
-            canvas.hotspot(place, zone=unit)
+    layers = unit_places(FRect(area.x + left, area.y, area.w - left - right, area.h), wiring.glows)
+    for links, sources, sinks in zip(wiring.links, layers, layers[1:], strict=False):
+        draw_links(canvas, links, sources, sinks, colours, FAINTEST)
+    radius = min(area.h / max(map(len, layers)) * 0.42, 6)
+    for places, glows in zip(layers, wiring.glows, strict=True):
+        for place, share in zip(places, glows.tolist(), strict=True):
+            canvas.dot(*place, radius, theme.soft)
+            canvas.dot(*place, radius - 1, mix(theme.backdrop, colours[share > 0], round(abs(share) * 8) / 8))
+    for places, units in zip(layers[1:], wiring.hidden, strict=False):
+        for place, unit in zip(places, units, strict=True):
+            canvas.hotspot(FRect(place, (0, 0)).inflate(18, area.h / len(units)), zone=unit)
             if unit == wiring.pointed:
-                canvas.box(
-                    FRect(x, y, 0, 0).inflate(2 * radius + 5, 2 * radius + 5), theme.text, radius + 2, stroke=1.5
-                )
-    for labels, heights, align in ((wiring.inputs, ys[0], 0), (wiring.outputs, ys[-1], RIGHT)):
-        for (text, ink), y in zip(labels, heights, strict=True) if area.h / len(labels) >= 10 else ():
+                ring = FRect(place, (0, 0)).inflate(2 * radius + 5, 2 * radius + 5)
+                canvas.box(ring, theme.text, radius + 2, stroke=1.5)
+    for labels, places, align in ((wiring.inputs, layers[0], LEFT), (wiring.outputs, layers[-1], RIGHT)):
+        for (text, ink), (_, y) in zip(labels, places, strict=True) if area.h / len(labels) >= 10 else ():
             canvas.text(text, area.x + align * area.w, y, TYPE, canvas.colour(ink), align)

@@ -18,7 +18,7 @@ DOTS = 9  # The width of a state at which each gets a dot of its own.
 
 
 def draw_chain(canvas: Canvas, area: FRect, chain: ChainView) -> tuple[FRect, float]:
-    """Returns the chart's frame, and how far across it the state that is pointed at lies."""
+    """Draws the chain, and returns the chart's frame and how far across it the state that is pointed at lies."""
     theme, states = canvas.theme, chain.states
     heading, below = layout.take_top(area, 16, 4)
     track, chart = layout.take_top(below, 46, 8)

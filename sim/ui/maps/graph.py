@@ -29,7 +29,7 @@ PlacedGraph = shapes.Graph[FRect]
 
 
 def fitted_graph(canvas: Canvas, room: FRect, view: StatesView) -> PlacedGraph | None:
-    """None if the world has no diagram, or is too large to draw in this room."""
+    """The graph laid out for this room, or None if the world has no diagram or is too large to draw there."""
     states, numbered = view.states, view.states.by_action or view.states.chances is not None
     return view.diagram and canvas.keep(_fit, room, view.diagram, states.names, states.actions, numbered)
 
@@ -211,7 +211,7 @@ def _draw_marks(canvas: Canvas, graph: PlacedGraph, states: StateValues, marks: 
 
 
 def _draw_agent(canvas: Canvas, graph: PlacedGraph, marks: StateMarks) -> None:
-    """It rests on a node's shoulder, clear of the name."""
+    """Draws the agent at a node's top right corner, clear of the name, or on its way between two nodes."""
 
     def seat(state: int) -> Point:
         node = graph.nodes[state]

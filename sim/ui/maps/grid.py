@@ -33,6 +33,7 @@ class Grid(NamedTuple):
     area: FRect
     cell: float
     plan: MazePlan
+    room: FRect  # Marks may reach beyond the cells, as far as this.
     by_action: bool = True  # Whether each cell has a value for each action,
     undivided: bool = False  # and whether it shows only one of them.
 
@@ -60,7 +61,7 @@ class Grid(NamedTuple):
         return FRect(self.area.x + column * self.cell, self.area.y + row * self.cell, self.cell, self.cell)
 
     def corner(self, row: int, column: int, action: int) -> Point:
-        """Towards a corner of the action's wedge, clear of its number."""
+        """A point near a corner of the action's wedge, clear of its number."""
         dx, dy = self.directions[action] if self.by_action else (0.0, -1.0)
         return self.centre(row + 0.38 * dy - 0.23 * abs(dx), column + 0.38 * dx - 0.23 * abs(dy))
 
@@ -79,12 +80,15 @@ class Grid(NamedTuple):
 
 
 def fit_grid(canvas: Canvas, room: FRect, plan: MazePlan) -> Grid:
-    """Cells of a whole number of pixels keep their edges sharp, unless that would waste much of the room."""
+    """Places a maze in a room.
+
+    Cells of a whole number of pixels keep their edges sharp, unless that would waste much of the room.
+    """
     (rows, columns), k = plan.live.shape, canvas.scale
     pixels = min(room.w / columns, room.h / rows, room.h if canvas.style.zooms else LARGEST_CELL) * k
     pixels = int(pixels) if pixels >= 6 else pixels
     left, top = round(room.centerx * k - pixels * columns / 2), round(room.centery * k - pixels * rows / 2)
-    return Grid(FRect(left / k, top / k, pixels * columns / k, pixels * rows / k), pixels / k, plan)
+    return Grid(FRect(left / k, top / k, pixels * columns / k, pixels * rows / k), pixels / k, plan, room)
 
 
 def _action_at(dx: Array, dy: Array, directions: tuple[Direction, ...]) -> Array:
@@ -136,7 +140,7 @@ def paint(canvas: Canvas, grid: Grid, cells: CellValues) -> None:
 
 
 def _tints(cells: CellValues) -> Array:
-    """Cells too small to write on show δ, and a wrong greedy action, by their colour."""
+    """A tint for each cell, since cells too small to write on show δ and a wrong greedy action by their colour."""
     tints, surprises = (~cells.visited).astype(np.intp) * shading.UNTRIED, cells.surprises(NOTABLE)
     tints[surprises > 0], tints[surprises < 0] = shading.BETTER, shading.WORSE
     if cells.wrong is not None:

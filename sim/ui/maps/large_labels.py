@@ -18,7 +18,7 @@ from sim.views.cells import CellValues
 from sim.views.ink import estimate_ink
 from sim.views.maze import MazeCells
 
-SMALLEST = 9  # Of type, if the style allows any.
+SMALLEST = 9  # The smallest size of type, unless the style has a larger least size.
 # How many times the smallest type a cell must measure, to have room for each of these.
 ONE_NUMBER, CORNER_NUMBER, ONE_AND_PILL, FOUR_NUMBERS, FOUR_AND_PILL, EIGHT_NUMBERS = 2.5, 4.6, 5, 6.5, 8, 9
 
@@ -34,13 +34,13 @@ def may_be_numbered(canvas: Canvas, grid: Grid) -> bool:
 
 
 def _fitting(canvas: Canvas, cells: CellValues, values: Array, size: float, room: float) -> float:
-    """One size for all, so that no number looks more important for being shorter."""
+    """One size of type that fits all the values, so that no number looks more important for being shorter."""
     widths = (canvas.measure(text, 20, "bold") for text in set(map(cells.written, values.ravel().tolist())))
     return min(size, math.floor(2 * 20 * room / max(widths)) / 2)
 
 
 def _value_size(canvas: Canvas, grid: Grid, cells: CellValues) -> float:
-    """Of one number a cell, or 0 if there is no room for it."""
+    """The size of type for one number a cell, or 0 if there is no room for it."""
     if not (cells.numbers and may_be_numbered(canvas, grid)):
         return 0
     least = max(canvas.least, SMALLEST)
@@ -57,7 +57,7 @@ def _inks(canvas: Canvas, maze: MazeCells) -> Inks:
 def _on_plate(
     canvas: Canvas, text: str, at: Point, size: float, ink: Colour, align: float = CENTRE, ground: Colour | None = None
 ) -> None:
-    """Coloured ink, or a line behind it, needs a plain ground."""
+    """Draws text on a plain plate, which coloured ink needs, and so does text with a line behind it."""
     width = canvas.measure(text, size, "bold")
     plate = FRect(at[0] - width * align, at[1] - size * 0.62, width, size * 1.24).inflate(size * 0.36, 0)
     canvas.box(plate, ground or canvas.theme.well, size * 0.3)

@@ -35,7 +35,7 @@ def draw_traces(canvas: Canvas, traces: Sequence[Mark], point: Callable[[int, in
 
 
 def draw_diamond(canvas: Canvas, at: Point, size: float, ink: Ink, rim: float = 3) -> None:
-    """A backup from a step that was not really taken just now."""
+    """Draws the mark of a backup from a step that was not really taken just now."""
     canvas.icon("diamond", *at, size + rim, canvas.theme.well)
     canvas.icon("diamond", *at, size, canvas.colour(ink))
 
@@ -49,7 +49,7 @@ def draw_changes(canvas: Canvas, changes: Sequence[Outline], square: Callable[[i
 
 
 def draw_trouble(canvas: Canvas, area: FRect, trouble: str) -> FRect:
-    """Returns the room left above it."""
+    """Draws what is wrong with the world at the foot of the area, and returns the room left above."""
     if trouble:
         note, area = layout.take_bottom(area, 34, 2)
         canvas.paragraph(trouble, note, SMALL, canvas.theme.slip)

@@ -21,7 +21,7 @@ MOST_STREAKS = 3
 
 
 def draw_extras(canvas: Canvas, grid: Grid, bare: bool) -> None:
-    """`bare` cells have no numbers or arrows to keep clear of."""
+    """Draws the layer. `bare` cells have no numbers or arrows to keep clear of."""
     box, plan = canvas.pixels(grid.area), grid.plan
     if (any(plan.wind) or plan.jumps or plan.changing) and box.w > 0 and box.h > 0:
         canvas.surface.blit(canvas.keep(_layer, plan, box.size, bare), box)

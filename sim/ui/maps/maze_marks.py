@@ -85,8 +85,8 @@ def _draw_callout(canvas: Canvas, grid: Grid, callout: Tag, on_exit: bool) -> No
 def _draw_tag(canvas: Canvas, grid: Grid, tag: Tag, at: Point) -> None:
     size = canvas.whole(15 if canvas.style.large_labels else 13)
     badge = sprites.badge(tag.text, size, canvas.theme.well, canvas.colour(tag.ink))
-    half = badge.get_width() / canvas.scale / 2
-    canvas.stamp(badge, min(max(at[0], grid.area.left + half), grid.area.right - half), at[1])
+    place = FRect(0, 0, badge.width / canvas.scale, badge.height / canvas.scale).move_to(center=at)
+    canvas.stamp(badge, *place.clamp(grid.area.x, grid.room.y, grid.area.w, grid.room.h).center)
 
 
 def _draw_slip(canvas: Canvas, grid: Grid, slip: Slip) -> None:

@@ -18,7 +18,7 @@ from sim.views.slices import Relief, Trajectory
 # Where an action's name may go. The order is fixed, so that a name stays put while its region holds it.
 SPOTS = [(0.84, 0.84), (0.16, 0.16), (0.16, 0.84), (0.84, 0.16)]
 SPOTS += [(x, y) for x in (0.5, 0.67, 0.33, 0.84, 0.16) for y in (0.84, 0.16, 0.67, 0.33, 0.5)]
-FEW_BLOCKS = 100  # With no more than this, each can be ruled off, and can hold an action's name.
+FEW_BLOCKS = 100  # With no more blocks than this, each can be ruled off, and can hold an action's name.
 FADES = 8  # The shades of the recent path.
 TANGLED = 400  # A line of more pieces than this is drawn thin and pale.
 

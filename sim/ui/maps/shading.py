@@ -18,7 +18,7 @@ BLANK = UNTRIED + LEVELS // 2
 
 @functools.cache
 def colours(theme: Theme) -> list[Colour]:
-    """For each shade."""
+    """The colour of each shade."""
     shares = np.linspace(-1, 1, LEVELS).tolist()
     ramp = [mix(theme.neutral, theme.high if share > 0 else theme.low, abs(share)) for share in shares]
     blank = mix(theme.panel, theme.neutral, 0.35)
@@ -28,13 +28,13 @@ def colours(theme: Theme) -> list[Colour]:
 
 @functools.cache
 def packed_colours(theme: Theme) -> Array:
-    """The same, as the pixels of a 32-bit surface."""
+    """The colour of each shade, as a pixel of a 32-bit surface."""
     surface = pygame.Surface((1, 1), 0, 32)
     return np.array([surface.map_rgb(colour) for colour in colours(theme)]).astype(np.uint32)
 
 
 def levels(cells: CellValues, values: Array) -> Array:
-    """While values are not shown, every cell is neutral."""
+    """Each value's level of colour. While values are not shown, every cell is neutral."""
     return cells.scale.levels(values) if cells.numbers else np.full(values.shape, LEVELS // 2)
 
 
@@ -74,7 +74,7 @@ def draw_key_block(canvas: Canvas, area: FRect, key: ColourKey) -> None:
 
 
 def draw_key_line(canvas: Canvas, area: FRect, key: ColourKey, longest: float = 70) -> float:
-    """The title and the colour bar on one line. Returns where they end."""
+    """Draws the title and the colour bar on one line, and returns where they end."""
     soft, y, high = canvas.theme.soft, area.centery, plain(key.scale.high)
     x = canvas.text(key.title, area.x, y, TINY + 0.5, soft).right + 8
     x = canvas.text(plain(key.scale.marks[0]), x, y, TINY, soft).right + 4

@@ -15,7 +15,7 @@ def draw_pill(canvas: Canvas, x: float, y: float, pill: Label | None, size: floa
 
 
 def draw_pills(canvas: Canvas, x: float, y: float, pills: list[Label], size: float, stacked: bool = False) -> None:
-    """Two that are not `stacked` give way to the second."""
+    """Draws a cell's one or two pills. Of two that are not `stacked`, only the second is drawn."""
     if stacked and len(pills) == 2:
         for side, pill in zip((-1, 1), pills, strict=True):
             draw_pill(canvas, x, y + side * size * 0.68, pill, size * 0.9)

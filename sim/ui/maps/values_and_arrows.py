@@ -17,7 +17,7 @@ from sim.views.cells import CellValues
 from sim.views.ink import estimate_ink
 from sim.views.maze import MazeCells
 
-MOST_FULLY_LABELLED = 100  # Cells. Beyond these, the numbers would cost a frame and nobody could read them all.
+MOST_FULLY_LABELLED = 100  # With more cells than this, the numbers would cost a frame and nobody could read them all.
 MOST_LABELLED = 230
 TWO_ESTIMATES = 72  # The cell size at which an action has room for two numbers.
 LONGEST_ARROW, ARROW_GAP = 0.42, 0.05  # In cells: a certain action's arrow, and how far from the middle each starts.
@@ -25,7 +25,10 @@ SHORTEST_ARROW = 3  # Pixels.
 
 
 def draw_labels(canvas: Canvas, grid: Grid, maze: MazeCells) -> None:
-    """On large cells, the two estimates that the values are the mean of are written in their place."""
+    """Draws as much on each cell as it has room for.
+
+    On large cells, two estimates are written in place of their mean.
+    """
     if grid.cell < ARROWS:
         return
     cells, live, masks = maze.values, grid.plan.live, maze.values.greedy()
@@ -75,7 +78,7 @@ def _draw_full(canvas: Canvas, grid: Grid, cells: CellValues, row: int, column: 
 def _draw_estimates(
     canvas: Canvas, grid: Grid, cells: CellValues, estimates: Sequence[Array], row: int, column: int
 ) -> None:
-    """The first is to the left of the second, or above it."""
+    """Draws a cell's two estimates, with the first to the left of the second or above it."""
     cell, (x, y), size = grid.cell, grid.centre(row, column), min(max(grid.cell * 0.11, 9), 15)
     for number, estimate in enumerate(estimates):
         for action, (dx, dy) in enumerate(grid.directions):

@@ -16,7 +16,7 @@ def draw_chart(canvas: Canvas, area: FRect, chart: Chart) -> None:
 
 
 def _draw_heading(canvas: Canvas, area: FRect, chart: Chart) -> FRect:
-    """Returns the room left below."""
+    """Draws the title, the figures and any legend, and returns the room left below."""
     top, rest = layout.take_top(area, 18)
     x, title = top.right, chart.title if area.w > 280 else chart.short_title
     for text, ink in reversed(chart.figures):

@@ -9,7 +9,8 @@ from sim.ui.drawing.canvas import CENTRE, Canvas
 from sim.ui.drawing.theme import BODY, SMALL
 from sim.views.controls import Button, Drawer, Sliders, Stepper, Tools
 
-SLIDER_HEIGHT, TABS_HEIGHT = 27, 29
+SLIDER_HEIGHT, TABS_HEIGHT, SWITCH_HEIGHT = 27, 29, 22
+SWITCH_WIDTH = 98  # A row of switches has about this much room for each.
 TWO_COLUMNS = 460  # The width at which a drawer sets its sliders in pairs.
 
 
@@ -27,15 +28,22 @@ def _slider_rows(drawer: Drawer, width: float) -> int:
     return math.ceil(len(drawer.sliders) / (1 + (width >= TWO_COLUMNS)))
 
 
+def _switch_rows(drawer: Drawer, width: float) -> list[tuple[Button, ...]]:
+    count = max(int(width / SWITCH_WIDTH), 1)
+    return [drawer.switches[first : first + count] for first in range(0, len(drawer.switches) or 1, count)]
+
+
 def drawer_height(drawer: Drawer, width: float) -> float:
-    return 46 + TABS_HEIGHT * len(drawer.tabs) + SLIDER_HEIGHT * _slider_rows(drawer, width)
+    sliders, switches = _slider_rows(drawer, width), len(_switch_rows(drawer, width))
+    return 24 + TABS_HEIGHT * len(drawer.tabs) + SLIDER_HEIGHT * sliders + SWITCH_HEIGHT * switches
 
 
 def draw_drawer(canvas: Canvas, area: FRect, drawer: Drawer) -> None:
     canvas.box(area, canvas.theme.card, 10)
     canvas.box(area, canvas.theme.rule, 10, stroke=1)
     canvas.hotspot(area)
-    switches, rest = layout.take_bottom(area.inflate(-24, -18), 22, 6)
+    lines = _switch_rows(drawer, area.w)
+    switches, rest = layout.take_bottom(area.inflate(-24, -18), SWITCH_HEIGHT * len(lines), 6)
     for name, choices in drawer.tabs:
         row, rest = layout.take_top(rest, TABS_HEIGHT - 3, 3)
         canvas.text(name, row.x, row.centery, SMALL, canvas.theme.soft)
@@ -44,8 +52,16 @@ def draw_drawer(canvas: Canvas, area: FRect, drawer: Drawer) -> None:
     places = (place for column in columns for place in layout.rows(column, _slider_rows(drawer, area.w), 0))
     for place, slider in zip(places, drawer.sliders, strict=False):
         canvas.part(widgets.slider, place, slider, bleed=(4, 0))
-    for place, switch in zip(layout.columns(switches, max(len(drawer.switches), 4), 4), drawer.switches, strict=False):
-        widgets.switch(canvas, place, switch)
+    for row, shown in zip(layout.rows(switches, len(lines), 0), lines, strict=True):
+        _draw_switches(canvas, row, shown)
+
+
+def _draw_switches(canvas: Canvas, row: FRect, switches: tuple[Button, ...]) -> None:
+    widths = [widgets.switch_width(canvas, switch) for switch in switches]
+    x, spare = row.x, min((row.w - sum(widths)) / max(len(widths), 1), 24)
+    for switch, width in zip(switches, widths, strict=True):
+        widgets.switch(canvas, FRect(x, row.y, width + spare, row.h), switch)
+        x += width + spare
 
 
 def draw_tools(canvas: Canvas, area: FRect, tools: Tools) -> None:

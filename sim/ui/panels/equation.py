@@ -18,7 +18,7 @@ LARGEST = 20
 HEADING = 18
 ACTOR = 70  # The height of a policy's update.
 PADDING = 12
-STATUS_SHARE = 0.6  # Of the line. A status that is any longer is given in short.
+STATUS_SHARE = 0.6  # A status that needs more than this share of the line is given in short.
 
 
 def draw_card(canvas: Canvas, area: FRect, card: Card) -> None:
@@ -80,7 +80,7 @@ def _side_by_side(canvas: Canvas, area: FRect, equations: Sequence[Equation], la
 
 
 def _draw_in_rows(canvas: Canvas, area: FRect, card: WorkedCard) -> None:
-    """Side by side or one above the other, whichever lets the type be larger."""
+    """Sets the equations side by side or one above the other, whichever lets the type be larger."""
     equations, largest = card.working.equations, Lettering(LARGEST, card.working.phase)
     beside = _side_by_side(canvas, area, equations, largest)
     stacked = equation_layout.fitting(canvas, [each.row for each in equations], area.w, largest)

@@ -49,7 +49,10 @@ def draw_formula(
 
 @functools.lru_cache(maxsize=1024)
 def _shape(number: str) -> str:
-    """Numbers of one shape take the same room, so an equation holds still as they change."""
+    """The number with each digit as 0.
+
+    Numbers of one shape take the same room, so an equation holds still as they change.
+    """
     return number.translate(ZEROS)
 
 
@@ -106,7 +109,7 @@ def _draw_number(canvas: Canvas, term: Term, place: FRect, size: float, face: st
 def draw_columns(
     canvas: Canvas, area: FRect, terms: Sequence[Term], lettering: Lettering, bold: Term | None = None
 ) -> None:
-    """Symbols along the top of the area, and numbers along the bottom."""
+    """Draws the symbols along the top of the area, and their numbers along the bottom."""
     x, row = area.x, min(ROW * lettering.size, area.h / 2)
     for term, width in zip(terms, _widths(canvas, terms, lettering), strict=True):
         place = FRect(x, area.y, width, area.h)
@@ -121,7 +124,7 @@ def draw_columns(
 
 
 def _within(canvas: Canvas, lettering: Lettering, width: float, room: float) -> Lettering:
-    """Shrinks a lettering in which something is that wide."""
+    """The lettering, shrunk so that something of that `width` fits the room."""
     return lettering._replace(
         size=max(min(lettering.size, int(2 * lettering.size * room / width) / 2), canvas.least, SMALLEST)
     )
@@ -138,7 +141,7 @@ def draw_symbols(canvas: Canvas, area: FRect, terms: Sequence[Term], lettering: 
 
 
 def draw_numbers(canvas: Canvas, area: FRect, terms: Sequence[Term], lettering: Lettering) -> None:
-    """Its numbers alone."""
+    """Draws the formula's numbers alone."""
     terms = [term._replace(tex="") for term in terms]
     lettering = _within(canvas, lettering, columns_width(canvas, terms, lettering), area.w)
     x = area.x - GAP * lettering.size / 2
@@ -150,7 +153,7 @@ def draw_numbers(canvas: Canvas, area: FRect, terms: Sequence[Term], lettering: 
 
 
 def draw_side_by_side(canvas: Canvas, area: FRect, equations: Sequence[Equation], lettering: Lettering) -> list[float]:
-    """Returns where each begins."""
+    """Draws the equations in one row, and returns where each begins."""
     widths = [columns_width(canvas, each.row, lettering) for each in equations]
     gap = min((area.w - sum(widths)) / max(len(widths) - 1, 1), 4 * lettering.size)
     starts = [*itertools.accumulate((width + gap for width in widths[:-1]), initial=area.x)]

@@ -16,9 +16,8 @@ ARRANGEMENTS = (2, 3), (1, 6), (3, 2), (1, 5), (1, 4), (2, 2), (1, 3)
 
 
 def _draw_footnote(canvas: Canvas, area: FRect, words: str) -> FRect:
-    """Returns the room above it."""
-    lines = len(canvas.wrap(words, area.w, SMALL - 0.5))
-    height = lines * max(SMALL - 0.5, canvas.least) * 1.32 + 0.1
+    """Draws words at the foot of the area, if they leave enough of it, and returns the room above them."""
+    height = canvas.paragraph_height(words, area.w, SMALL - 0.5)
     if height > area.h * 0.4:
         return area
     note, rest = layout.take_bottom(area, height, 3)
@@ -27,7 +26,7 @@ def _draw_footnote(canvas: Canvas, area: FRect, words: str) -> FRect:
 
 
 def draw_waves(canvas: Canvas, area: FRect, waves: Waves) -> None:
-    """As many as fit. They keep their order, slowest first."""
+    """Draws as many waves as fit, with the slowest first."""
     area = _draw_footnote(canvas, area, waves.words)
 
     def side(rows: int, columns: int) -> float:
@@ -51,7 +50,7 @@ def draw_waves(canvas: Canvas, area: FRect, waves: Waves) -> None:
 
 
 def draw_lit_tiles(canvas: Canvas, area: FRect, tiles: LitTiles) -> None:
-    """The first grid is drawn whole."""
+    """Draws the first tiling whole, and the lit tile of each tiling over it."""
     theme, area = canvas.theme, _draw_footnote(canvas, area, tiles.words)
     area = FRect(area.topleft, (min(area.w, 1.6 * area.h), min(area.h, area.w)))
     width, height = area.w / tiles.across, area.h / tiles.across

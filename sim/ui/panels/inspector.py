@@ -15,7 +15,7 @@ from sim.views.models import ModelView
 LINE = 17
 NARROWEST_COLUMN = 34
 CARD_WIDTH = 196
-SAMPLE = 66  # The side of the cell that the guide shows.
+SAMPLE, LEAST_SAMPLE = 66, 46  # The side of the cell that the guide shows, which shrinks to make room for its words.
 
 
 def draw_sidebar(canvas: Canvas, area: FRect, details: Details) -> None:
@@ -42,7 +42,7 @@ def draw_stack(canvas: Canvas, area: FRect, details: Details, gap: float = 0) ->
 
 
 def draw_card(canvas: Canvas, area: FRect, x: float, details: Details | None) -> None:
-    """It lies over the area, on the side away from `x`."""
+    """Draws the details on a card that lies over the area, on the side away from `x`."""
     if details is None or details.cell is None:
         return
     ways = len(details.more.bars) if isinstance(details.more, Outcomes) else 0
@@ -55,7 +55,10 @@ def draw_card(canvas: Canvas, area: FRect, x: float, details: Details | None) ->
 
 
 def draw_large(canvas: Canvas, area: FRect, details: Details) -> None:
-    """On a card of its own. In a low one the rest goes beside the cell, and not under it."""
+    """Draws the details large, on a card of their own.
+
+    In a low card the rest goes beside the cell, and not under it.
+    """
     canvas.box(area, canvas.theme.card, 10)
     cell, wide = details.cell or CellTable(""), area.w > 1.7 * area.h
     usual = (560, 74) if wide else (185, 124 + LINE * max(len(cell.rows), 4))
@@ -72,7 +75,7 @@ def draw_large(canvas: Canvas, area: FRect, details: Details) -> None:
 
 
 def _draw_cell(canvas: Canvas, area: FRect, cell: CellTable | None) -> FRect:
-    """A line for each action. Returns the room left below."""
+    """Draws a line for each action, and returns the room left below."""
     if cell is None:
         return area
     theme = canvas.theme
@@ -136,7 +139,11 @@ def _draw_more(canvas: Canvas, area: FRect, details: Details) -> None:
 
 def _draw_guide(canvas: Canvas, area: FRect, guide: Guide) -> None:
     """A sample cell, with the words under it or beside it."""
-    theme, cell = canvas.theme, FRect(area.x, area.y + 24, SAMPLE, SAMPLE)
+    theme, beside = canvas.theme, area.w > 2 * area.h
+    width = area.w - SAMPLE - 34 if beside else area.w
+    heights = [canvas.paragraph_height(text, width, SMALL) for text, _ in guide.sentences]
+    side = SAMPLE if beside else min(max(area.h - 34 - sum(heights[:2]) - 6, LEAST_SAMPLE), SAMPLE)
+    cell = FRect(area.x, area.y + 24, side, side)
     canvas.text("Reading a cell", area.x, area.y + 8, BODY, face="bold")
     canvas.box(cell, theme.neutral, 5)
     if guide.by_action:
@@ -144,14 +151,13 @@ def _draw_guide(canvas: Canvas, area: FRect, guide: Guide) -> None:
         canvas.line(cell.topleft, cell.bottomright, theme.panel)
         canvas.line(cell.topright, cell.bottomleft, theme.panel)
     for dx, dy in ((0, -1), (1, 0), (0, 1), (-1, 0))[: 4 if guide.by_action else 1]:
-        canvas.text(
-            guide.letter, cell.centerx + dx * SAMPLE * 0.36, cell.centery + dy * SAMPLE * 0.36, SMALL, align=CENTRE
-        )
+        canvas.text(guide.letter, cell.centerx + dx * side * 0.36, cell.centery + dy * side * 0.36, SMALL, align=CENTRE)
     canvas.badge("δ", *cell.center, SMALL, theme.better, theme.well)
-    beside = area.w > 2 * area.h
-    words = layout.take_right(area, area.w - SAMPLE - 34)[0] if beside else layout.take_top(area, SAMPLE + 34)[1]
-    for text, ink in guide.sentences:
-        words = layout.take_top(words, canvas.paragraph(text, words, SMALL, canvas.colour(ink)) + 6 - words.y)[1]
+    words = layout.take_right(area, width)[0] if beside else layout.take_top(area, side + 34)[1]
+    for (text, ink), height in zip(guide.sentences, heights, strict=True):
+        if height <= words.h + 0.01:  # Half a sentence would be worse than none.
+            place, words = layout.take_top(words, height, 6)
+            canvas.paragraph(text, place, SMALL, canvas.colour(ink))
 
 
 def _draw_outcomes(canvas: Canvas, area: FRect, outcomes: Outcomes) -> None:

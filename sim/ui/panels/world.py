@@ -91,7 +91,7 @@ def _draw_states(canvas: Canvas, area: FRect, view: StatesView, details: Details
 
 
 def _draw_footing(canvas: Canvas, area: FRect, world: ChainView | StatesView) -> FRect:
-    """The colour bar, and any trouble. Returns the room left above."""
+    """Draws the colour bar and any trouble, and returns the room left above."""
     cells, (start_value, trouble) = world.states.cells, world.footing
     if canvas.style.small_print or cells.numbers:
         line, area = layout.take_bottom(area, 14, 6)

@@ -34,11 +34,14 @@ def _pixels(surface: Surface) -> Array:
 
 
 class Video:
-    """`done` gives the path once the file is complete. Until then, and if it fails, an earlier file stays as it was."""
+    """A video that is being written.
+
+    `done` gives the path once the file is complete. Until then, and if it fails, an earlier file stays as it was.
+    """
 
     def __init__(self, path: Path, size: tuple[int, int], fps: int, tracks: Tracks | None = None) -> None:
         self.path, self.size, self.fps, self.tracks = path, size, fps, tracks or Tracks()
-        self.frames = 0  # The number that the next frame may have, at least.
+        self.frames = 0  # The least number that the next frame may have.
         self.done: Future[Path] = Future()
         self._room = threading.Semaphore(max(LEAST_QUEUED, int(QUEUE_BYTES / (4 * size[0] * size[1]))))
         self._latest: Array | None = None
@@ -65,7 +68,10 @@ class Video:
         return np.array_equal(now[::SAMPLED_ROWS], before[::SAMPLED_ROWS]) and np.array_equal(now, before)
 
     def finish(self, frames: int = 0) -> None:
-        """Returns at once. The last picture is held until the video is that many frames long."""
+        """Ends the video, without waiting for the encoder.
+
+        The last picture is held until the video is that many frames long.
+        """
         if self._latest is not None and frames > self.frames:
             self._queue.put((frames - 1, self._latest))
         self._queue.put(None)

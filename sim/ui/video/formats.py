@@ -25,7 +25,7 @@ KEYFRAME_SECONDS = 4
 THREADS = 2  # Each holds frames of its own, so memory must not grow with the number of cores.
 H264 = {"preset": "ultrafast", "qp": "22"}  # On flat colours and text, slower presets save little.
 VP9 = {"crf": "24", "b": "0", "deadline": "realtime", "cpu-used": "7", "row-mt": "1", "tune-content": "screen"}
-SOUND_BITS = 96_000  # A second, which is ample for one voice.
+SOUND_BITS = 96_000  # So many bits a second are ample for one voice.
 HAS_CHAPTERS = hasattr(av.container.OutputContainer, "set_chapters")  # PyAV 15, the last for macOS 13, lacks them.
 
 
@@ -41,7 +41,10 @@ WEBM = Codecs("libvpx-vp9", VP9, "libopus", {})
 
 
 def encode(path: Path, pictures: Iterable[Timed], size: Size, fps: int, tracks: Tracks) -> None:
-    """The path's suffix chooses the format. A GIF has no other tracks. Failures are raised as OSError."""
+    """Writes a video in the format that the path's suffix names.
+
+    A GIF has no other tracks. Failures are raised as OSError.
+    """
     kind = path.suffix.lower()
     even = size[0] + size[0] % 2, size[1] + size[1] % 2  # A movie keeps one colour for each 2×2 block.
     try:
@@ -76,7 +79,10 @@ def _wrapped(pixels: Array) -> VideoFrame:
 
 
 def _fitted(pixels: Array, size: Size) -> Array:
-    """A picture of another size is scaled to fit and centred. One a pixel short only repeats its edge."""
+    """The picture at the video's size.
+
+    It is scaled to fit and centred, but one that is a pixel short only repeats its edge.
+    """
     height, width = pixels.shape[:2]
     if (width, height) == size:
         return pixels
@@ -139,7 +145,10 @@ def _chapters(starts: list[tuple[int, str]], frames: int, fps: int) -> list[dict
 
 
 def _gif(path: Path, pictures: Iterable[Timed], size: Size, fps: int) -> None:
-    """One palette for the whole film lets each frame hold only what changed. Until it is known, frames wait on disk."""
+    """Writes a GIF with one palette, which lets each frame hold only what changed.
+
+    Until the palette is known, frames wait on disk.
+    """
     with tempfile.TemporaryDirectory(prefix=".tdlab-", dir=path.parent) as folder:
         spool = str(Path(folder, "frames.mov"))
         palette = _spool(spool, pictures, size, fps)

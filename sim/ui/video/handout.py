@@ -17,7 +17,7 @@ TRUETYPE = 42
 
 
 def write_handout(path: Path, title: str, pages: Iterable[tuple[Surface, str]]) -> int:
-    """Each page is a picture and the caption that it shows. Returns the number of pages."""
+    """Writes a page for each picture and the caption that it shows, and returns the number of pages."""
     with (
         replacing(path) as draft,
         matplotlib.rc_context({"pdf.fonttype": TRUETYPE, "text.usetex": False, "savefig.bbox": None}),

@@ -13,7 +13,10 @@ FPS = 30
 
 
 class WindowRecorder:
-    """Times are in seconds, on any clock. A simulated one can wait for the encoder, so it drops no frame."""
+    """One recording.
+
+    Times are in seconds, on any clock. A simulated clock can wait for the encoder, so it drops no frame.
+    """
 
     def __init__(self, size: tuple[int, int], now: float, simulated: bool) -> None:
         path = fresh_path(".mp4")

@@ -9,7 +9,10 @@ LONGEST_SECONDS = 5
 
 
 class StillPictures:
-    """A lesson keeps its reading time, its questions and every `seconds` that its author wrote."""
+    """Cuts a picture that stands still for too long.
+
+    A lesson keeps its reading time, its questions and every `seconds` that its author wrote.
+    """
 
     def __init__(self, fps: int, steps: dict[int, LessonStep]) -> None:
         """Takes the steps that are played, by their numbers in the lesson's file."""
@@ -20,6 +23,10 @@ class StillPictures:
         self._long_steps: dict[int, float] = {}
 
     def keeps(self, number: int, repeated: bool) -> bool:
+        """Whether the frame with this number goes into the video.
+
+        It is `repeated` if it looks just like the one before.
+        """
         self._shown = self._shown + 1 if repeated else 1
         if (seconds := self._shown / self._fps) <= LONGEST_SECONDS:
             return True
@@ -32,6 +39,7 @@ class StillPictures:
         return True
 
     def notes(self) -> list[str]:
+        """What to tell the author about long stills, and about frames that were left out."""
         notes = [
             f"step {number} shows one picture for {seconds:.0f} s; give it a move, or fewer seconds"
             for number, seconds in self._long_steps.items()

@@ -31,7 +31,7 @@ class Subtitles:
         )
 
     def write(self, path: Path) -> Path:
-        """Returns where the captions are, which is beside `path` if that holds other captions."""
+        """Writes the file and returns its path, which is beside `path` if that holds other captions."""
         with suppress(OSError, UnicodeError):
             if path.is_file() and path.read_text(encoding="utf-8") == self.text():
                 return path
@@ -47,5 +47,8 @@ class Subtitles:
 
 
 def _literal(words: str) -> str:
-    """SubRip has no escapes. An invisible character keeps players from reading text as a tag or a time."""
+    """The words as a player will show them unchanged.
+
+    SubRip has no escapes, so an invisible character keeps text from being read as a tag or a time.
+    """
     return re.sub(r"(<(?=\S)|\{|\\|--(?=>))", rf"\1{JOINER}", textwrap.fill(words, LINE, break_on_hyphens=False))

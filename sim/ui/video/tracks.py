@@ -23,7 +23,7 @@ class Soundtrack:
         self._frame = 0
 
     def add(self, frame: int, sound: Array) -> None:
-        """This must come before that frame's picture is added."""
+        """Starts a sound at a frame. It must be added before that frame's picture is."""
         self._coming.append((frame, sound))
 
     def through(self, frame: int) -> Iterator[Array]:

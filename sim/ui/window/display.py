@@ -20,7 +20,7 @@ from sim.ui.maps.marks import draw_face
 from sim.ui.window.session import FRAME_SECONDS, Session, blank_surface
 
 DEFAULT_SIZE = (1280, 720)
-BARS = 112  # A task bar and a title bar, twice over, since the window opens in the middle of the screen.
+BARS = 112  # The height of a task bar and a title bar, twice over, since the window opens in the middle of the screen.
 SMALLEST = (800, 450)
 UNSCALED_DPI = 96
 IDLE_SECONDS = 0.02
@@ -55,7 +55,10 @@ def open_window(size: tuple[int, int] | None) -> pygame.Window:
 
 
 def desktop_size() -> tuple[int, int]:
-    """In points, as a window's size is. On Windows, SDL gives the desktop's in pixels whatever the display scaling."""
+    """The desktop's size in points, like a window's.
+
+    On Windows, SDL gives it in pixels whatever the display scaling.
+    """
     width, height = pygame.display.get_desktop_sizes()[0]
     if sys.platform == "win32":
         scaling = ctypes.windll.user32.GetDpiForSystem() / UNSCALED_DPI
@@ -64,7 +67,7 @@ def desktop_size() -> tuple[int, int]:
 
 
 def fitting_size(width: int, height: int) -> tuple[int, int]:
-    """1280×720, or three quarters of a much larger desktop, or what fits a smaller one between its bars."""
+    """The first window's size: 1280×720, or three quarters of a much larger desktop, or what fits a smaller one."""
     whole = min(width / DEFAULT_SIZE[0], (height - BARS) / DEFAULT_SIZE[1])
     scale = max(min(whole, 1.0), 0.75 * whole)
     return round(DEFAULT_SIZE[0] * scale), round(DEFAULT_SIZE[1] * scale)

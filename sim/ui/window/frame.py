@@ -40,14 +40,14 @@ def draw(canvas: Canvas, view: WindowView | HallView) -> None:
 
 
 def curves_on_show(canvas: Canvas, view: WindowView | HallView) -> list[Curve]:
-    """Those that there is room for. They are drawn again on a new canvas, which has nothing to repeat."""
+    """The curves that there is room for. The frame is drawn again on a new canvas, which has no pixels to repeat."""
     fresh = Canvas(canvas.surface.copy(), canvas.theme, canvas.density, canvas.style)
     draw(fresh, view)
     return fresh.curves
 
 
 def draw_recording(canvas: Canvas, view: WindowView | HallView, length: str) -> None:
-    """Adds the tag that says so, to a frame that the video has already taken."""
+    """Adds the tag that says that the window is recording, to a frame that the video has already taken."""
     if isinstance(view, HallView):
         hall.draw_recording(canvas, length)
     else:
@@ -56,7 +56,7 @@ def draw_recording(canvas: Canvas, view: WindowView | HallView, length: str) -> 
 
 
 def _clear_margins(canvas: Canvas, places: layout.Screen) -> None:
-    """Panels cover the rest, and at 4K a whole fill costs a millisecond or two."""
+    """Fills only the margins, since panels cover the rest, and at 4K a whole fill costs a millisecond or two."""
     top, height, reach = places.header.bottom, places.panels[0].h, layout.MARGIN + 14
     for edge in (0.0, *(panel.right for panel in places.panels)):
         canvas.fill(FRect(edge - 14, top, reach + 16, height), canvas.theme.backdrop)

@@ -20,13 +20,17 @@ class Glide:
         self._leaving: list[tuple[Surface, FRect]] = []
 
     def prepare(self, places: Places) -> None:
-        """Called before the stage is cleared, while it still holds the last frame."""
+        """Notes where the parts are going.
+
+        It is called before the stage is cleared, while that still holds the last frame.
+        """
         canvas = self._canvas
         if places != self._goal:
             self._start, self._goal = _inked(canvas, self._shown), places
             self._leaving = [(_copy(canvas, place), place) for key, place in self._start.items() if key not in places]
 
     def apply(self, stage: FRect, share: float) -> None:
+        """Redraws the stage with each part a share of the way to its new place."""
         canvas, self._shown = self._canvas, self._goal
         if share >= 1 or not self._start:
             return
@@ -55,7 +59,7 @@ def _inked(canvas: Canvas, places: Places) -> Places:
 
 
 def _between(start: FRect, end: FRect, share: float) -> FRect:
-    """Keeps the shape of `end`, so that nothing is stretched."""
+    """A place a share of the way from one to another. It keeps the shape of `end`, so that nothing is stretched."""
     first = end.fit(start)
     x, y, width, height = (old + (new - old) * share for old, new in zip(first, end, strict=True))
     return FRect(x, y, width, height)

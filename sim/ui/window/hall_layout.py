@@ -8,8 +8,9 @@ from sim.ui.drawing import layout
 
 GAP = 12
 LABEL, NAME_WIDTH = 22, 150  # A panel's name has that height above its world, or that width beside it.
-KEY = 22  # Left under a world for its colour key.
-SIDE_WIDTH = 0.38  # The share of the stage that parts take beside the worlds,
+KEY = 22  # So much height is left under a world for its colour key.
+SIDE_WIDTH = 0.38  # The share of the stage that parts take beside the worlds.
+# The height that each part takes below the worlds.
 SIDE_HEIGHTS = {
     "formula": 112,
     "details": 112,
@@ -18,15 +19,18 @@ SIDE_HEIGHTS = {
     "errors": 104,
     "curves": 124,
     "code": 96,
-}  # or below.
+}
 PICTURED = ("world", "map", "inside")  # These take all the room that the others leave.
-SCENE_SHARE = 0.34  # Of a room, for the moving world when its value map is there too.
+SCENE_SHARE = 0.34  # A moving world takes this share of its room when its value map is there too.
 
 Places = dict[tuple[int | None, str], FRect]  # By panel, or None for all, and part.
 
 
 def arrange(stage: FRect, parts: tuple[str, ...], aspects: dict[int, float | None]) -> Places:
-    """`aspects` has each world's width over its height, or None for one that moves above a map of its values."""
+    """Finds a place for each part.
+
+    `aspects` has each world's width over its height, or None for a world that moves above a map of its values.
+    """
     options = [_arranged(stage, parts, aspects, *way) for way in itertools.product((False, True), repeat=2)]
     return max(options, key=lambda places: _worth(places, aspects))
 

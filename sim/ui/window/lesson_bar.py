@@ -42,7 +42,10 @@ def draw_lesson_bar(canvas: Canvas, area: FRect, lesson: LessonBar) -> None:
 
 
 def _draw_buttons(canvas: Canvas, row: FRect, lesson: LessonBar) -> float:
-    """At the row's right, with the count of scenes between Back and Next. Returns where the room to their left ends."""
+    """Draws the buttons at the row's right, with the count of scenes between Back and Next.
+
+    It returns where the room to their left ends.
+    """
     if not lesson.buttons:
         return row.right
     *others, onward = lesson.buttons

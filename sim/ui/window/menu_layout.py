@@ -34,7 +34,7 @@ def height(menu: Menu) -> float:
 
 
 def places(menu: Menu, area: FRect) -> list[FRect]:
-    """Lines close up if the area is short."""
+    """Each item's place. The lines close up if the area is short."""
     columns, squeeze = layout.columns(area, menu.columns, 10), area.h / height(menu)
     return [
         FRect(columns[column].x, area.y + top * squeeze, columns[column].w, LINE * squeeze - GAP)

@@ -76,7 +76,11 @@ class Session:
         self._simulated_time += seconds
 
     def draw(self, beat: int | None = None, whole: bool = False) -> None:
-        """In a `whole` picture, as in one that answers the user, no detail lags."""
+        """Reads the app and draws it.
+
+        In a `whole` picture, as in one that answers the user, no detail lags. Given a `beat` that counts frames, the
+        panels take turns to be read.
+        """
         app = self.app
         began, waited = time.perf_counter(), app.jobs.waited
         app.inspect(None if whole or self._touched else self._simulated_time)
@@ -119,7 +123,7 @@ class Session:
 
     def _record(self, view: WindowView | HallView) -> None:
         asked, now = self.take_request("record"), self._now()
-        if self.recorder and (asked or self.recorder.message.done()):  # Done unasked, it has failed.
+        if self.recorder and (asked or self.recorder.message.done()):  # A recording that ends unasked has failed.
             self._stop_recording()
         elif asked:
             with self.app.reporting():

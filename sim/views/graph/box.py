@@ -27,7 +27,7 @@ class Box(NamedTuple):
         return Box(self.x - wider / 2, self.y - higher / 2, self.w + wider, self.h + higher)
 
     def overlaps(self, others: Iterable["Box"]) -> int:
-        """How many of them."""
+        """How many of the other boxes this one overlaps."""
         x, y, w, h = self
         return sum(x < each.x + each.w and each.x < x + w and y < each.y + each.h and each.y < y + h for each in others)
 

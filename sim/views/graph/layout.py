@@ -1,6 +1,7 @@
 """Where a graph's states and actions go. A few arrangements are tried, and the least tangled is kept."""
 
 import itertools
+import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -14,13 +15,12 @@ Pair = tuple[int, int]  # A state and an action.
 LOOP = 62  # How far from its state, at the usual size, an action that leads back there is put.
 PLACES = (33, 21)  # Where actions may go: this many places across and down.
 ALONG = np.linspace(0, 1, 12)[1:-1, None]  # Where a line is tested for what it runs into.
-OVERLAP = 1e6
 
 
 class Branch(NamedTuple):
     chance: float
-    reward: float  # The mean on the way there.
-    ending: str  # In words, if it may end the episode in a state that is not terminal.
+    reward: float  # The mean reward on the way there.
+    ending: str  # It says so if the move may end the episode in a state that is not terminal.
 
 
 class Diagram(NamedTuple):
@@ -46,7 +46,10 @@ class Arrangement(NamedTuple):
 
 
 def bundle(diagram: Diagram, shared: bool) -> list[Bundle]:
-    """With `shared`, an action that does just the same in every state is drawn once for all of them."""
+    """Groups the actions into stacks.
+
+    With `shared`, an action that does just the same in every state is drawn once for all of them.
+    """
     stacks: dict[tuple[int, tuple[int, ...]], list[tuple[Pair, ...]]] = {}
     for action in sorted({action for _, action in diagram.leads}):
         leads = {state: branches for (state, taken), branches in diagram.leads.items() if taken == action}
@@ -60,8 +63,8 @@ def bundle(diagram: Diagram, shared: bool) -> list[Bundle]:
 def arrange(
     room: Box, nodes: dict[int, Size], bundles: list[Bundle], stacks: list[Size], start: int, zoom: float
 ) -> Arrangement | None:
-    """None if something would cover something else, however they are arranged."""
-    tried = []
+    """The least tangled places for the nodes and stacks, or None if something must cover something else."""
+    best = None
     for shares in _patterns(nodes, bundles, stacks, start):
         for inset in (0.0, LOOP * zoom) if any(map(_is_loop, bundles)) else (0.0,):
             inner, boxes = room.inflate(-20 - 2 * inset, -28 - inset), {}
@@ -71,20 +74,24 @@ def arrange(
                 boxes[state] = Box(*corner, width, height)
             spaced = [box.inflate(6, 18) for box in boxes.values()]
             if all(box.overlaps(spaced) == 1 for box in spaced):
-                tried.append(_place_actions(room, boxes, bundles, stacks, zoom))
-    return min((each for each in tried if each.tangle < OVERLAP), key=lambda each: round(each.tangle), default=None)
+                limit = round(best.tangle) - 0.5 if best else math.inf  # A near tie goes to the first.
+                best = _place_actions(room, boxes, bundles, stacks, zoom, limit) or best
+    return best
 
 
 def _patterns(
     nodes: dict[int, Size], bundles: list[Bundle], stacks: list[Size], start: int
 ) -> Iterator[dict[int, Size]]:
-    """Each gives every state a place in the unit square."""
+    """The arrangements to try: in columns, round a hub and in a ring.
+
+    Each gives every state a place in the unit square.
+    """
     links = [(source, target) for each in bundles for source in each.sources for target in each.targets]
     states = list(nodes)
     layers = _layers(states, links, start)
 
     def in_columns(layers: list[list[int]], spread: float) -> dict[int, Size]:
-        """Each gap is as wide as the widest thing that must fit in it."""
+        """A column for each layer. Each gap is as wide as the widest thing that must fit in it."""
         gaps = [0.0]
         for left, right in itertools.pairwise(layers):
             joining = (
@@ -129,7 +136,7 @@ def _patterns(
 
 
 def _layers(states: list[int], links: list[Pair], first: int) -> list[list[int]]:
-    """States by how many steps they are from the first. Those that it never leads to come last."""
+    """The states, grouped by how many steps they are from the first. Those that it never leads to come last."""
     layers, left = [[first]], set(states) - {first}
     while left:
         reached = [target for state in layers[-1] for source, target in links if source == state and target in left]
@@ -140,9 +147,10 @@ def _layers(states: list[int], links: list[Pair], first: int) -> list[list[int]]
 
 def _covers(points: Array, boxes: Array, reach: Array | float) -> Array:
     """For each point, how many boxes (x, y, half width, half height) lie within reach of it."""
+    x, y = points.reshape(-1, 2).T.copy()  # NumPy is many times faster when the long axis comes last.
     halves = boxes[:, 2:] + reach
-    across = np.abs(points[..., 0, None] - boxes[:, 0]) < halves[:, 0]
-    return (across & (np.abs(points[..., 1, None] - boxes[:, 1]) < halves[:, 1])).sum(axis=-1)
+    covered = (np.abs(x - boxes[:, :1]) < halves[:, :1]) & (np.abs(y - boxes[:, 1:2]) < halves[:, 1:])
+    return covered.sum(axis=0).reshape(points.shape[:-1])
 
 
 def _crossings(start: Array, ends: Array, segments: Array) -> Array:
@@ -158,9 +166,13 @@ def _crossings(start: Array, ends: Array, segments: Array) -> Array:
 
 
 def _place_actions(
-    room: Box, nodes: dict[int, Box], bundles: list[Bundle], sizes: list[Size], zoom: float
-) -> Arrangement:
-    """One at a time, the largest first, each where it is nearest its states and least in the way."""
+    room: Box, nodes: dict[int, Box], bundles: list[Bundle], sizes: list[Size], zoom: float, limit: float
+) -> Arrangement | None:
+    """Places the stacks one at a time, the largest first, each where it is nearest its states and least in the way.
+
+    The costs are in points of length, and were chosen by eye. It gives up, with None, if a stack has no room or the
+    tangle reaches the `limit`.
+    """
     boxes = np.array([(*box.centre, box.w / 2, box.h / 2) for box in nodes.values()])
     index, lines = {state: at for at, state in enumerate(nodes)}, np.empty((0, 2))
     segments = np.empty((0, 2, 2))
@@ -175,8 +187,6 @@ def _place_actions(
         places = np.vstack((centres.mean(axis=0), centres.mean(axis=0) + grid * room.size))
         places = places[(np.abs(places - room.centre) + half <= np.array(room.size) / 2).all(axis=1)]
         places = places[_covers(places, boxes, half + 9 * zoom) == 0]
-        if not len(places):
-            return Arrangement(OVERLAP, nodes, stacks)
         lengths = np.linalg.norm(places[:, None] - centres, axis=2)
         if _is_loop(each):
             cost = 4 * np.abs(lengths[:, 0] - LOOP * zoom * 1.15) + 0.2 * np.abs(places[:, 0] - centres[0, 0])
@@ -186,8 +196,12 @@ def _place_actions(
             cost = 0.5 * np.sqrt((lengths**2).mean(axis=1)) + np.maximum(needed * zoom - lengths, 0).sum(axis=1)
         if len(each.rows) > 1 and len(ends) == 2:  # A stack is entered from one side, and left by the other.
             cost += 600 * ((places[:, :1] - centres[:, 0]).prod(axis=1) > -(half[0] ** 2))
+        hopeful = tangle + cost < limit  # The costs below take most of the time, and can only add to these.
+        if not hopeful.any():
+            return None
+        places, cost = places[hopeful], cost[hopeful]
         cost += 50 * _covers(places, boxes, half + 26 * zoom)
-        cost += 25 * (np.abs(places[:, None] - lines) < half + 10).all(axis=2).sum(axis=1)
+        cost += 25 * _covers(places, np.column_stack((lines, np.zeros_like(lines))), half + 10)
         for state, centre in zip(ends, centres, strict=True):
             others = np.delete(boxes, index[state], axis=0)
             # A curve under a node would seem to start there. A shared action's many curves cannot all keep clear.
@@ -204,7 +218,7 @@ def _place_actions(
         boxes = np.vstack((boxes, (*best, *half)))
         lines = np.vstack((lines, *(centre + (best - centre) * ALONG for centre in centres)))
         segments = np.vstack((segments, [(centre, best) for centre in centres]))
-    return Arrangement(tangle, nodes, stacks)
+    return Arrangement(tangle, nodes, stacks) if tangle < limit else None
 
 
 def _is_loop(each: Bundle) -> bool:

@@ -32,8 +32,8 @@ class ActionCard(NamedTuple, Generic[Area]):
 
     area: Area
     pairs: tuple[Pair, ...]
-    arriving: dict[int, Array]  # From each state that has it.
-    leaving: dict[int, Array]  # To each state that it can lead to.
+    arriving: dict[int, Array]  # A curve from each state that has the action.
+    leaving: dict[int, Array]  # A curve to each state that it can lead to.
     fanned: bool
 
 
@@ -55,7 +55,10 @@ def fit_graph(
     actions: tuple[str, ...],
     numbered: bool,
 ) -> Graph[Box] | None:
-    """As large as fits, or None if it is too much to show. A `numbered` action has room for a number and a δ."""
+    """The graph at the largest size that fits, or None if it is too much to show.
+
+    A `numbered` action has room for a number and a δ.
+    """
     if len(bundles := bundle(diagram, shared=not numbered)) > MOST_BUNDLES:
         return None
     shown = sorted({state for each in bundles for state in (*each.sources, *each.targets)})
@@ -121,7 +124,10 @@ def _unit(vector: Array) -> Array:
 
 
 def _cards(each: Bundle, stack: Box, nodes: dict[int, Box], zoom: float, room: Box) -> list[ActionCard[Box]]:
-    """A curve runs through each card, from the side that faces its state to the side that faces where it leads."""
+    """The cards of one stack.
+
+    A curve runs through each, from the side that faces its state to the side that faces where it leads.
+    """
     source = np.mean([nodes[state].centre for state in each.sources], axis=0)
     onward = [nodes[state].centre for state in each.targets if [state] != each.sources]
     way = _unit(np.mean(onward, axis=0) - source) if onward else _unit(stack.centre - source)[::-1] * (-1, 1)
@@ -154,6 +160,7 @@ def _cards(each: Bundle, stack: Box, nodes: dict[int, Box], zoom: float, room: B
 
 
 def _spoke(card: Box, node: Box, aside: float) -> Array:
+    """A straight line from a card to a node, which ends a little to one side of the node's middle."""
     offset = _unit(np.subtract(node.centre, card.centre))[::-1] * (-aside, aside)
     return _up_to(card.centre + (node.centre + offset - card.centre) * SHARES, node)
 
@@ -177,7 +184,7 @@ def _up_to(curve: Array, node: Box) -> Array:
 
 
 def along(curve: Array, share: float) -> Array:
-    """The point so far along a curve."""
+    """The point that lies a share of the way along a curve."""
     lengths = np.concatenate(([0], np.linalg.norm(np.diff(curve, axis=0), axis=1).cumsum()))
     return np.array([np.interp(share * lengths[-1], lengths, curve[:, axis]) for axis in (0, 1)])
 
@@ -190,7 +197,10 @@ def _notes(
     cards: list[ActionCard[Box]],
     zoom: float,
 ) -> list[tuple[str, Box]]:
-    """One with no room is left out: pointing at the action gives it."""
+    """The chances and rewards to write on the curves.
+
+    A note with no room is left out, since pointing at the action gives it.
+    """
     taken, notes = [each.inflate(10, 8) for each in nodes.values()] + [each.area for each in cards], []
     for card in (each for each in cards if not each.fanned):
         leads = diagram.leads[card.pairs[0]]

@@ -14,7 +14,10 @@ MOST_ITEMS = 4
 
 
 def listing(explanation: Explanation, beat: int | None, hidden: bool) -> Listing:
-    """The lines that have not been reached yet have no values. A line that ran many times has those of its first."""
+    """The functions that ran, as far as a beat.
+
+    Lines not yet reached have no values, and a line that ran many times has those of its first time.
+    """
     ran, backup = explanation.code.lines, explanation.last.backup
     writer = _writer(explanation)
     mover = writer or (ran[-1] if ran else None)
@@ -52,12 +55,15 @@ def _writer(explanation: Explanation) -> ExecutedLine | None:
 
 
 def _running(ran: tuple[ExecutedLine, ...], mover: ExecutedLine | None, beat: int) -> ExecutedLine | None:
-    """The first line reads the values to act on, and the one before the move has made the target."""
+    """The line to light in an early beat.
+
+    The first line reads the values to act on, and the one before the move has made the target.
+    """
     return ran[max(ran.index(mover) - 1, 0) if beat else 0] if mover else None
 
 
 def _statements(function: Function) -> list[tuple[int, str]]:
-    """Without its docstring, its blank lines, or the types in its first line."""
+    """A function's numbered lines, without its docstring, its blank lines, or the types in its first line."""
     lines: list[tuple[int, str]] = []
     in_docstring = False
     for number, text in enumerate(function.source, function.first_line):

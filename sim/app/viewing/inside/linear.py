@@ -5,10 +5,10 @@ import math
 import numpy as np
 
 from agents.values.model import Array
-from sim.app.sources.rounding import as_set, bracketed
+from sim.app.sources.rounding import as_set, bracketed, in_equation
 from sim.app.viewing.inside.beats import (
     Beats,
-    ShownUpdate,
+    UpdateFacts,
     beats_of,
     compare,
     move,
@@ -18,7 +18,7 @@ from sim.app.viewing.inside.beats import (
     why_this_target,
 )
 from sim.inside.explanation import LinearInside
-from sim.numerals import fixed, significant
+from sim.numerals import significant
 from sim.views.ink import Ink, Label, sign_ink
 from sim.views.inside import Entry, Sheet
 
@@ -26,24 +26,24 @@ MOST_ROWS = 6  # With more features than this, the last row stands for the rest.
 
 
 @beats_of.register
-def _linear(model: LinearInside, telling: ShownUpdate) -> Beats:
-    features, decimals = _listed(model), _decimals(model, telling)
+def _linear(model: LinearInside, facts: UpdateFacts) -> Beats:
+    features, decimals = _listed(model), _decimals(model, facts)
     shared = model.before.shape[1] < model.inputs.shape[1]
-    rule = r"W^\top \mathbf{x}" if telling.by_action and not shared else r"\mathbf{w}^\top \mathbf{x}"
-    estimate = telling.estimate.tex if shared else telling.estimate.tex.replace("A", "·")
+    rule = r"W^\top \mathbf{x}" if facts.by_action and not shared else r"\mathbf{w}^\top \mathbf{x}"
+    estimate = facts.estimate.tex if shared else facts.estimate.tex.replace("A", "·")
     formula = symbols(f"{estimate} = {rule}" + " + b" * (model.bias is not None))
     beats = (
-        predict(telling, formula, _sum(model, telling, features, decimals, shared), *where(telling)),
-        compare(telling),
-        move(telling, _changes(model, telling, features, decimals), working=(_step(model, telling),)),
+        predict(facts, formula, _sum(model, facts, features, decimals, shared), *where(facts)),
+        compare(facts),
+        move(facts, _changes(model, facts, features, decimals), working=(_step(model, facts),)),
     )
     read = "Each input is multiplied by its weight, and the products are added up."
-    moved = telling.what_moved(bool((model.after != model.before).any()), _how_weights_move(model, telling))
-    return Beats(beats, (read, why_this_target(telling), moved))
+    moved = facts.what_moved(bool((model.after != model.before).any()), _how_weights_move(model, facts))
+    return Beats(beats, (read, why_this_target(facts), moved))
 
 
 def _listed(model: LinearInside) -> list[int]:
-    """All the features, or else those with the largest terms, and then the largest changes. The bias comes last."""
+    """The features to list: all of them, or else those with the largest terms and changes. The bias comes last."""
     others = np.array([feature for feature in range(len(model.names)) if feature != model.bias], int)
     bias = [] if model.bias is None else [model.bias]
     if len(model.names) > MOST_ROWS:
@@ -54,13 +54,11 @@ def _listed(model: LinearInside) -> list[int]:
     return others.tolist() + bias
 
 
-def _decimals(model: LinearInside, telling: ShownUpdate) -> int:
-    """Enough to show two digits of the largest change, within reason."""
+def _decimals(model: LinearInside, facts: UpdateFacts) -> int:
+    """Enough decimals to show two digits of the largest change, up to four."""
     largest = float(np.abs(model.after - model.before).max(initial=0))
     return (
-        max(min(1 - math.floor(math.log10(largest)), 4), telling.decimals)
-        if 0 < largest < math.inf
-        else telling.decimals
+        max(min(1 - math.floor(math.log10(largest)), 4), facts.decimals) if 0 < largest < math.inf else facts.decimals
     )
 
 
@@ -69,17 +67,22 @@ def _name(model: LinearInside, feature: int) -> Entry:
 
 
 def _input(value: float) -> Entry:
-    return Entry(fixed(value, 0 if value == round(value) else 3))
+    return Entry(in_equation(value, 0 if value == round(value) else 3))
 
 
-def _sum(model: LinearInside, telling: ShownUpdate, features: list[int], decimals: int, shared: bool) -> Sheet:
-    """If all actions share their weights, each has inputs of its own, and only the one that was taken is worked out."""
-    columns = [model.column] if shared else telling.columns
+def _sum(model: LinearInside, facts: UpdateFacts, features: list[int], decimals: int, shared: bool) -> Sheet:
+    """The sheet of inputs times weights.
+
+    If all actions share their weights, each has inputs of its own, and only the one that was taken is worked out.
+    """
+    columns = [model.column] if shared else facts.columns
     weights, taken = np.broadcast_to(model.before, model.inputs.shape), model.column
 
     def entries(values: Array, decimals: int, signed: bool = False, lit: bool = False) -> list[Entry]:
         inks: tuple[Ink, Ink] = ("soft", "better") if lit else ("faint", "text")
-        return [Entry(fixed(values[at], decimals, signed), inks[at == taken], lit and at == taken) for at in columns]
+        return [
+            Entry(in_equation(values[at], decimals, signed), inks[at == taken], lit and at == taken) for at in columns
+        ]
 
     rows = [(_name(model, each), _input(model.x[each]), *entries(weights[each], decimals)) for each in features]
     terms = model.inputs * weights
@@ -87,18 +90,18 @@ def _sum(model: LinearInside, telling: ShownUpdate, features: list[int], decimal
         others = np.delete(terms, features, axis=0).sum(axis=0)
         rows.append((Entry(f"the other {rest:,} add", "soft"), Entry(""), *entries(others, decimals, signed=True)))
     rows.append(
-        (Entry(f"sum, {telling.letter}", "soft"), Entry(""), *entries(terms.sum(axis=0), telling.decimals, lit=True))
+        (Entry(f"sum, {facts.letter}", "soft"), Entry(""), *entries(terms.sum(axis=0), facts.decimals, lit=True))
     )
-    headings = telling.headings("W ") if telling.by_action and not shared else (Label("w", "better"),)
-    return Sheet((Label(""), Label("x", "soft"), *headings), (*rows,), True, () if shared else telling.spare(2))
+    headings = facts.headings("W ") if facts.by_action and not shared else (Label("w", "better"),)
+    return Sheet((Label(""), Label("x", "soft"), *headings), (*rows,), True, () if shared else facts.spare(2))
 
 
-def _step(model: LinearInside, telling: ShownUpdate) -> Label:
+def _step(model: LinearInside, facts: UpdateFacts) -> Label:
     """The rule with its numbers, and then what each input or trace was really multiplied by."""
-    backup, length = telling.backup, "" if model.length is None else f"/{significant(model.length, 3)}"
-    alpha, td_error = significant(backup.alpha, 3), bracketed(telling.number(backup.td_error))
+    backup, length = facts.backup, "" if model.length is None else f"/{significant(model.length, 3)}"
+    alpha, td_error = significant(backup.alpha, 3), bracketed(facts.number(backup.td_error))
     if model.old_value is not None:
-        drift = bracketed(telling.number(backup.before - model.old_value))
+        drift = bracketed(facts.number(backup.before - model.old_value))
         rule = f"{alpha} × (({td_error} + {drift}) z − {drift} x{length})"
     elif model.z is not None:
         rule = f"{alpha} × {td_error} z"
@@ -109,25 +112,26 @@ def _step(model: LinearInside, telling: ShownUpdate) -> Label:
     return Label(f"change = {rule} ≈ {terms or 0}")
 
 
-def _changes(model: LinearInside, telling: ShownUpdate, features: list[int], decimals: int) -> Sheet:
+def _changes(model: LinearInside, facts: UpdateFacts, features: list[int], decimals: int) -> Sheet:
     column, rows = model.weight_column, []
     for feature in features:
         before, after = model.before[feature, column], model.after[feature, column]
         directions = (_input(each.direction[feature, column]) for each in model.moves)
-        change = fixed(after - before, decimals, signed=True)
+        change = in_equation(after - before, decimals, signed=True)
         ink = sign_ink((after - before) * (change[0] in "+−"))
-        weights = Entry(fixed(before, decimals), "soft"), Entry(change, ink), Entry(fixed(after, decimals), lit=True)
+        old, new = (in_equation(each, decimals) for each in (before, after))
+        weights = Entry(old, "soft"), Entry(change, ink), Entry(new, lit=True)
         rows.append((_name(model, feature), *directions, *weights))
     listed = f"{len(features)} of {model.feature_count:,}" * (len(features) < model.feature_count)
     headings = [Label(text, "soft") for text in (listed, *(each.symbol for each in model.moves), "w", "change")]
-    new = Label("new w" + f" {telling.names[column]}" * (model.before.shape[1] > 1), "better")
-    return Sheet((*headings, new), (*rows,), spare=(len(headings) - 2,))
+    result = Label("new w" + f" {facts.names[column]}" * (model.before.shape[1] > 1), "better")
+    return Sheet((*headings, result), (*rows,), spare=(len(headings) - 2,))
 
 
-def _how_weights_move(model: LinearInside, telling: ShownUpdate) -> str:
+def _how_weights_move(model: LinearInside, facts: UpdateFacts) -> str:
     others = np.delete(model.after != model.before, model.weight_column, axis=1)
     if model.old_value is not None:
-        old = f"{telling.letter}_old was {telling.number(model.old_value)}"
+        old = f"{facts.letter}_old was {facts.number(model.old_value)}"
         return f"Each weight moves along its trace z, less a correction along its input x. {old}."
     if model.z is not None:
         return "Each weight moves in proportion to its trace z" + (
@@ -135,5 +139,5 @@ def _how_weights_move(model: LinearInside, telling: ShownUpdate) -> str:
         )
     if len(model.moves) > 1:
         return "Each weight moves with its own input, and against its input in the next state."
-    only = f" Only the column of {telling.names[model.column]}, which was taken, learns." * bool(others.size)
+    only = f" Only the column of {facts.names[model.column]}, which was taken, learns." * bool(others.size)
     return f"Each weight moves in proportion to its own input.{only}"

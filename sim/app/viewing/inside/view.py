@@ -4,7 +4,7 @@ from agents.catalog import description
 from sim.app.panel import Panel
 from sim.app.step_animation import BEATS
 from sim.app.viewing.inside import linear, network, tables  # noqa: F401  (They register their beats.)
-from sim.app.viewing.inside.beats import Beats, ShownUpdate, beats_of
+from sim.app.viewing.inside.beats import Beats, UpdateFacts, beats_of
 from sim.app.viewing.inside.code import listing
 from sim.app.viewing.looking import Looking
 from sim.inside.explanation import Explanation
@@ -33,7 +33,7 @@ def code_view(looking: Looking) -> Listing:
 
 
 def step_shown(looking: Looking) -> str:
-    """At speed the explanation lags, and says so."""
+    """Names the step that is explained, which at speed lags behind the run."""
     explanation = _explanation(looking)
     return f"step {explanation.step:,}" if explanation else looking.source.progress
 
@@ -44,7 +44,7 @@ def _explanation(looking: Looking) -> Explanation | None:
 
 def _beats(panel: Panel, explanation: Explanation, unit: Unit | None, moved: bool) -> Beats:
     assert explanation.update is not None
-    return beats_of(explanation.model, ShownUpdate(panel, explanation, explanation.update, unit, moved))
+    return beats_of(explanation.model, UpdateFacts(panel, explanation, explanation.update, unit, moved))
 
 
 def _why_no_update(looking: Looking, explanation: Explanation | None) -> Message:
