@@ -8,7 +8,7 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Its idle threads spin, on 
 import pytest
 from hypothesis import settings
 
-from agents.jit import kernels
+from agents.jit import cache, kernels
 from sim.app import compiling_ahead
 
 signal.signal(signal.SIGINT, signal.default_int_handler)  # A shell starts a background job with Ctrl+C ignored.
@@ -29,20 +29,20 @@ def away_from_the_users_folder(tmp_path_factory):
 @pytest.fixture(scope="session", autouse=True)
 def each_kernel_compiled_once(tmp_path_factory):
     """A worker that needs what another is compiling waits, and then loads it."""
-    folder, compile_kernel = tmp_path_factory.getbasetemp().parent, kernels._compile
+    folder, compile_kernel = tmp_path_factory.getbasetemp().parent, kernels._Code._load
 
-    def in_turn(function, signature):
-        claim = folder / f"compiling-{kernels._digest(function.__name__, kernels._describe(signature, set()))}"
+    def in_turn(code):
+        claim = folder / f"compiling-{cache.digest(code.function.__name__, code.kinds)}"
         deadline = time.monotonic() + 60
         while claim.exists() and time.monotonic() < deadline:
             time.sleep(0.05)
         claim.touch()
         try:
-            return compile_kernel(function, signature)
+            return compile_kernel(code)
         finally:
             claim.unlink(missing_ok=True)
 
     with pytest.MonkeyPatch.context() as patch:
         if "PYTEST_XDIST_WORKER" in os.environ:
-            patch.setattr(kernels, "_compile", in_turn)
+            patch.setattr(kernels._Code, "_load", in_turn)
         yield

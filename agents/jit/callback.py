@@ -1,20 +1,13 @@
 """Lets the compiled loop call plain Python, so that Gymnasium's worlds and users' agents need no second loop."""
 
-import copyreg
-import ctypes
 from abc import ABC, abstractmethod
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba.core.types import ExternalFunctionPointer
 
+from agents.jit.arguments import PythonFunction
 from agents.jit.decorators import compiled
 from agents.values.model import Array
-
-_Function = ctypes.CFUNCTYPE(None, ctypes.c_int64, ctypes.c_int64)
-
-# The window compiles in another process, and Numba's type for a callback cannot be sent there as it stands.
-copyreg.pickle(ExternalFunctionPointer, lambda kind: (type(kind), (kind.sig, kind.get_pointer, kind.cconv)))
 
 
 @compiled
@@ -38,7 +31,7 @@ class CallbackHandler(ABC):
     def __init__(self) -> None:
         self._error: BaseException | None = None
         self._failed = np.zeros(1, bool)
-        self.callback = Callback(_Function(self._serve), self._failed)
+        self.callback = Callback(PythonFunction(self._serve), self._failed)
         self.callback.function.handler = self
 
     @abstractmethod

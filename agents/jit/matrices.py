@@ -1,39 +1,16 @@
-"""Arithmetic on matrices of 32-bit floats. Compiled, each function is the vector code of `matrix_code.py`.
+"""Arithmetic on matrices of 32-bit floats. Compiled, each function is the code in `compiler/matrix_code.py`.
 
 The order of every sum is fixed, so a result has the same bits on any processor, in any batch, compiled or not.
 The items of a row must lie side by side, except in a product's `left`.
 """
 
-import functools
-from collections.abc import Callable
-from typing import Any
-
 import numpy as np
-from numba import types
-from numba.extending import lower_builtin, type_callable
 
-from agents.jit import fingerprints, matrix_code
-from agents.jit.decorators import Function
-from agents.jit.matrix_code import LANES
 from agents.values.model import Array
 
-fingerprints.note(__name__)
+LANES = 16  # So many numbers make one vector.
 
 
-def _compiled_as(write: Callable[..., Any], *numbers: int, result: Any = types.none) -> Callable[[Function], Function]:
-    def register(function: Function) -> Function:
-        def signature(*arrays: Any) -> Any:
-            return result(*arrays) if all(array.dtype == types.float32 for array in arrays[1:]) else None
-
-        signature.__wrapped__ = function  # type: ignore[attr-defined]  # Numba reads the arguments' names from it.
-        type_callable(function)(lambda context: signature)
-        lower_builtin(function, types.VarArg(types.Array))(functools.partial(matrix_code.write_call, write, numbers))
-        return function
-
-    return register
-
-
-@_compiled_as(matrix_code.write_product, matrix_code.PLAIN)
 def product(out: Array, left: Array, right: Array, start: Array) -> None:
     """out ← start + left × right, for the rows of `out` and the columns that it shares with `right`.
 
@@ -47,7 +24,6 @@ def product(out: Array, left: Array, right: Array, start: Array) -> None:
     out[:, :columns] = total
 
 
-@_compiled_as(matrix_code.write_product, matrix_code.RECTIFIED)
 def rectified_product(out: Array, left: Array, right: Array, start: Array) -> None:
     """out ← max(0, start + left × right)"""
     product(out, left, right, start)
@@ -55,7 +31,6 @@ def rectified_product(out: Array, left: Array, right: Array, start: Array) -> No
     written[written < 0] = 0
 
 
-@_compiled_as(matrix_code.write_product, matrix_code.GATED)
 def gated_product(out: Array, left: Array, right: Array, gates: Array) -> None:
     """out ← left × right where `gates` is above 0, and 0 elsewhere."""
     product(out, left, right, np.zeros_like(gates))
@@ -63,7 +38,6 @@ def gated_product(out: Array, left: Array, right: Array, gates: Array) -> None:
     written[~(gates[:, : right.shape[1]] > 0)] = 0
 
 
-@_compiled_as(matrix_code.write_inner_products)
 def inner_products(out: Array, left: Array, right: Array, start: Array) -> None:
     """out ← start + left × rightᵀ, where `right` has few rows. `start` is one row, and `out` has 64 bits.
 
@@ -79,19 +53,16 @@ def inner_products(out: Array, left: Array, right: Array, start: Array) -> None:
     out[:] = sums[..., 0].astype(float) + start
 
 
-@_compiled_as(matrix_code.write_transpose)
 def transpose(out: Array, matrix: Array) -> None:
     """`out` must have room for both sides rounded up to whole vectors. What lands in that margin means nothing."""
     out[: matrix.shape[1], : len(matrix)] = matrix.T
 
 
-@_compiled_as(matrix_code.write_same_bits, result=types.boolean)
 def same_bits(left: Array, right: Array) -> bool:
     """Whether `right` begins with the same bits as the whole row `left`."""
     return left.tobytes() == right[: len(left)].tobytes()
 
 
-@_compiled_as(matrix_code.write_copy_row)
 def copy_row(out: Array, row: Array) -> None:
     out[: len(row)] = row
 

@@ -1,14 +1,8 @@
 """Arithmetic on long rows of numbers, in the processor's vector units."""
 
-import functools
 import math
-from typing import Any
 
 import numpy as np
-from llvmlite import ir
-from numba import types
-from numba.core import cgutils
-from numba.extending import lower_builtin, type_callable
 
 from agents.jit.decorators import inline
 from agents.jit.intrinsics import either, fma, unsigned
@@ -56,50 +50,6 @@ def _by_halves(sums: Array) -> float:
     while len(sums) > 1:
         sums = sums[: len(sums) // 2] + sums[len(sums) // 2 :]
     return float(sums[0])
-
-
-@type_callable(vector_dot)
-def _type_vector_dot(context: Any) -> Any:
-    def signature(left: Any, right: Any) -> Any:
-        return types.float64(left, right) if left == right == types.float64[::1] else None
-
-    return signature
-
-
-@lower_builtin(vector_dot, types.Array, types.Array)
-def _build_vector_dot(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    rows = [
-        context.make_array(kind)(context, builder, row) for kind, row in zip(signature.args, arguments, strict=True)
-    ]
-    length, lane = builder.extract_value(rows[0].shape, 0), ir.IntType(32)
-
-    def add_products(sums: list[Any], start: Any) -> Any:
-        """Adds to each running sum in turn, for as long as there is enough left for all. Returns where it got to."""
-        vector = sums[0].type
-        stride = length.type(vector.count * len(sums))
-        rounds, slots = (
-            builder.udiv(builder.sub(length, start), stride),
-            [cgutils.alloca_once_value(builder, s) for s in sums],
-        )
-        with cgutils.for_range(builder, rounds) as loop:
-            for number, slot in enumerate(slots):
-                first = builder.add(
-                    builder.add(start, builder.mul(loop.index, stride)), length.type(number * vector.count)
-                )
-                places = (builder.bitcast(builder.gep(row.data, [first]), vector.as_pointer()) for row in rows)
-                product = builder.fmul(*(builder.load(place, align=8, typ=vector) for place in places))
-                builder.store(builder.fadd(builder.load(slot), product), slot)
-        return functools.reduce(builder.fadd, map(builder.load, slots)), builder.add(start, builder.mul(rounds, stride))
-
-    def by_halves(sums: Any) -> Any:
-        while width := sums.type.count // 2:
-            halves = (ir.VectorType(lane, width)(list(range(at, at + width))) for at in (0, width))
-            sums = builder.fadd(*(builder.shuffle_vector(sums, sums, half) for half in halves))
-        return builder.extract_element(sums, lane(0))
-
-    zeros, four = (ir.VectorType(ir.DoubleType(), width)([0.0] * width) for width in (LANES, 4))
-    sums, done = add_products([zeros] * VECTORS, length.type(0))
-    return by_halves(add_products([builder.insert_element(four, by_halves(sums), lane(0))], done)[0])
 
 
 @inline

@@ -3,8 +3,7 @@
 from typing import Any, NamedTuple
 
 from agents.jit.decorators import compiled
-from agents.jit.intrinsics import items_of, row_of, unsigned
-from agents.jit.masking import masked
+from agents.jit.intrinsics import items_of, masked, row_of, unsigned
 from agents.values.model import SPARE, Array, Observation, Values
 
 

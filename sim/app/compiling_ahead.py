@@ -7,7 +7,8 @@ import threading
 import time
 
 from agents.catalog import AGENTS
-from agents.jit.kernels import cache_folder, python_process
+from agents.jit import cache
+from agents.jit.kernels import python_process
 from sim.app.jobs import Jobs
 from sim.run.run import Run
 from sim.worlds.catalog import open_world
@@ -22,11 +23,11 @@ def start(jobs: Jobs, version: str) -> threading.Thread:
     """Compiles once for each version, after the window's own jobs, in a process that takes only idle time."""
 
     def compile_elsewhere() -> None:
-        receipt = cache_folder() / f"ahead_{version}"
+        receipt = cache.cache_folder() / f"ahead_{version}"
         time.sleep(QUIET_SECONDS)
         while jobs.running:
             time.sleep(QUIET_SECONDS)
-        if os.access(cache_folder(), os.W_OK) and not receipt.exists():
+        if cache.can_write() and not receipt.exists():
             process = python_process(f"import {__name__} as ahead; ahead.compile_all()")
             priority = getattr(subprocess, "IDLE_PRIORITY_CLASS", 0)
             if subprocess.run(**process, creationflags=priority, check=False).returncode == 0:

@@ -14,7 +14,6 @@ from typing import Any, NoReturn, TextIO
 
 import numpy as np
 
-from agents.jit.kernels import start_numba
 from sim.app import compiling_ahead, opening, storage
 from sim.app.app import App, tell
 from sim.app.keys import key_names
@@ -112,8 +111,12 @@ def run(args: argparse.Namespace, open_app: Callable[..., App] = open_app) -> No
 
 def _load_libraries() -> None:
     """Loading a library holds up every thread for some frames, so a window loads them before its first frame."""
-    start_numba()
-    for name in ("scipy.sparse.linalg", "scipy.sparse.csgraph", "sim.ui.video.formats"):
+    for name in (
+        "agents.jit.compiler.libraries",
+        "scipy.sparse.linalg",
+        "scipy.sparse.csgraph",
+        "sim.ui.video.formats",
+    ):
         importlib.import_module(name)
 
 

@@ -9,7 +9,8 @@ import numpy as np
 from agents.algorithm import Algorithm
 from agents.exploration import UNDECIDED
 from agents.jit.decorators import compiled
-from agents.jit.kernels import as_python, kernel
+from agents.jit.kernels import kernel
+from agents.jit.plain import as_python
 from agents.jit.records import record
 from agents.jit.rng import WORDS, InlineRandom
 from agents.values.model import Array

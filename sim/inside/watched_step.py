@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from agents import algorithm
-from agents.jit.kernels import as_python
+from agents.jit.plain import as_python
 from agents.memory.traces import Accumulating, Replacing, Traces
 from agents.true_online import TrueOnline
 from agents.values.backups import EXPERIENCED

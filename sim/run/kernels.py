@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from agents.jit.kernels import as_python, kernel, uncompiled_file, when_loaded
+from agents.jit.kernels import kernel, uncompiled_file, when_loaded
+from agents.jit.plain import as_python
 from agents.values.model import SPARE, Array
 from agents.values.states import StateSpace
 from sim.run.loop import Budget, interact
@@ -36,6 +37,7 @@ class Kernels:
         self._calls = {name: (read_values, reader, space, rows, rows) for name, reader in readers.items()}
         self._calls[LOOP] = interact, *loop_arguments, Budget(0, 0, 0)  # type: ignore[assignment]
         self._code: dict[str, Callable[..., None]] = {}
+        self._plain: dict[str, Callable[..., None]] = {}
         self._loaded: dict[str, threading.Event] = {}
         self._states_read = 0
 
@@ -61,7 +63,9 @@ class Kernels:
 
     def _code_for(self, name: str, wait: bool = True) -> Callable[..., None]:
         if not (wait or self._has_code(name)):
-            return as_python(self._calls[name][0])
+            if name not in self._plain:
+                self._plain[name] = as_python(*self._calls[name])
+            return self._plain[name]
         if name not in self._code:
             self._code[name] = kernel(*self._calls[name])
         return self._code[name]

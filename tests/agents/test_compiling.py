@@ -8,23 +8,24 @@ import sys
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
 import pytest
+from numba.core.compiler_lock import global_compiler_lock
 
 import agents
-from agents.jit import kernels
-from agents.jit.checksums import is_intact
-from agents.jit.decorators import compiled
+from agents.jit import cache, kernels
+from agents.jit.compiler import libraries, matrix_calls
+from agents.jit.decorators import compiled, inline
 
 PROGRAM = """
-from numba.core import event
+import sys
 from agents.jit.kernels import kernel
 from agents.algorithm import td_target
 
 def probe(reward):
     return td_target(reward, 0.5, 10.0, False).value
 
-with event.install_recorder("numba:compile") as compiles:
-    print(kernel(probe, 1.0)(1.0), "compiled" if compiles.buffer else "cached")
+print(kernel(probe, 1.0)(1.0), "compiled" if "agents.jit.compiler.building" in sys.modules else "cached")
 """
 
 
@@ -47,8 +48,7 @@ def tree(first_starts, tmp_path):
 
 
 def launch(tree, **variables):
-    environment = {name: value for name, value in os.environ.items() if name != "NUMBA_CACHE_DIR"}
-    environment |= {"TDLAB_CACHE_DIR": str(tree / "cache")} | variables
+    environment = os.environ | {"TDLAB_CACHE_DIR": str(tree / "cache")} | variables
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
     return subprocess.Popen([sys.executable, "-B", "program.py"], cwd=tree, env=environment, text=True, **pipes)
 
@@ -58,7 +58,7 @@ def output(process):
 
 
 def cached(tree):
-    return sorted(tree.glob("cache/**/*.nb[ic]"))
+    return sorted(tree.glob("cache/**/*.code"))
 
 
 def test_two_first_starts_at_once_leave_a_good_cache(first_starts, tree):
@@ -70,7 +70,7 @@ def test_an_edit_to_an_agent_takes_effect_on_the_next_start(tree):
     old, rules = cached(tree), tree / "agents" / "algorithm.py"
     rules.write_bytes(rules.read_bytes().replace(b"reward + gamma * next_value", b"reward - gamma * next_value"))
     assert output(launch(tree)) == "-4.0 compiled"
-    assert len(set(cached(tree)) - set(old)) == len(old) == 2
+    assert len(set(cached(tree)) - set(old)) == len(old) == 1
 
 
 def zero_some_machine_code(file):
@@ -84,35 +84,35 @@ def cut_short(file):
     file.write_bytes(file.read_bytes()[:40])
 
 
-@pytest.mark.parametrize(("suffix", "damage"), [(".nbc", zero_some_machine_code), (".nbi", cut_short)])
-def test_a_damaged_cache_is_made_again(tree, suffix, damage):
-    (file,) = (path for path in cached(tree) if path.suffix == suffix)
+@pytest.mark.parametrize("damage", [zero_some_machine_code, cut_short])
+def test_a_damaged_cache_is_made_again(tree, damage):
+    (file,) = cached(tree)
     damage(file)
     assert output(launch(tree)) == "6.0 compiled"
-    assert is_intact(file.read_bytes())
+    assert cache.read(file)
 
 
 def test_damaged_matrix_routines_are_made_again(tmp_path, monkeypatch):
-    kernels.load_matrix_routines()
-    for file in kernels.cache_folder().glob("matrices_*.pickle"):
-        zero_some_machine_code(Path(shutil.copy(file, tmp_path)))
+    with global_compiler_lock:
+        libraries.load_matrix_routines()
+    zero_some_machine_code(Path(shutil.copy(cache.file_for("matrices"), tmp_path)))
 
     def compile_shared(library):
         raise NotImplementedError
 
-    monkeypatch.setattr(kernels, "cache_folder", lambda: tmp_path)
-    monkeypatch.setattr(kernels.matrix_code, "compile_shared", compile_shared)  # Really compiling takes seconds.
+    monkeypatch.setattr(cache, "cache_folder", lambda: tmp_path)
+    monkeypatch.setattr(matrix_calls, "compile_shared", compile_shared)  # Really compiling takes seconds.
     with pytest.raises(NotImplementedError):
-        inspect.unwrap(kernels.load_matrix_routines)()
+        inspect.unwrap(libraries.load_matrix_routines)()
 
 
 def test_it_runs_where_no_cache_can_be_written(tmp_path):
     tree = fresh_tree(tmp_path)
     blocked = tree / "cache"
     blocked.write_text("A file where the folder would go stops an administrator too.")
-    homes = dict.fromkeys(["HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR"], str(blocked))
+    homes = dict.fromkeys(["HOME", "XDG_CACHE_HOME"], str(blocked))
     assert output(launch(tree, **homes)) == "6.0 compiled"
-    assert not list(tree.rglob("*.nb[ic]"))
+    assert not list(tree.rglob("*.code"))
 
 
 def test_a_background_thread_has_another_process_compile(tree):
@@ -170,3 +170,48 @@ def test_a_typo_in_a_compiled_method_is_shown_once_with_its_line():
     with pytest.raises(TypeError, match="Unknown attribute 'gama'") as caught:
         kernels.kernel(lambda slip: slip.discounted(1.0), Slip(0.9))
     assert str(caught.value).count("self.gama * value") == 1 and len(str(caught.value).splitlines()) < 10
+
+
+class Inner(NamedTuple):
+    grid: np.ndarray
+    flag: bool
+
+
+@compiled
+class Outer(NamedTuple):
+    nothing: None
+    inners: tuple[Inner, ...]
+    place: tuple[int, int]
+    scale: float
+
+    def total(self, start, power=1):
+        for inner in self.inners:
+            start += self.scale * inner.grid[self.place] ** power if inner.flag else inner.grid.size
+        return start + self[2][1]
+
+
+@inline
+def total(outer, start):
+    return outer.total(start) + outer.total(power=2, start=0.0)
+
+
+def test_every_kind_of_argument_reaches_compiled_code_whole():
+    grid = np.arange(60.0).reshape(6, 10)
+    for order in (grid, grid.T, grid[::-2, 1::3]):
+        outer = Outer(None, (Inner(order, True), Inner(order, np.False_)), (2, np.int32(1)), -0.5)
+        code = kernels.kernel(total, outer, 1.0)
+        assert code(outer, 1.0) == total(outer, 1.0)
+        other = outer._replace(place=(1, 2), scale=3.0)
+        assert code(other, 7.0) == total(other, 7.0) != total(outer, 7.0)
+
+
+def test_an_exception_in_compiled_code_is_not_lost():
+    code = kernels.kernel(lambda values, index: values[index], (1.0, 2.0), 0)
+    assert code((1.0, 2.0), 1) == 2
+    with pytest.raises(RuntimeError, match="raised an exception"):
+        code((1.0, 2.0), 2)
+
+
+def test_a_wrong_call_in_compiled_code_names_the_function():
+    with pytest.raises(TypeError, match=r"Slip\.discounted: missing a required argument: 'value'"):
+        kernels.kernel(lambda slip: slip.discounted(), Slip(0.9))

@@ -1,13 +1,14 @@
 """ε-greedy choice and its random numbers, as Python and compiled."""
 
+import functools
 from collections import Counter
 
-import numba
 import numpy as np
 import pytest
 from uncompiled import uncompiled
 
 from agents.exploration import EpsilonGreedy
+from agents.jit.kernels import kernel
 from agents.jit.rng import inline_random
 from agents.rates import Rates
 from sim.run.run import Run
@@ -26,9 +27,14 @@ def generator(seed=0):
 
 @pytest.fixture(scope="module", params=["python", "compiled"])
 def pick(request):
-    python = request.param == "python"
-    function, rng = (choose, generator()) if python else (numba.njit(choose), inline_random(generator()))
-    return lambda values, epsilon: function(EpsilonGreedy(), values, Rates(0.0, 0.0, epsilon), rng)
+    rng = generator() if request.param == "python" else inline_random(generator())
+    code = functools.cache(lambda *call: choose if request.param == "python" else kernel(choose, *call, rng))
+
+    def pick(values, epsilon):
+        call = EpsilonGreedy(), values, Rates(0.0, 0.0, float(epsilon))
+        return int(code(*call)(*call, rng))
+
+    return pick
 
 
 @pytest.mark.parametrize(
@@ -50,7 +56,8 @@ def test_epsilon_greedy_explores_evenly_and_shares_ties(pick, values, epsilon, c
 
 def test_dice_continue_their_generators_own_stream():
     rng = generator(7)
-    dice, roll = inline_random(rng), numba.njit(lambda dice: dice.random())
+    dice = inline_random(rng)
+    roll = kernel(type(dice).random, dice)
     mixed = [roll(dice) if turn % 3 else rng.random() for turn in range(1000)]
     assert mixed == generator(7).random(1000).tolist()
 

@@ -18,7 +18,7 @@ def every_routine(out, gated, values, turned, copy, left, right, start):
     matrices.inner_products(values, out, right[:3], start[: len(values[0])])
     matrices.transpose(turned, right)
     matrices.copy_row(copy, right[0])
-    return matrices.same_bits(right[0], copy), matrices.same_bits(right[0], start)
+    return matrices.same_bits(right[0], copy) and not matrices.same_bits(right[0], start)
 
 
 def test_every_shape_of_tile_gives_the_true_product_and_the_bits_of_plain_python():
@@ -32,7 +32,7 @@ def test_every_shape_of_tile_gives_the_true_product_and_the_bits_of_plain_python
             for _ in range(2)
         )
         for routine, results in (every_routine, plain), (kernel(every_routine, *fast, left, right, start), fast):
-            assert routine(*results, left, right, start) == (True, False)
+            assert routine(*results, left, right, start)
             out, gated, values, turned, copy = results
             once = left.T.astype(float) @ right
             expected = np.maximum(start[:columns] + 2 * once, 0)

@@ -62,5 +62,5 @@ def test_a_loop_is_known_to_be_on_disk_once_it_has_been_compiled(monkeypatch, tm
     run.prepare()
     call = run.kernels._calls[kernels.LOOP]
     assert kernels.uncompiled_file(*call) is None
-    monkeypatch.setattr("agents.jit.kernels.cache_folder", lambda: tmp_path)
+    monkeypatch.setattr("agents.jit.cache.cache_folder", lambda: tmp_path)
     assert kernels.uncompiled_file(*call).parent == tmp_path

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from user import same_memory
 
+from agents.jit.arguments import kind_of
 from sim.app.commands import perform
 from sim.app.launch import launch
 from sim.run import kernels
@@ -18,15 +19,6 @@ STEPS = 40
 CHANGES = [("rule", "sarsa"), ("rule", "double-q"), ("lambda", 0.8), ("replay", True)]
 
 
-def types_of(value):
-    """All that machine code depends on. Asking Numba would take milliseconds at each call."""
-    if isinstance(value, tuple):
-        return type(value), *map(types_of, value)
-    if isinstance(value, np.ndarray):
-        return value.dtype, value.ndim, value.flags.c_contiguous
-    return np.dtype(type(value))
-
-
 class SlowCompiler:
     """Gives plain Python, once it is allowed to. It objects to a frame that waits, and to a call with other types."""
 
@@ -34,17 +26,17 @@ class SlowCompiler:
         self.allowed, self.loaded = threading.Event(), defaultdict(threading.Event)
 
     def when_loaded(self, function, *arguments):
-        return self.loaded[function, types_of(arguments)]
+        return self.loaded[function, kind_of(arguments)]
 
     def kernel(self, function, *arguments):
-        types = types_of(arguments)
+        types = kind_of(arguments)
         if not self.loaded[function, types].is_set():
             assert threading.current_thread() is not threading.main_thread(), "a frame waited for the compiler"
             assert self.allowed.wait(30)
             self.loaded[function, types].set()
 
         def checked(*given):
-            assert types_of(given) == types
+            assert kind_of(given) == types
             with np.errstate(over="ignore"):
                 function(*given)
 

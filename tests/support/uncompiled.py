@@ -3,7 +3,8 @@
 from contextlib import contextmanager
 from unittest import mock
 
-from agents.jit.kernels import as_python, kernel
+from agents.jit.kernels import kernel
+from agents.jit.plain import as_python
 from sim.run.kernels import read_values
 from sim.run.run import Run
 
@@ -16,9 +17,12 @@ def uncompiled(reading=True):
     """
 
     def plain(function, *arguments):
-        return kernel(function, *arguments) if function is read_values and not reading else as_python(function)
+        return (kernel if function is read_values and not reading else as_python)(function, *arguments)
 
-    with mock.patch("sim.run.kernels.kernel", plain), mock.patch("sim.experiments.batch.kernel", plain):
+    def sweep(function, *arguments):
+        return as_python(function)  # A sweep writes the generator's words, so it needs the arguments as they are.
+
+    with mock.patch("sim.run.kernels.kernel", plain), mock.patch("sim.experiments.batch.kernel", sweep):
         yield
 
 

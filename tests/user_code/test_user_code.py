@@ -8,11 +8,11 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-import numba
 import numpy as np
 import pytest
 from command_line import refusal, report, tdlab
 
+from agents.jit.arguments import kind_of
 from sim.app.launch import launch
 from sim.run.run import Run
 from sim.ui.input.events import key_events
@@ -254,7 +254,7 @@ class LiveWindow:
 
 
 def test_an_agents_types_can_be_sent_to_the_process_that_compiles_for_the_window():
-    kind = numba.typeof(run_of(write_agent()).agent.algorithm)
+    kind = kind_of(run_of(write_agent()).agent.algorithm)
     assert pickle.loads(pickle.dumps(kind)) == kind
 
 

@@ -66,7 +66,8 @@ def backward(net: Perceptron, scratch: Scratch, inputs: Array, first: int, gradi
     gated_product(scratch.blame[top, first:end], blame, net.output.weights, units)
 
     for depth in range(top, -1, -1):
-        blame, (weights, biases) = scratch.blame[depth, first:end], gradient.hidden[depth]
+        blame = scratch.blame[depth, first:end]
+        weights, biases = gradient.hidden[depth].weights, gradient.hidden[depth].biases
         units = scratch.units[depth - 1, first:end] if depth > 0 else inputs
         product(weights, units.T, blame, weights)
         product(biases, scratch.ones, blame, biases)

@@ -1,6 +1,5 @@
 """Writes the functions of `matrices.py` in LLVM's vector instructions."""
 
-import itertools
 import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -10,11 +9,8 @@ import llvmlite.binding
 from llvmlite import ir
 from numba.core import cgutils
 
-from agents.jit import fingerprints
+from agents.jit.matrices import LANES
 
-fingerprints.note(__name__)
-
-LANES = 16
 FLOAT, INDEX, LANE = ir.FloatType(), ir.IntType(64), ir.IntType(32)
 VECTOR = ir.VectorType(FLOAT, LANES)
 ZEROS = VECTOR([0.0] * LANES)
@@ -199,54 +195,3 @@ def write_copy_row(code: VectorBuilder, out: Matrix, row: Matrix) -> None:
         code.write(code.read(code.gep(row.data, [column]), mask), code.gep(out.data, [column]), mask)
 
     code.along(row.columns, copy)
-
-
-SHARED: dict[Any, tuple[int, int]] = {
-    write_product: (4, 1),
-    write_inner_products: (4, 0),
-    write_transpose: (2, 0),
-}  # Each routine takes so many matrices, and so many numbers.
-
-
-def write_call(
-    write: Callable[..., Any], numbers: tuple[int, ...], context: Any, builder: Any, signature: Any, arrays: Any
-) -> Any:
-    """Short code is written in place. Long code is called, or Numba would compile it again for each caller's caller."""
-    matrices = [
-        _as_matrix(builder, context.make_array(kind)(context, builder, array))
-        for kind, array in zip(signature.args, arrays, strict=True)
-    ]
-    if write not in SHARED:
-        code = VectorBuilder(builder.block)
-        answer = write(code, *matrices)
-        builder.position_at_end(code.block)
-        return answer or context.get_dummy_value()
-    builder.call(_declare(builder.module, write), [*itertools.chain(*matrices), *map(INDEX, numbers)])
-    return context.get_dummy_value()
-
-
-def compile_shared(library: Any) -> None:
-    """Fills one of Numba's libraries with the long code."""
-    module, size = library.create_ir_module(__name__), len(Matrix._fields)
-    for write, (count, _) in SHARED.items():
-        function = _declare(module, write)
-        code = VectorBuilder(function.append_basic_block())
-        matrices = [Matrix(*function.args[size * i : size * (i + 1)]) for i in range(count)]
-        write(code, *matrices, *function.args[size * count :])
-        code.ret_void()
-    library.add_ir_module(module)
-
-
-def _declare(module: Any, write: Any) -> Any:
-    matrices, numbers = SHARED[write]
-    arguments = [FLOAT.as_pointer(), INDEX, INDEX, INDEX, INDEX] * matrices + [INDEX] * numbers
-    return cgutils.get_or_insert_function(
-        module, ir.FunctionType(ir.VoidType(), arguments), f"{__name__}.{write.__name__}"
-    )
-
-
-def _as_matrix(builder: Any, array: Any) -> Matrix:
-    shape = cgutils.unpack_tuple(builder, array.shape)
-    steps = [builder.ashr(stride, INDEX(2)) for stride in cgutils.unpack_tuple(builder, array.strides)]
-    data = builder.bitcast(array.data, FLOAT.as_pointer())
-    return Matrix(data, *[INDEX(1), *shape][-2:], *[INDEX(0), *steps][-2:])

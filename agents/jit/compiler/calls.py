@@ -1,0 +1,110 @@
+"""Lets compiled code call the functions marked `@inline`, and the methods of classes marked `@compiled`.
+
+Numba would optimise each of them and build its machine code, and then do so again within each of its callers. Here
+they are only translated to LLVM's language, and the kernel that calls them is optimised and built once.
+"""
+
+import functools
+import inspect
+from collections.abc import Callable
+from typing import Any
+
+import numba
+from numba import types
+from numba.core import compiler
+from numba.core.codegen import JITCodeLibrary
+from numba.core.errors import TypingError
+from numba.core.registry import cpu_target
+from numba.core.typing.templates import AbstractTemplate, AttributeTemplate, infer_getattr, infer_global
+from numba.extending import lower_builtin
+
+from agents.jit.compiler.references import Reference
+from agents.jit.decorators import compiled_classes, inlined_functions
+
+NEEDLESS_PASSES = {
+    "nopython_rewrites",
+    "inline_closure_likes",
+    "with_lifting",
+    "inline_inlinables",
+    "dead_branch_prune",
+}
+
+
+class _Unbuilt(JITCodeLibrary):
+    """A library that keeps its code as it was translated, to be linked into others."""
+
+    def _optimize_functions(self, module: Any) -> None:
+        module.data_layout = str(self.codegen.target_data)
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+
+class _Pipeline(compiler.CompilerBase):
+    """Numba's usual passes, less those for features of Python that need to allocate memory."""
+
+    def define_pipelines(self) -> list[Any]:
+        pipeline = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state)
+        pipeline.passes = [entry for entry in pipeline.passes if entry[0].name() not in NEEDLESS_PASSES]
+        return [pipeline]
+
+
+@functools.cache
+def translate(function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
+    """Numba's result for a function with arguments of these types."""
+    flags, context = compiler.Flags(), cpu_target.target_context
+    flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = flags.forceinline = True
+    flags.nrt, flags.fastmath, flags.error_model = False, False, "numpy"
+    library = _Unbuilt(context.codegen(), function.__qualname__)
+    return compiler.compile_extra(
+        cpu_target.typing_context, context, function, arguments, None, flags, {}, library, _Pipeline
+    )
+
+
+def register_functions() -> None:
+    """Tells Numba of the functions that have been marked since the last call."""
+    while inlined_functions:
+        function = inlined_functions.pop()
+        infer_global(function, types.Function(_template(function)))
+
+
+@functools.cache
+def _template(function: Callable[..., Any]) -> type:
+    """Tells Numba the type of a call, and how to write it."""
+    parameters = inspect.signature(function)
+
+    class Template(AbstractTemplate):
+        key = staticmethod(function)
+        prefer_literal = True  # Otherwise Numba would try each call twice, with constants and with their types.
+        this = None  # Numba sets this to the type of `self`, for a method.
+
+        def generic(self, arguments: Any, keywords: Any) -> Any:
+            try:
+                given = parameters.bind(*([] if self.this is None else [self.this]), *arguments, **keywords)
+            except TypeError as error:
+                raise TypingError(f"{function.__qualname__}: {error}") from None
+            given.apply_defaults()
+            kinds = (each if isinstance(each, types.Type) else numba.typeof(each) for each in given.args)
+            signature = translate(function, tuple(map(types.unliteral, kinds))).signature.replace(pysig=parameters)
+            return signature if self.this is None else signature.as_method()
+
+    @lower_builtin(function, types.VarArg(types.Any))
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        callee = translate(function, tuple(signature.args))
+        context.add_linking_libs([callee.library])
+        return context.call_internal(builder, callee.fndesc, callee.signature, arguments)
+
+    return Template
+
+
+def _type_method(template: Any, owner: Any, name: str) -> Any:
+    method = getattr(owner.instance_class, name, None)
+    is_compiled = owner.instance_class in compiled_classes and inspect.isfunction(method)
+    return types.BoundFunction(_template(method), owner) if is_compiled else None
+
+
+for _owner in (Reference, types.BaseNamedTuple):
+    infer_getattr(type("Methods", (AttributeTemplate,), {"key": _owner, "generic_resolve": _type_method}))

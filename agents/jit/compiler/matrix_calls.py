@@ -1,0 +1,83 @@
+"""Lets compiled code call the functions of `matrices.py`."""
+
+import functools
+import itertools
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import lower_builtin, type_callable
+
+from agents.jit import matrices
+from agents.jit.compiler import matrix_code
+from agents.jit.compiler.matrix_code import FLOAT, INDEX, Matrix, VectorBuilder
+
+SHARED: dict[Any, tuple[int, int]] = {
+    matrix_code.write_product: (4, 1),
+    matrix_code.write_inner_products: (4, 0),
+    matrix_code.write_transpose: (2, 0),
+}  # Each routine takes so many matrices, and so many numbers.
+
+
+def _write_call(
+    write: Callable[..., Any], numbers: tuple[int, ...], context: Any, builder: Any, signature: Any, arrays: Any
+) -> Any:
+    """Short code is written in place. Long code is called, or Numba would compile it again for each caller's caller."""
+    given = [
+        _as_matrix(builder, context.make_array(kind)(context, builder, array))
+        for kind, array in zip(signature.args, arrays, strict=True)
+    ]
+    if write not in SHARED:
+        code = VectorBuilder(builder.block)
+        answer = write(code, *given)
+        builder.position_at_end(code.block)
+        return answer or context.get_dummy_value()
+    builder.call(_declare(builder.module, write), [*itertools.chain(*given), *map(INDEX, numbers)])
+    return context.get_dummy_value()
+
+
+def compile_shared(library: Any) -> None:
+    """Fills one of Numba's libraries with the long code."""
+    module, size = library.create_ir_module(__name__), len(Matrix._fields)
+    for write, (count, _) in SHARED.items():
+        function = _declare(module, write)
+        code = VectorBuilder(function.append_basic_block())
+        given = [Matrix(*function.args[size * i : size * (i + 1)]) for i in range(count)]
+        write(code, *given, *function.args[size * count :])
+        code.ret_void()
+    library.add_ir_module(module)
+
+
+def _declare(module: Any, write: Any) -> Any:
+    count, numbers = SHARED[write]
+    arguments = [FLOAT.as_pointer(), INDEX, INDEX, INDEX, INDEX] * count + [INDEX] * numbers
+    return cgutils.get_or_insert_function(
+        module, ir.FunctionType(ir.VoidType(), arguments), f"{__name__}.{write.__name__}"
+    )
+
+
+def _as_matrix(builder: Any, array: Any) -> Matrix:
+    shape = cgutils.unpack_tuple(builder, array.shape)
+    steps = [builder.ashr(stride, INDEX(2)) for stride in cgutils.unpack_tuple(builder, array.strides)]
+    data = builder.bitcast(array.data, FLOAT.as_pointer())
+    return Matrix(data, *[INDEX(1), *shape][-2:], *[INDEX(0), *steps][-2:])
+
+
+def _register(function: Callable[..., Any], write: Callable[..., Any], *numbers: int, result: Any = types.none) -> None:
+    def signature(*arrays: Any) -> Any:
+        return result(*arrays) if all(array.dtype == types.float32 for array in arrays[1:]) else None
+
+    signature.__wrapped__ = function  # type: ignore[attr-defined]  # Numba reads the arguments' names from it.
+    type_callable(function)(lambda context: signature)
+    lower_builtin(function, types.VarArg(types.Array))(functools.partial(_write_call, write, numbers))
+
+
+_register(matrices.product, matrix_code.write_product, matrix_code.PLAIN)
+_register(matrices.rectified_product, matrix_code.write_product, matrix_code.RECTIFIED)
+_register(matrices.gated_product, matrix_code.write_product, matrix_code.GATED)
+_register(matrices.inner_products, matrix_code.write_inner_products)
+_register(matrices.transpose, matrix_code.write_transpose)
+_register(matrices.same_bits, matrix_code.write_same_bits, result=types.boolean)
+_register(matrices.copy_row, matrix_code.write_copy_row)
