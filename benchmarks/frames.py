@@ -52,6 +52,8 @@ def random_maze(side: int) -> Maze:
 def frame_times(maze: World, agent: str, size: tuple[int, int], frames: int, view: str) -> np.ndarray:
     jobs = TimedJobs()
     app = App([Panel(Run(world, {"agent": agent}), jobs) for world in (maze, open_world("cartpole"))], jobs)
+    for panel in app.panels:
+        panel.run.prepare()
     app.speed = 1000
     for overlay in ("exact", "expected"):
         perform(app, ("show", overlay))

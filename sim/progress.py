@@ -1,15 +1,36 @@
 """Shows how far a long piece of work has got."""
 
 import sys
-from contextlib import AbstractContextManager, nullcontext
+import time
+from contextlib import AbstractContextManager, closing, nullcontext
 from typing import Any
 
 DELAY = 0.3  # Seconds.
 
 
-def progress_bar(total: int, unit: str) -> Any:
-    """Shown only for work that takes a while."""
-    return _passing_line(total=total, unit=unit.removesuffix("s"), unit_scale=total > 9999, delay=DELAY)
+class Progress:
+    """The bar appears only once the work has taken a while, so a short job does not wait for its library to load."""
+
+    def __init__(self, total: int, unit: str) -> None:
+        self.done, self._total, self._unit = 0, total, unit.removesuffix("s")
+        self._due, self._bar = time.monotonic() + DELAY, None
+
+    def update(self, count: int = 1) -> None:
+        if self._bar is None and time.monotonic() >= self._due:
+            self._bar = _passing_line(
+                total=self._total, initial=self.done, unit=self._unit, unit_scale=self._total > 9999
+            )
+        self.done += count
+        if self._bar is not None:
+            self._bar.update(count)
+
+    def close(self) -> None:
+        if self._bar is not None:
+            self._bar.close()
+
+
+def progress_bar(total: int, unit: str) -> AbstractContextManager[Progress]:
+    return closing(Progress(total, unit))
 
 
 def waiting_for(reason: str | None) -> AbstractContextManager[object]:

@@ -4,16 +4,19 @@ import signal
 import time
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Its idle threads spin, on cores that other tests need.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # Each process that a test starts would compile all the source again.
 
 import pytest
 from hypothesis import settings
 
 from agents.jit import cache, kernels
 from sim.app import compiling_ahead
+from sim.run import kernels as run_kernels
 
 signal.signal(signal.SIGINT, signal.default_int_handler)  # A shell starts a background job with Ctrl+C ignored.
 gc.set_threshold(50_000)  # The compiler leaves millions of objects, which are slow to search for garbage.
 compiling_ahead.QUIET_SECONDS = 3600  # A window in a test must not set off the compiling of every agent.
+run_kernels.LOOP_COSTS = run_kernels.READING_COSTS = (0.0, 1e-6)  # Even the shortest run tests the machine code.
 settings.register_profile("repeatable", derandomize=True, deadline=None, database=None)
 settings.load_profile("repeatable")
 

@@ -19,12 +19,9 @@ from sim.api.worlds import WorldLike, as_world
 from sim.errors import InputError
 from sim.interrupts import deferring_interrupts
 from sim.run.building import build_run
-from sim.run.first_use import compile_loop, compile_unless_short
 from sim.run.log import EPISODE
 from sim.run.run import Run
 from sim.run.unused_settings import no_effect_notes
-from sim.saving.archive import load_run, save_run
-from sim.saving.table_file import is_table, load_table
 from sim.settings import Choices, changed, check_choices
 
 
@@ -56,7 +53,7 @@ class Learner(Pictured):
             seen = run.episodes
 
         traced = partial(Updates(run).advance, self._updates.extend) if trace else None
-        compile_unless_short(run, steps, episodes)
+        self._training.expect(steps, episodes)
         with deferring_interrupts() as interrupted:
             try:
                 self._training.learn(steps, episodes, interrupted, keep_episodes, traced)
@@ -82,7 +79,7 @@ class Learner(Pictured):
         settings = check_choices(settings)
         greedy = self.run.greedy(seed, None if world is None else as_world(world), settings)
         _warn_of_no_effect(greedy, settings, stacklevel=4)
-        compile_loop(greedy)
+        greedy.expect(episodes=episodes)
         with deferring_interrupts() as interrupted:
             return score(greedy, episodes, interrupted, kept)
 
@@ -162,6 +159,8 @@ class Learner(Pictured):
 
     def save(self, path: Path | str) -> Path:
         """Returns the path written. If the file at `path` must be kept, the run goes beside it, with a warning."""
+        from sim.saving.archive import save_run  # A job that saves nothing need not wait for the format to load.
+
         return save_run(self.run, path)
 
 
@@ -184,6 +183,9 @@ def make(
 
 def load(path: Path | str, world: WorldLike = None, **settings: Any) -> Learner:
     """A saved run, or a .npy table with the `world` that it is for."""
+    from sim.saving.archive import load_run
+    from sim.saving.table_file import is_table, load_table
+
     if world is not None:
         learner = Learner(load_table(Path(path), as_world(world), settings))
         _warn_of_no_effect(learner.run, check_choices(settings))

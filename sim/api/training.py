@@ -1,16 +1,14 @@
 """Learning at full speed, with progress shown, and with a note of what a report will need."""
 
 import threading
-import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from typing import Any
 
 from agents.values.model import Array
 from sim.analysis.convergence import LATE
 from sim.interrupts import cutting_short
 from sim.progress import progress_bar
-from sim.run.first_use import compile_loop, outlasts_plain_python
+from sim.run.first_use import working_clock
 from sim.run.log import RECENT_EPISODES
 from sim.run.pacing import Advance, spells
 from sim.run.run import UNLIMITED, Run
@@ -28,6 +26,10 @@ class Training:
         self.interrupted = False
         self._kept: dict[int, Array] = {}  # In a world with a table, its values at a few steps.
 
+    def expect(self, steps: int | None, episodes: int | None) -> None:
+        """Call this before interrupts are deferred, so that Ctrl+C need not wait for the compiler."""
+        self.run.expect(*(UNLIMITED if count is None else count for count in (steps, episodes)))
+
     def learn(
         self,
         steps: int | None,
@@ -36,7 +38,7 @@ class Training:
         after_spell: Callable[[], None] | None = None,
         advance: Advance | None = None,
     ) -> None:
-        """A loop that is not ready starts as plain Python. `after_spell` comes before the run can forget an episode."""
+        """`after_spell` comes before the run can forget an episode."""
         run, unit = self.run, "steps" if episodes is None else "episodes"
         first, asked = {"steps": run.steps, "episodes": run.episodes}, {"steps": steps, "episodes": episodes}
 
@@ -45,24 +47,18 @@ class Training:
                 return UNLIMITED
             return int(count) - int(count * (1 - share)) - (getattr(run, name) - first[name])
 
-        def seconds_left() -> float:
-            done = max((getattr(run, name) - first[name]) / count for name, count in asked.items() if count)
-            return (self.seconds - before) * (1 - done) / done if done else 0.0
-
-        most, before = RECENT_EPISODES if after_spell else UNLIMITED, self.seconds
-        with progress_bar(left(unit, 1), unit) as bar, cutting_short(interrupted), _without_waiting(run):
+        most = RECENT_EPISODES if after_spell else UNLIMITED
+        with progress_bar(left(unit, 1), unit) as bar, cutting_short(interrupted):
             for share in (LATE, 1):
-                started = time.perf_counter()
+                started = working_clock()
                 for _ in spells(run, left("steps", share), left("episodes", share), most, advance):
-                    self.seconds += (spell := time.perf_counter() - started)
+                    self.seconds += working_clock() - started
                     if after_spell:
                         after_spell()
-                    bar.update(getattr(run, unit) - first[unit] - bar.n)
+                    bar.update(getattr(run, unit) - first[unit] - bar.done)
                     if interrupted.is_set():
                         break
-                    if run.interpreted and outlasts_plain_python(run, spell, seconds_left()):
-                        compile_loop(run)
-                    started = time.perf_counter()
+                    started = working_clock()
                 if interrupted.is_set():
                     break
                 if share == LATE and run.table is not None:
@@ -83,15 +79,6 @@ class Training:
         if max(self._kept, default=0) <= LATEST * self.run.steps:
             self._kept = {step: q for step, q in self._kept.items() if step == self._earlier_step()}
             self._kept[self.run.steps] = self.run.q
-
-
-@contextmanager
-def _without_waiting(run: Run) -> Iterator[None]:
-    run.waits_for_compiler = run.kernels.ready
-    try:
-        yield
-    finally:
-        run.waits_for_compiler = True
 
 
 def episode_rows(run: Run, ended: Array) -> Iterator[tuple[Any, ...]]:

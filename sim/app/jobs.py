@@ -1,11 +1,11 @@
 """Slow work, such as compiling and solving, kept off the frame."""
 
-import time
 from collections.abc import Callable
 from concurrent.futures import Future
 from typing import Any, Generic, TypeVar
 
 from sim.errors import InputError
+from sim.run.first_use import working_clock
 from sim.threads import start_thread
 
 Result = TypeVar("Result")
@@ -19,23 +19,27 @@ class Jobs:
 
     def __init__(self, simulated: bool) -> None:
         self.simulated = simulated
-        self.waited = 0.0  # Seconds spent on jobs done at once.
+        self._waited = 0.0  # Seconds spent on jobs done at once.
         self._open: list[Future[Any]] = []
         self.unfinished = False  # Work that goes on only while frames are drawn sets this, to keep them coming.
 
     def start(self, work: Callable[[], Result]) -> Future[Result]:
         future: Future[Result] = Future()
         if self.simulated:
-            began = time.perf_counter()
+            began = working_clock()
             try:
                 future.set_result(work())
             except Exception as error:
                 future.set_exception(error)
-            self.waited += time.perf_counter() - began
+            self._waited += working_clock() - began
         else:
             self._open.append(future)
             start_thread(work, future)
         return future
+
+    def clock(self) -> float:
+        """Seconds that leave out the work which a real window would do in the background."""
+        return working_clock() - self._waited
 
     @property
     def running(self) -> bool:

@@ -77,12 +77,12 @@ class LiveRun:
         self._start_compiling()
 
     def _start_compiling(self) -> None:
-        """Compiles in the background.
+        """Compiles in the background, while the run goes on as plain Python, unless a step would hold up a frame.
 
-        The run goes on as plain Python meanwhile, unless a step would hold up a frame.
+        On a simulated clock the run itself waits for the compiler, and only if it goes on for long enough.
         """
         self.run.waits_for_compiler = self._jobs.simulated or step_effort(self.run) > MOST_INTERPRETED
-        self._compiled = self._jobs.start(self.run.prepare)
+        self._compiled = self._jobs.start((lambda: None) if self._jobs.simulated else self.run.prepare)
 
     @property
     def compiling(self) -> bool:

@@ -10,7 +10,6 @@ from sim.cli.output import print_json
 from sim.cli.preparing import note_unused
 from sim.errors import InputError
 from sim.interrupts import deferring_interrupts
-from sim.run.first_use import compile_loop
 from sim.run.run import Run
 from sim.saving.archive import load_run
 from sim.saving.table_file import is_table, load_table
@@ -26,7 +25,7 @@ def run(args: argparse.Namespace) -> None:
             raise InputError(f"the agent in {args.file} has diverged, so it has no policy to evaluate")
         greedy = trained.greedy(changes.pop("seed", 0), world, changes)
         note_unused([(changes, greedy.world, greedy.settings)])
-        compile_loop(greedy)
+        greedy.expect(episodes=args.episodes)
     with deferring_interrupts() as interrupted:
         with redirect_stdout(sys.stderr):
             report = score(greedy, args.episodes, interrupted)

@@ -1,4 +1,7 @@
-"""`tdlab train`: learns at full speed, and reports what was learned."""
+"""`tdlab train`: learns at full speed, and reports what was learned.
+
+What only some flags need is imported where it is used, since loading it would take as long as a short job.
+"""
 
 import argparse
 import sys
@@ -20,15 +23,9 @@ from sim.cli.streamed_rows import EpisodeRows, UpdateRows
 from sim.cli.train_report import describe
 from sim.errors import InputError
 from sim.files import write_or_keep
-from sim.homework.judging.wording import Mistake
-from sim.homework.watching.live_agent import FirstMistake
 from sim.interrupts import cutting_short, deferring_interrupts
 from sim.run.building import FOLLOWS_A_TEACHER, build_run
-from sim.run.first_use import compile_unless_short
 from sim.run.run import Run
-from sim.saving.archive import check_savable, load_run, save_run
-from sim.saving.table_file import is_table, load_table
-from sim.saving.world_record import record_of
 from sim.settings import changed
 from sim.worlds.catalog import open_world
 
@@ -42,20 +39,17 @@ def run(args: argparse.Namespace) -> None:
     stdout = sys.stdout
     with redirect_stdout(sys.stderr if args.json else stdout):  # A user's agent or world may print.
         learner = _resume(args) if args.load else _start(args)
-        if args.save:
-            check_savable(learner)
+        writers = [_saver(learner, args.save)] if args.save else []
         learner.charted = bool(args.save)  # Only a saved run's charts are ever seen.
         note_unused([(args.choices, learner.world, learner.settings)])
         training, updates = Training(learner), Updates(learner) if args.trace else None
-        first_mistake = FirstMistake(learner)
-        compile_unless_short(learner, args.steps, args.episodes)
+        first_mistake = _watch_for_mistakes(learner)
+        training.expect(args.steps, args.episodes)
         with (
             deferring_interrupts() as interrupted,
             EpisodeRows(args.csv, learner) if args.csv else nullcontext() as rows,
             UpdateRows(args.trace, learner) if args.trace else nullcontext() as trace,
         ):
-            writers: list[Callable[[], object]] = []
-            writers += [partial(write_or_keep, args.save, partial(save_run, learner))] if args.save else []
             writers += [each.finish for each in (rows, trace) if each]
             traced = partial(updates.advance, trace.keep) if updates and trace else None
             try:
@@ -72,6 +66,8 @@ def _start(args: argparse.Namespace) -> Run:
     if args.policy_from:
         if any(choices.get(name, value) != value for name, value in FOLLOWS_A_TEACHER.items()):
             raise InputError("--policy-from goes only with --rule prediction and --policy frozen")
+        from sim.saving.archive import load_run
+
         teacher = load_run(args.policy_from)
     elif choices.get("policy") == "frozen":
         raise InputError("--policy frozen needs a trained agent: add --policy-from FILE")
@@ -80,6 +76,10 @@ def _start(args: argparse.Namespace) -> Run:
 
 
 def _resume(args: argparse.Namespace) -> Run:
+    from sim.saving.archive import load_run
+    from sim.saving.table_file import is_table, load_table
+    from sim.saving.world_record import record_of
+
     if args.policy_from:
         raise InputError("--policy-from cannot go with --load: a saved prediction holds its own policy")
     if args.world and is_table(args.load):
@@ -90,6 +90,23 @@ def _resume(args: argparse.Namespace) -> Run:
     same = (saved.text or saved.name) == (given.text or given.name)
     learner.retune(changed(learner.choices, args.choices), None if same else world)
     return learner
+
+
+def _saver(learner: Run, path: Path) -> Callable[[], object]:
+    from sim.saving.archive import check_savable, save_run
+
+    check_savable(learner)
+    return partial(write_or_keep, path, partial(save_run, learner))
+
+
+def _watch_for_mistakes(learner: Run) -> Callable[[], str | None]:
+    """The result gives the message about the first wrong update of a user's agent, once there is one."""
+    if not learner.custom:
+        return lambda: None
+    from sim.homework.watching.live_agent import FirstMistake
+
+    first_mistake = FirstMistake(learner)
+    return lambda: mistake.message if (mistake := first_mistake()) else None
 
 
 def _reading(learner: Run, interrupted: threading.Event) -> AbstractContextManager[None]:
@@ -103,11 +120,11 @@ def _plot(learner: Run, path: Path, interrupted: threading.Event) -> None:
 
 
 def _report(
-    training: Training, mistake: Mistake | None, interrupted: threading.Event, as_json: bool, stdout: TextIO
+    training: Training, mistake: str | None, interrupted: threading.Event, as_json: bool, stdout: TextIO
 ) -> None:
     learner = training.run
     if mistake:
-        note(f"your agent's first wrong update: {mistake.message}")
+        note(f"your agent's first wrong update: {mistake}")
     with _reading(learner, interrupted):
         report = report_on(training, as_json, note)
         if "q" in report:

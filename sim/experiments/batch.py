@@ -15,6 +15,7 @@ from agents.jit.records import record
 from agents.jit.rng import WORDS, InlineRandom
 from agents.values.model import Array
 from sim.experiments.tally import SweepTally
+from sim.run.first_use import waiting_for_compiler
 from sim.run.log import RECENT_EPISODES, Log
 from sim.run.loop import Budget, interact
 from sim.run.pacing import FIRST_STEPS, SPELL, spells
@@ -99,7 +100,8 @@ def learn_together(run: Run, seeds: range, tally: SweepTally, cancelled: Callabl
     memory = tuple(array.reshape(-1).view(np.uint8) for array in run.memory().values())
     restarts = Restarts(memory, tuple(map(np.copy, memory)), _generators(seeds), np.zeros(1, POSITION))
     arguments: Any = *run.kernels.loop_arguments, run.agent.readers[run.algorithm.learns], restarts, tally
-    code: Any = kernel(run_seeds, *arguments, 0)
+    with waiting_for_compiler(run_seeds, *arguments, 0):
+        code: Any = kernel(run_seeds, *arguments, 0)
     at, pace = restarts.position[0], Pace(FIRST_STEPS)
 
     def burst(steps: int) -> int:

@@ -42,7 +42,7 @@ def generalisation(run: Run, estimate: Estimate, before: Model, after: Model, th
 
     def read(model: Model) -> Array:
         values, reader = np.empty((len(packed), run.columns)), run.agent.main._replace(model=model)
-        Kernels((), {"values": reader}, estimate.space).read("values", packed, values, wait=True)
+        Kernels((), {"values": reader}, estimate.space).read("values", packed, values, may_wait=True)
         if run.table is not None:
             values[~run.table.live] = 0
         return values.reshape(*shape, -1)

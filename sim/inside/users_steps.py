@@ -31,7 +31,7 @@ class UsersSteps:
         run = self.run
         last_step, last_episode = run.steps + budget.steps, run.episodes + budget.episodes
         if budget.steps > 1 and budget.episodes > UNLIMITED // 2:
-            run.kernels.interact(budget._replace(steps=budget.steps - 1), run.waits_for_compiler)
+            run.kernels.interact(budget._replace(steps=budget.steps - 1))
         while run.steps < last_step and run.episodes < last_episode and not self._has_stopped():
             watched = WatchedStep(run)
             watched.take(budget._replace(steps=1))

@@ -24,8 +24,6 @@ def advance_for(
 
     Compiling, if the run still needs it, comes on top. The bursts' sizes make no difference to what is learned.
     """
-    if run.waits_for_compiler:
-        run.prepare()
     if run not in _paces or _paces[run][0] is not run.setup:
         can_risk_more = seconds >= SPELL and run.waits_for_compiler and not run.handlers
         _paces[run] = run.setup, Pace(FIRST_STEPS if can_risk_more else 1)

@@ -65,7 +65,7 @@ class RunReadings:
     simulator: Simulator
     log: Log
     kernels: Kernels
-    waits_for_compiler = True  # Otherwise it runs as plain Python, to the same numbers, until `prepare` has finished.
+    waits_for_compiler = True  # Once that is worth the time. Otherwise it is plain Python until `prepare` has finished.
     _last_algorithm: Array  # The name of the algorithm that took the last step.
     _last: LastStep | None = None  # Kept until the run next moves.
 

@@ -16,7 +16,7 @@ from sim.errors import InputError
 from sim.run import assembly, snapshot
 from sim.run.agent import Agent
 from sim.run.compatibility import check_fit
-from sim.run.kernels import Kernels
+from sim.run.kernels import UNLIMITED, Kernels
 from sim.run.last_step import LastStep
 from sim.run.log import empty_log
 from sim.run.loop import Budget
@@ -31,7 +31,6 @@ from sim.worlds.numbering import order_in
 from sim.worlds.transitions import TransitionTable
 from sim.worlds.world import World
 
-UNLIMITED = 1 << 62
 QUICK_TO_SOLVE = 1000  # In states. A larger world would hold up the window at each edit.
 
 
@@ -43,6 +42,7 @@ class Run(RunReadings):
 
     in_place_of_loop: Callable[[Budget], None] | None = None  # Takes the same steps, in order to watch them.
     _last_setup: Setup | None = None
+    _expected = 0, 0  # The counts of steps and of episodes at which the job under way will end.
 
     def __init__(
         self,
@@ -117,9 +117,23 @@ class Run(RunReadings):
         """Compiles the loop for this world and agent, or loads it from the cache. Safe in another thread."""
         self.kernels.prepare()
 
+    def expect(self, steps: int = UNLIMITED, episodes: int = UNLIMITED) -> None:
+        """Announces a job that will come in many calls. If it is sure to be long, its loop is compiled now."""
+        self._expected = self.steps + steps, self.episodes + episodes
+        self._next_slice(0, 0)
+
+    def _next_slice(self, last_step: int, last_episode: int) -> int:
+        """The most steps to take before thinking again about whether to wait for the compiler."""
+        if not self.waits_for_compiler or self.kernels.loop.ready:
+            return UNLIMITED
+        steps, episodes = self.steps, self.episodes
+        length = max(1.0, steps / (episodes + 1))
+        ends = (last_step, last_episode), self._expected
+        return self.kernels.loop.next_slice(max(min(end - steps, (last - episodes) * length) for end, last in ends))
+
     @property
     def interpreted(self) -> bool:
-        """Whether it runs as plain Python for now, a thousand times slower."""
+        """Whether it runs as plain Python however long that takes, while another thread fetches its machine code."""
         return not (self.waits_for_compiler or self.kernels.ready)
 
     def advance(self, steps: int = UNLIMITED, episodes: int = UNLIMITED, action: int = UNDECIDED) -> None:
@@ -152,7 +166,8 @@ class Run(RunReadings):
         while (now := self.steps) < last_step and self.episodes < last_episode and not self.diverged:
             change = self.setup.next_change(now) or UNLIMITED
             point = next_point(self, spacing) if spacing else UNLIMITED
-            self._interact(min(last_step, change, point) - now, last_episode - self.episodes, action)
+            steps = min(min(last_step, change, point) - now, self._next_slice(last_step, last_episode))
+            self._interact(steps, last_episode - self.episodes, action)
             if self.steps == change:
                 self.step_curves.finish()
                 self._move_to(self.setup)
@@ -170,7 +185,9 @@ class Run(RunReadings):
             if self.in_place_of_loop:
                 self.in_place_of_loop(budget)
             else:
-                self.kernels.interact(budget, self.waits_for_compiler)
+                before = self.steps
+                self.kernels.interact(budget)
+                self.kernels.loop.count(self.steps - before)
         finally:
             self._last = None
         self._check_handlers()
@@ -184,6 +201,7 @@ class Run(RunReadings):
         """A run that shares this one's values and follows them greedily, leaving this one untouched."""
         twin, setup = copy.copy(self), self.setup.for_evaluation(world or self.world, changes or {})
         setup, twin.charted, twin.in_place_of_loop = setup.held_at(self.steps), False, None
+        twin._expected = 0, 0
         twin._start(setup, self.agent.greedy(), np.random.Generator(np.random.SFC64([self.settings.seed, seed, 1])))
         return twin
 
@@ -219,9 +237,10 @@ class Run(RunReadings):
         parts = {"world": self.simulator.memory(), "log": self.log.memory() | {"algorithm": self._last_algorithm}}
         return {f"{owner}.{name}": a for owner, part in parts.items() for name, a in part.items()} | self.agent.memory()
 
-    def snapshot(self) -> Snapshot:
+    def snapshot(self, spare: dict[str, Array] | None = None) -> Snapshot:
+        """The copies are written into `spare`, if it has arrays of the same names and shapes."""
         captured = tuple(handler.capture() for handler in self.handlers)
-        arrays, rng = snapshot.copied(self.memory()), self.rng.bit_generator.state
+        arrays, rng = snapshot.copied(self.memory(), spare), self.rng.bit_generator.state
         return Snapshot(self.world, self.choices, arrays, rng, self.step_curves, captured)
 
     def restore(self, earlier: Snapshot) -> None:

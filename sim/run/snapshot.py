@@ -21,9 +21,16 @@ class Snapshot:
     handlers: tuple[Any, ...] = ()  # What lives in Python, such as a copy of a user's agent.
 
 
-def copied(arrays: dict[str, Array]) -> dict[str, Array]:
+def copied(arrays: dict[str, Array], spare: dict[str, Array] | None = None) -> dict[str, Array]:
     """Copying records as bytes is many times faster than field by field."""
+    if spare and _layout(spare) == _layout(arrays):
+        overwrite(spare, arrays)
+        return spare
     return {name: array.view(np.uint8).copy().view(array.dtype) for name, array in arrays.items()}
+
+
+def _layout(arrays: dict[str, Array]) -> dict[str, object]:
+    return {name: (array.shape, array.dtype) for name, array in arrays.items()}
 
 
 def overwrite(arrays: dict[str, Array], copies: dict[str, Array]) -> None:

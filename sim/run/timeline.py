@@ -5,13 +5,16 @@ A run is deterministic, so snapshots can be rare as long as everything done to i
 
 import time
 from collections.abc import Callable
+from concurrent.futures import Future
 from typing import Any, NamedTuple
 
+from agents.values.model import Array
 from sim.errors import InputError
 from sim.run.pacing import advance_for
 from sim.run.run import UNLIMITED, Run
-from sim.run.snapshot import Snapshot
+from sim.run.snapshot import Snapshot, copied
 from sim.settings import Choices
+from sim.threads import start_thread
 from sim.worlds.world import World
 
 REACH = 1000  # Steps between snapshots, at least. With two or more kept, B always goes back this far.
@@ -20,6 +23,7 @@ COPYING_SHARE = 0.1  # The most time that goes on copying a user's agent, which 
 BURST_SECONDS = 0.0005  # How long a replay works without a pause.
 KEPT = 12
 KEPT_BYTES = 100e6
+LARGE_BYTES = 5e6  # Filling this much new memory can hold up a frame, so another thread does it in advance.
 
 
 class Event(NamedTuple):
@@ -84,6 +88,7 @@ class Timeline:
         self._done = 0  # Events beyond this one lie ahead, after a step back.
         self._checkpoints: list[Checkpoint] = []
         self._spent, self._spacing = 0.0, SPACING_SECONDS
+        self._spare: Future[dict[str, Array]] = Future()  # Memory for the next snapshot.
         self._mark()
 
     def advance(self, steps: int = UNLIMITED, episodes: int = UNLIMITED, seconds: float | None = None) -> None:
@@ -158,11 +163,14 @@ class Timeline:
             self._mark()
 
     def _mark(self) -> None:
-        began, snapshot = time.thread_time(), self.run.snapshot()
+        spare, self._spare = self._spare.result() if self._spare.done() else None, Future()
+        began, snapshot = time.thread_time(), self.run.snapshot(spare)
         self._spacing = max(SPACING_SECONDS, (time.thread_time() - began) / COPYING_SHARE * bool(self.run.custom))
         self._checkpoints.append(Checkpoint(self.run.steps, self._done, snapshot))
         self._spent = 0.0
         size = sum(array.nbytes for array in snapshot.arrays.values())
+        if size > LARGE_BYTES:
+            start_thread(lambda: copied(snapshot.arrays), self._spare)
         kept = self._checkpoints[-max(3, min(KEPT, int(KEPT_BYTES / size))) :]
         forgotten = kept[0].events_done
         del self._events[:forgotten]

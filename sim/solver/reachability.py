@@ -22,20 +22,18 @@ class MoveGraph(NamedTuple):
 
 
 def graph_of(table: TransitionTable) -> MoveGraph:
-    from scipy import sparse
-
     outcomes = table.outcomes
-    states, actions, branches = outcomes.shape
+    states, _, branches = outcomes.shape
     next_state = outcomes["next_state"].astype(np.uint32)
     chance = np.where(outcomes["terminated"], 0.0, outcomes["chance"])
     ending = np.einsum("sab->sa", outcomes["chance"] - chance)
     reward = np.einsum("sab,sab->sa", outcomes["chance"], outcomes["reward"])
     legal = np.ones(reward.shape, bool) if table.legal is None else table.legal
     reward[~legal] = 0
-    rows = np.arange(0, chance.size + 1, branches)
-    leads = sparse.csr_array((chance.ravel() > 0, next_state.ravel(), rows), (states * actions, states)).tocsc()
-    leads.eliminate_zeros()
-    sources, first_source = leads.indices.astype(np.int64), leads.indptr.astype(np.int64)
+    possible = np.flatnonzero(chance > 0)
+    leads_to = next_state.ravel()[possible]
+    sources = possible[np.argsort(leads_to, kind="stable")] // branches
+    first_source = np.append(0, np.bincount(leads_to, minlength=states).cumsum())
     return MoveGraph(next_state, chance, ending, reward, legal, sources, first_source)
 
 

@@ -9,7 +9,6 @@ import random
 import re
 import sys
 import tempfile
-import time
 from collections import Counter
 from pathlib import Path
 
@@ -65,7 +64,7 @@ def play(user, events, seed, allowed=lambda command: True, seen=None):
     fonts.render = checked
     try:
         for _ in range(events):
-            began, roll = time.perf_counter() - user.app.jobs.waited, rng.random()
+            began, roll = user.app.jobs.clock(), rng.random()
             if roll < 0.5:
                 user.press(rng.choice(keys))
             elif roll < 0.97:
@@ -78,7 +77,7 @@ def play(user, events, seed, allowed=lambda command: True, seen=None):
                 user.resize(rng.choice(SIZES), rng.choice((1, 2)))
             else:
                 user.drop(rng.choice([*FILES, "missing.txt", "."]))
-            longest = max(longest, time.perf_counter() - user.app.jobs.waited - began)
+            longest = max(longest, user.app.jobs.clock() - began)
             if seen is not None:
                 seen.update(on_screen(user.app))
     finally:

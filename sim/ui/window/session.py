@@ -82,7 +82,7 @@ class Session:
         panels take turns to be read.
         """
         app = self.app
-        began, waited = time.perf_counter(), app.jobs.waited
+        began = app.jobs.clock()
         app.inspect(None if whole or self._touched else self._simulated_time)
         self._touched = False
         if self.canvas.theme is not THEMES[app.theme] or self.canvas.style is not self._style:
@@ -95,7 +95,7 @@ class Session:
         if self.take_request("screenshot"):
             self._screenshot()
         self._record(view)
-        self.frame_seconds.append(time.perf_counter() - began - (app.jobs.waited - waited))
+        self.frame_seconds.append(app.jobs.clock() - began)
         if len(self.frame_seconds) > 2 * TIMED_FRAMES:
             del self.frame_seconds[:TIMED_FRAMES]
 

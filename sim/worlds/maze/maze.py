@@ -132,7 +132,7 @@ class Maze(World):
         return maze_defaults(self.cells.shape, float(exits.max()) if exits.size else 0.0, best_teleport, choices)
 
     def has_pits(self) -> bool:
-        return len(np.unique(self.rewards[self.cells == Cell.EXIT])) > 1
+        return len(set(self.rewards[self.cells == Cell.EXIT].tolist())) > 1
 
     def route_length(self) -> int:
         """From corner to corner, and a step more for each cell that may be in the way."""
