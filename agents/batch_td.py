@@ -2,6 +2,9 @@
 
 There each state's TD errors add up to 0, so V(S) = mean R + γ mean V(S′), over all the steps taken from S. Solving
 those equations gives the limit at once. It is the certainty-equivalence estimate.
+
+At γ 1, steps that go round in a circle and have never ended have no limit. One of their states then keeps its value,
+and the others are solved from it.
 """
 
 from typing import NamedTuple

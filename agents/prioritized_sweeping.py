@@ -1,6 +1,8 @@
 """Prioritized sweeping: plan backwards from wherever a value has changed, the largest |δ| first (section 8.4).
 
 A plan makes an expected update, over all that a move has led to: Q(S, A) ← mean R + γ Σ p(s′) max Q(s′, ·)
+
+The model's chances move by α. By default that makes them plain counts, and at α 1 only the last outcome is kept.
 """
 
 from dataclasses import replace

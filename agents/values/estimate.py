@@ -37,7 +37,7 @@ class Estimate(NamedTuple):
         return Recalled(observation)
 
     def at(self, state: State | Recalled) -> Values:
-        """Q(S, ·)"""
+        """Q(S, ·), with −∞ for an action that the state lacks."""
         return self.legal.restrict(state.observation, self.model.values(state.encoded_by(self).code))
 
     def ahead(self, state: State | Recalled) -> Values:

@@ -215,3 +215,13 @@ def test_an_exception_in_compiled_code_is_not_lost():
 def test_a_wrong_call_in_compiled_code_names_the_function():
     with pytest.raises(TypeError, match=r"Slip\.discounted: missing a required argument: 'value'"):
         kernels.kernel(lambda slip: slip.discounted(), Slip(0.9))
+
+
+@inline
+def misspelt(value):
+    return valeu  # noqa: F821
+
+
+def test_a_misspelt_variable_is_reported_with_its_function_and_file():
+    with pytest.raises(TypeError, match=r"(?s)misspelt, at line \d+ of .*test_compiling\.py.*'valeu' is not defined"):
+        kernels.kernel(lambda value: misspelt(value), 1.0)

@@ -8,7 +8,12 @@ import pytest
 from agents.jit import matrices
 from agents.jit.kernels import kernel
 
-ROOM = 128
+ROOM = 144
+SHAPES = [
+    *itertools.product((1, 3, 9), (3, 18), (1, 16, 30, 40, 50, 70, 85, 96, 117, 128)),
+    (37, 70, 117),
+    (33, 130, 16),
+]
 
 
 def every_routine(out, gated, values, turned, copy, left, right, start):
@@ -21,10 +26,13 @@ def every_routine(out, gated, values, turned, copy, left, right, start):
     return matrices.same_bits(right[0], copy) and not matrices.same_bits(right[0], start)
 
 
-def test_every_shape_of_tile_gives_the_true_product_and_the_bits_of_plain_python():
+@pytest.mark.parametrize(("share_of_zeros", "order"), [(0, "C"), (0.8, "C"), (0.8, "F")])
+def test_every_shape_of_tile_gives_the_true_product_and_the_bits_of_plain_python(share_of_zeros, order):
     rng = np.random.default_rng(0)
-    for rows, depth, columns in itertools.product((1, 3, 9), (3, 18), (1, 16, 30, 40, 70, 117)):
+    for rows, depth, columns in SHAPES:
         left, right = rng.normal(size=(depth, rows)).astype("f4"), rng.normal(size=(depth, columns)).astype("f4")
+        left[rng.random(left.shape) < share_of_zeros] = 0
+        left = np.asarray(left, order=order)
         start = rng.normal(size=ROOM).astype("f4")
         start[: columns - 1] = right[0, :-1]
         plain, fast = (

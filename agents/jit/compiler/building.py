@@ -1,7 +1,6 @@
 """Builds a kernel: the machine code of one function and of all that it calls."""
 
 import gc
-import textwrap
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -27,7 +26,7 @@ def write_kernel(function: Callable[..., Any], kinds: TupleKind, library: Any) -
         with _no_collecting():
             callee = translate(function, arguments)
     except TypingError as error:
-        raise TypeError(f"This cannot be compiled. {_innermost_cause(error)}") from None
+        raise TypeError(str(error)) from None
 
     module = library.create_ir_module(library.name)
     entry = ir.Function(module, ENTRY, library.name)
@@ -42,11 +41,6 @@ def write_kernel(function: Callable[..., Any], kinds: TupleKind, library: Any) -
     builder.ret(builder.zext(status.is_error, ENTRY.return_type))
     library.add_ir_module(module)
     library.add_linking_library(callee.library)
-
-
-def _innermost_cause(error: Exception) -> str:
-    """Numba wraps a slip in one message for each call that leads to it. The last one has the line that is wrong."""
-    return textwrap.dedent(str(error).rpartition("nopython frontend)\n")[2].partition("During:")[0]).strip()
 
 
 @contextmanager

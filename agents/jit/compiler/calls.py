@@ -6,6 +6,7 @@ they are only translated to LLVM's language, and the kernel that calls them is o
 
 import functools
 import inspect
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -13,7 +14,7 @@ import numba
 from numba import types
 from numba.core import compiler
 from numba.core.codegen import JITCodeLibrary
-from numba.core.errors import TypingError
+from numba.core.errors import NumbaError, TypingError
 from numba.core.registry import cpu_target
 from numba.core.typing.templates import AbstractTemplate, AttributeTemplate, infer_getattr, infer_global
 from numba.extending import lower_builtin
@@ -21,6 +22,7 @@ from numba.extending import lower_builtin
 from agents.jit.compiler.references import Reference
 from agents.jit.decorators import compiled_classes, inlined_functions
 
+SLIP = "This cannot be compiled:"
 NEEDLESS_PASSES = {
     "nopython_rewrites",
     "inline_closure_likes",
@@ -59,9 +61,23 @@ def translate(function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
     flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = flags.forceinline = True
     flags.nrt, flags.fastmath, flags.error_model = False, False, "numpy"
     library = _Unbuilt(context.codegen(), function.__qualname__)
-    return compiler.compile_extra(
-        cpu_target.typing_context, context, function, arguments, None, flags, {}, library, _Pipeline
-    )
+    try:
+        return compiler.compile_extra(
+            context.typing_context, context, function, arguments, None, flags, {}, library, _Pipeline
+        )
+    except NumbaError as error:
+        raise TypingError(_innermost_slip(function, str(error))) from None
+
+
+def _innermost_slip(function: Callable[..., Any], message: str) -> str:
+    """Numba wraps a slip in one message for each call that leads to it. Only the innermost says what is wrong."""
+    if SLIP not in message:
+        code, cause = (
+            function.__code__,
+            re.sub(r"(Failed in nopython mode|- Resolution failure for literal).*\n", "", message),
+        )
+        message = f"{SLIP} {function.__qualname__}, at line {code.co_firstlineno} of {code.co_filename}.\n{cause}"
+    return re.split("During:|raised from|- Resolution failure for non", SLIP + message.rpartition(SLIP)[2])[0].strip()
 
 
 def register_functions() -> None:

@@ -11,11 +11,11 @@ from numba.core import cgutils
 from numba.extending import lower_builtin, type_callable
 
 from agents.jit import matrices
-from agents.jit.compiler import matrix_code
-from agents.jit.compiler.matrix_code import FLOAT, INDEX, Matrix, VectorBuilder
+from agents.jit.compiler import matrix_code, product_code
+from agents.jit.compiler.vector_builder import FLOAT, INDEX, Matrix, VectorBuilder
 
 SHARED: dict[Any, tuple[int, int]] = {
-    matrix_code.write_product: (4, 1),
+    product_code.write_product: (4, 1),
     matrix_code.write_inner_products: (4, 0),
     matrix_code.write_transpose: (2, 0),
 }  # Each routine takes so many matrices, and so many numbers.
@@ -74,9 +74,9 @@ def _register(function: Callable[..., Any], write: Callable[..., Any], *numbers:
     lower_builtin(function, types.VarArg(types.Array))(functools.partial(_write_call, write, numbers))
 
 
-_register(matrices.product, matrix_code.write_product, matrix_code.PLAIN)
-_register(matrices.rectified_product, matrix_code.write_product, matrix_code.RECTIFIED)
-_register(matrices.gated_product, matrix_code.write_product, matrix_code.GATED)
+_register(matrices.product, product_code.write_product, product_code.PLAIN)
+_register(matrices.rectified_product, product_code.write_product, product_code.RECTIFIED)
+_register(matrices.gated_product, product_code.write_product, product_code.GATED)
 _register(matrices.inner_products, matrix_code.write_inner_products)
 _register(matrices.transpose, matrix_code.write_transpose)
 _register(matrices.same_bits, matrix_code.write_same_bits, result=types.boolean)
