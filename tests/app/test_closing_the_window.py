@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 from command_line import report, tdlab
-from user import User, same_memory
+from user import EXAMPLE_AGENT, User, same_memory
 
 from sim.app import autosave, opening, storage
 from sim.app.commands import perform
@@ -18,7 +18,6 @@ from sim.ui.window.session import Session
 from sim.worlds.catalog import open_world
 from sim.worlds.maze.files.maze_file import read_maze
 
-EXAMPLE_AGENT = str(Path(__file__).parents[2] / "assets" / "example_agent.py")
 EDIT = ("paint", 0, 0, "wall")
 
 
@@ -42,9 +41,9 @@ def at_the_last_frame(monkeypatch, act):
     monkeypatch.setattr(Session, "frame", lambda session, *given: (frame(session, *given), act(session.app)))
 
 
-def window(*worlds, **options):
-    """As a real window starts."""
-    user = User(*worlds, **options)
+def window(*worlds, drawn=False, **options):
+    """A window that has made its opening offer, as a real one does."""
+    user = User(*worlds, drawn=drawn, **options)
     opening.make_offer(user.app)
     return user
 
@@ -105,7 +104,7 @@ def test_a_terminal_that_has_gone_costs_no_maze(monkeypatch):
         def write(self, text):
             raise OSError(5, os.strerror(5))
 
-    user = User("classic", "classic")
+    user = User("classic", "classic", drawn=False)
     for command in (EDIT, ("focus",), EDIT):
         perform(user.app, command)
     monkeypatch.setattr("sys.stderr", Gone())
@@ -115,7 +114,7 @@ def test_a_terminal_that_has_gone_costs_no_maze(monkeypatch):
 
 @pytest.mark.parametrize("then", [[], [("open", "cliff")], [("agent", "binned")], [("undo",), ("redo",)]])
 def test_the_maze_saved_on_quitting_holds_the_settings(then):
-    user = User("classic", living_reward=-0.25)
+    user = User("classic", living_reward=-0.25, drawn=False)
     for command in [("set", "gamma", 0.5), EDIT, ("set", "slip", 0.4), *then, ("quit", "keep")]:
         perform(user.app, command)
     settings = read_maze(next(Path().glob("*.txt"))).resolve({})
@@ -123,11 +122,11 @@ def test_the_maze_saved_on_quitting_holds_the_settings(then):
 
 
 def test_the_next_start_offers_every_panel_and_agent_and_they_carry_on_exactly():
-    first = window("classic", "cartpole")
+    first = window("classic", "cartpole", drawn=True)
     assert "Carry on" not in first.reads()
     perform(first.app, EDIT)
     close(first.learn(2000).press("2 c").learn(300))
-    second = window("walk")
+    second = window("walk", drawn=True)
     assert "4,600 steps" in second.reads()
     assert "exact" in second.press("enter").panel.shown
     for keys in ("", "1", "tab"):
@@ -141,7 +140,7 @@ def test_a_glance_at_the_window_leaves_the_offer_as_it_was(state, keys):
     before = list(state.iterdir())
     close(window("classic", "cartpole").learn(120).press(keys))
     assert list(state.iterdir()) == before
-    assert window("classic").click("Carry on").run.steps == 5000
+    assert window("classic", drawn=True).click("Carry on").run.steps == 5000
 
 
 def test_working_in_other_windows_keeps_the_newest_and_the_most_trained(state):
@@ -154,7 +153,7 @@ def test_working_in_other_windows_keeps_the_newest_and_the_most_trained(state):
 def test_windows_that_close_at_once_each_keep_their_own(state):
     with ThreadPoolExecutor(3) as pool:
         list(pool.map(close, [window("classic").learn(steps) for steps in (4000, 5000, 6000)]))
-    found = [autosave.reopen(each.path, User("classic").app.jobs) for each in autosave.find(state)]
+    found = [autosave.reopen(each.path, User("classic", drawn=False).app.jobs) for each in autosave.find(state)]
     assert sorted(panels[0].run.steps for panels, _ in found) == [4000, 5000, 6000]
 
 
@@ -175,7 +174,7 @@ def test_a_damaged_or_vanished_state_costs_nothing_else(state):
         close(window("classic").learn(steps))
     newest, older = (each.path for each in autosave.find(state))
     newest.write_bytes(newest.read_bytes()[:500])
-    user = window("classic").learn(10)
+    user = window("classic", drawn=True).learn(10)
     assert "4,000 steps" in user.reads()
     older.unlink()
     assert (user.press("enter").run.steps, user.app.notice.is_error) == (10, True)

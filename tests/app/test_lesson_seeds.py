@@ -6,7 +6,7 @@ from concurrent.futures import Future
 import numpy as np
 import pytest
 from command_line import report
-from lesson_playing import parse_lesson, scenes
+from lesson_playing import parse_lesson, scenes, write_lesson
 from pytest import approx
 from uncompiled import uncompiled
 
@@ -23,10 +23,8 @@ TRUTH = np.arange(1, 6) / 6
 
 
 def lesson(folder, *steps):
-    worlds = "".join(f'[[world]]\nname = "walk"\nalpha = {alpha}\n' for alpha in ALPHAS)
-    path = folder / "seeds.toml"
-    path.write_text(f'title = "Seeds"\nseed = 5\n{worlds}' + "".join(f"[[step]]\n{step}\n" for step in steps))
-    return path
+    worlds = [f'name = "walk"\nalpha = {alpha}' for alpha in ALPHAS]
+    return write_lesson(folder, *steps, worlds=worlds, top='title = "Seeds"\nseed = 5')
 
 
 def alone(alpha, seed, episodes):

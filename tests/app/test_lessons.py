@@ -9,7 +9,7 @@ import pygame
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from lesson_playing import scenes
+from lesson_playing import scenes, write_lesson
 
 from sim.app.commands import perform
 from sim.app.launch import launch, launch_lesson
@@ -33,10 +33,7 @@ STORY = (
 
 
 def write(folder, *steps, world=CLASSIC):
-    path = folder / "lesson.toml"
-    text = f'title = "Test"\nseed = 3\n[[world]]\n{world}\n' + "".join(f"[[step]]\n{step}\n" for step in steps)
-    path.write_text(text, encoding="utf-8")
-    return path
+    return write_lesson(folder, *steps, worlds=[world], top='title = "Test"\nseed = 3')
 
 
 @pytest.fixture(scope="module")

@@ -2,6 +2,7 @@
 
 import pygame
 import pytest
+from lesson_playing import maze_table, write_lesson
 from pygame.event import Event
 from user import User
 
@@ -11,13 +12,8 @@ from sim.app.keys import key_names
 def asked(folder, question='answer = "td_error"', say="How much?", **settings):
     """One move, whose δ is living_reward + (γ − 1) × initial_q."""
     chosen = {"slip": 0, "gamma": 0.8, "alpha": 0.25, "epsilon": 0, "initial_q": 0} | settings
-    lines = "\n".join(f"{name} = {value}" for name, value in chosen.items())
-    path = folder / "ask.toml"
-    path.write_text(
-        f'title = "Ask"\n[[world]]\nmaze = "S . . G"\n{lines}\n'
-        f'[[step]]\ndrive = "right"\nask = true\nsay = "{say}"\n{question}\n[[step]]\nsay = "So."\n',
-        encoding="utf-8",
-    )
+    steps = f'drive = "right"\nask = true\nsay = "{say}"\n{question}', 'say = "So."'
+    path = write_lesson(folder, *steps, worlds=[maze_table("S . . G", chosen)])
     return User("classic", drawn=False).drop(path)
 
 
@@ -59,9 +55,8 @@ def test_each_way_to_type_a_number_is_marked_by_its_value(tmp_path, td_error, ri
     ],
 )
 def test_a_huge_answer(tmp_path, text, feedback):
-    path = tmp_path / "count.toml"
-    steps = '[[step]]\nsay = "How many?"\nsteps = 123456\nmove_first = true\nanswer = "steps"\n[[step]]\nsay = "So."'
-    path.write_text(f'title = "Count"\n[[world]]\nname = "classic"\n{steps}')
+    question = 'say = "How many?"\nsteps = 123456\nmove_first = true\nanswer = "steps"'
+    path = write_lesson(tmp_path, question, 'say = "So."')
     assert typing(User("classic", drawn=False).drop(path).wait(1), text).answers[0].feedback == feedback
 
 

@@ -3,7 +3,7 @@
 import pytest
 from coarse import uncompiled_and_coarse
 from command_line import report
-from lesson_playing import parse_lesson
+from lesson_playing import maze_table, parse_lesson, write_lesson
 from reading import maze_file
 from user import User
 
@@ -16,12 +16,8 @@ PAPER = {"slip": 0, "gamma": 0.8, "alpha": 0.25, "epsilon": 0, "initial_q": 0.5,
 CHOICE = 'say = "Which way?"\nchoices = ["Rises", "Falls"]\nanswer = 2'
 
 
-def lesson(folder, question, before=""):
-    settings = "\n".join(f"{name} = {value}" for name, value in PAPER.items())
-    steps = "".join(f"[[step]]\n{step}\n" for step in (before, question, 'say = "So."') if step)
-    path = folder / "ask.toml"
-    path.write_text(f'title = "Ask"\n[[world]]\nmaze = "S . G"\n{settings}\n{steps}', encoding="utf-8")
-    return path
+def lesson(folder, question, before="", plan="S . G"):
+    return write_lesson(folder, *filter(None, (before, question, 'say = "So."')), worlds=[maze_table(plan, PAPER)])
 
 
 def number(name):
@@ -53,8 +49,7 @@ def played(path, keys, flags=""):
     ],
 )
 def test_a_number_is_marked_and_a_wrong_one_explained(tmp_path, name, typed, reason):
-    path = lesson(tmp_path, number(name))
-    path.write_text(path.read_text().replace("S . G", "S . . G" if name != "exact_value" else "S . G"))
+    path = lesson(tmp_path, number(name), plan="S . G" if name == "exact_value" else "S . . G")
     shown = played(path, f"{typed} enter")
     (answer,) = shown["answers"]
     assert (shown["scene"], shown["scenes"], answer["given"], answer["right"]) == (2, 2, float(typed), reason is None)
@@ -62,7 +57,7 @@ def test_a_number_is_marked_and_a_wrong_one_explained(tmp_path, name, typed, rea
 
 
 def ask_class(folder, maze, moves, typed, **changes):
-    user = User(maze_file(folder, maze), **PAPER | changes).press(f"k {moves} {' '.join(typed)} enter")
+    user = User(maze_file(folder, maze), drawn=False, **PAPER | changes).press(f"k {moves} {' '.join(typed)} enter")
     return user.session.view().footer.words.text
 
 

@@ -3,19 +3,16 @@
 import gc
 import random
 import weakref
-from pathlib import Path
 
 import pygame
 import pytest
 from pygame.event import Event
 from uncompiled import uncompiled
-from user import User, same_memory
+from user import EXAMPLE_AGENT, User, same_memory
 
 from sim.app import undo
 from sim.app.commands import perform
 from sim.worlds.maze.maze import Cell
-
-EXAMPLE_AGENT = str(Path(__file__).parents[2] / "assets" / "example_agent.py")
 
 
 def do(user, *commands):

@@ -43,6 +43,11 @@ def write(folder, table="np.zeros((48, 4))", ahead="Q[s2].max()", end=""):
     return folder / "script.py"
 
 
+def variables(app):
+    """The script's own."""
+    return app.panel.script.runner.script.module
+
+
 @pytest.fixture
 def watch():
     apps = []
@@ -66,7 +71,7 @@ def watch():
 )
 def test_the_equation_has_the_scripts_own_numbers(tmp_path, watch, table, ahead, rule):
     app = watch(write(tmp_path, table, ahead))
-    run, log = app.panel.run, app.panel.script.runner.script.module.log
+    run, log = app.panel.run, variables(app).log
     app.panel.live_run.advance(200)
     assert (run.settings.rule, run.alpha, run.settings.gamma) == (rule, 0.25, 0.9)
     for steps in range(201, 230):
@@ -157,7 +162,7 @@ def test_a_script_may_change_folder_and_give_its_actions_as_floats(tmp_path, wat
     moving = "import os; os.chdir(os.path.dirname(__file__))\n"
     path.write_text(moving + path.read_text().replace("env.step(a)", "env.step(float(a))"))
     app = watch(Path(tmp_path.name, path.name))
-    log = app.panel.script.runner.script.module.log
+    log = variables(app).log
     for _ in range(8):
         perform(app, ("step",))
         assert (app.panel.run.last.action, app.panel.run.last.q_after) == (log[-1][1], log[-1][-1])
@@ -200,7 +205,7 @@ def test_a_notebook_is_watched(tmp_path, watch):
     (path := tmp_path / "a.ipynb").write_text(json.dumps({"cells": [cell], "metadata": {}, "nbformat": 4}))
     app = watch(path)
     app.panel.live_run.advance(100)
-    assert np.array_equal(app.panel.run.model.q, app.panel.script.runner.script.module.Q) and app.panel.run.q.any()
+    assert np.array_equal(app.panel.run.model.q, variables(app).Q) and app.panel.run.q.any()
 
 
 def test_episodes_are_counted_as_the_script_counts_them(tmp_path, watch):
@@ -226,7 +231,7 @@ def test_actions_may_count_from_another_number(tmp_path, watch):
     shifted = "\nenv = gym.wrappers.TransformAction(env, lambda a: a + 1, gym.spaces.Discrete(4, start=-1))\nrng ="
     path.write_text(path.read_text().replace("\nrng =", shifted).replace("env.step(a)", "env.step(a - 1)"))
     (app := watch(path)).panel.live_run.advance(200)
-    state, action, before, target, _ = app.panel.script.runner.script.module.log[-1]
+    state, action, before, target, _ = variables(app).log[-1]
     last = app.panel.run.last
     assert (last.state, last.action, last.q_before, last.target) == pytest.approx((state, action, before, target))
 
@@ -237,7 +242,7 @@ def test_a_table_that_is_changed_whole_has_its_equation_and_its_visits(tmp_path,
     traces = f"E = np.zeros((48, 4)); E[s, a] = 1; {change} E * 0.25"
     path.write_text(path.read_text().replace("Q[s][a] += 0.25", traces))
     (app := watch(path)).panel.live_run.advance(200)
-    run, module = app.panel.run, app.panel.script.runner.script.module
+    run, module = app.panel.run, variables(app)
     last = run.last
     assert (last.state, last.action, last.q_before, last.target, last.q_after) == pytest.approx(module.log[-1])
     assert np.array_equal(run.model.q, module.Q) and "several values" in app.panel.script.status
@@ -269,7 +274,7 @@ while True:
 def test_two_tables_that_take_turns_are_both_fitted_and_old_containers_are_let_go(tmp_path, watch):
     (path := tmp_path / "script.py").write_text(TURNS)
     (app := watch(path)).panel.live_run.advance(23)
-    first = weakref.ref(app.panel.script.runner.script.module.seen)
+    first = weakref.ref(variables(app).seen)
     for _ in range(60):
         app.panel.live_run.advance(50)
     for alpha in (0.25, 0.5):
@@ -313,7 +318,7 @@ def test_a_scripts_step_is_exploring_if_another_action_had_a_higher_value(tmp_pa
     app, seen = watch(write(tmp_path)), set()
     app.panel.live_run.advance(300)
     for _ in range(40):
-        values = app.panel.script.runner.script.module.Q[app.panel.run.state].copy()
+        values = variables(app).Q[app.panel.run.state].copy()
         perform(app, ("step",))
         last = app.panel.run.last
         assert last.explored == (values[last.action] < values.max())

@@ -1,10 +1,8 @@
 """What makes a lesson quick to write."""
 
-import os
-
 import pytest
 from command_line import refusal, report, tdlab
-from lesson_playing import scenes
+from lesson_playing import scenes, write_lesson
 from user import User
 
 from sim.app.lessons.caption_values import filled
@@ -14,12 +12,8 @@ from sim.tex.captions import plain
 WORLD = 'maze = "S . . G"\nslip = 0\nalpha = 0.5\nliving_reward = -1\ninitial_q = 0'
 
 
-def write(folder, *steps, world=WORLD, top='title = "Test"'):
-    path = folder / "lesson.toml"
-    saved = path.stat().st_mtime + 1 if path.exists() else 1
-    path.write_text(f"{top}\n[[world]]\n{world}\n" + "".join(f"[[step]]\n{step}\n" for step in steps), encoding="utf-8")
-    os.utime(path, (saved, saved))
-    return path
+def write(folder, *steps, world=WORLD, **top):
+    return write_lesson(folder, *steps, worlds=[world], **top)
 
 
 @pytest.mark.parametrize(

@@ -1,13 +1,12 @@
 """The numbers on the inside view's cards, redone by plain NumPy from the weights before the step."""
 
-import itertools
 import re
 
 import numpy as np
 import pytest
 from command_line import report
 from pytest import approx
-from reading import number, numbers
+from reading import number, numbers, overlapping
 from user import User, same_memory
 
 from agents.catalog import RULES
@@ -20,11 +19,11 @@ RAW = {"agent": "linear", "features": "raw", "alpha": 0.05, "gamma": 0.9}
 
 def stepped(world, steps, until=lambda last: not last.ended, **choices):
     """A window on the third beat of a step, and the run as it was before that step."""
-    user = User(world, **choices).learn(steps).press("y")
+    user = User(world, drawn=False, **choices).learn(steps).press("y")
     while True:
         before = user.run.copy()
         if until(user.press("n n n").run.last):
-            return user, before
+            return user.start_drawing(), before
 
 
 def block(user, beat, kind):
@@ -198,8 +197,7 @@ def test_nothing_overlaps_or_is_cut_short_in_the_smallest_hall(world, agent):
     user = User(world, agent=agent, size=(640, 360)).learn(12).press("y z").wait(1)
     texts, window = user.texts(), user.session.canvas.area
     assert "3  Move" in dict(texts) and all(window.contains(area) for _, area in texts)
-    pairs = itertools.combinations(texts, 2)
-    assert [(a, b) for (a, first), (b, second) in pairs if first.inflate(-1, -1).colliderect(second)] == []
+    assert overlapping(texts) == []
 
 
 def test_a_headless_run_reports_the_code_that_ran():

@@ -15,7 +15,7 @@ from pathlib import Path
 if __name__ == "__main__":
     sys.path.insert(0, str(Path(__file__).parents[2]))
 
-from user import User, pygame
+from user import EXAMPLE_AGENT, User, pygame
 
 from agents.catalog import AGENTS, RULES
 from sim.app.keys import BINDINGS, ENTER
@@ -97,8 +97,7 @@ def on_screen(app):
 def first_window(seed):
     """Streams start with each world, rule and agent in turn, wherever those go together."""
     worlds, rules = [*WORLDS, "gym:Taxi-v4", "gym:Blackjack-v1", "gym:Acrobot-v1"], [*RULES]
-    example = str(Path(__file__).resolve().parents[2] / "assets" / "example_agent.py")
-    agents = [*AGENTS, example]
+    agents = [*AGENTS, EXAMPLE_AGENT]
     user = User(worlds[seed % len(worlds)], "cartpole")
     with contextlib.suppress(InputError):
         user = User(worlds[seed % len(worlds)], "cartpole", agents=[agents[seed // 3 % len(agents)], "linear"])

@@ -1,5 +1,6 @@
 """Reads a frame as a person does: by what stands under, beside or inside what, and never by a fixed position."""
 
+import itertools
 import re
 
 import numpy as np
@@ -129,3 +130,9 @@ def arrows(user, cells):
     inks = [np.abs(before - user.pixels(square)).sum(axis=2) for before, square in zip(shown, squares, strict=True)]
     user.press("a")
     return [arrow_direction(ink) if ink.any() else None for ink in inks]
+
+
+def overlapping(texts):
+    """The pairs of texts that touch, out of some that are each given with an area."""
+    pairs = itertools.combinations(texts, 2)
+    return [(one, other) for (one, first), (other, second) in pairs if first.inflate(-1, -1).colliderect(second)]

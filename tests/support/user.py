@@ -2,6 +2,7 @@
 
 import io
 import zipfile
+from pathlib import Path
 from typing import NamedTuple
 from unittest import mock
 
@@ -15,6 +16,8 @@ from sim.ui.drawing import sprites
 from sim.ui.drawing.canvas import Canvas
 from sim.ui.input.events import key_events
 from sim.ui.window.session import Session, blank_surface
+
+EXAMPLE_AGENT = str(Path(__file__).parents[2] / "assets" / "example_agent.py")
 
 
 class Mark(NamedTuple):
@@ -41,6 +44,11 @@ class User:
     @property
     def run(self):
         return self.app.panel.run
+
+    def start_drawing(self):
+        del self.session.draw
+        self.session.draw()
+        return self
 
     def resize(self, size, density=1.0):
         self.session.resize(blank_surface(size), density)

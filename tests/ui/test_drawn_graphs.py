@@ -1,13 +1,12 @@
 """Graphs, tables and chains show the run's own numbers, each where it belongs."""
 
-import itertools
 import re
 
 import gymnasium
 import numpy as np
 import pytest
 from gymnasium.envs.registration import EnvSpec
-from reading import beside, inside, labelled, nearest, number, starting
+from reading import beside, inside, labelled, nearest, number, overlapping, starting
 from small_envs import Hall
 from uncompiled import uncompiled
 from user import User
@@ -142,8 +141,7 @@ def test_no_text_overlaps(worlds, theme):
     for keys in (f"{theme} n tab n", "c d tab c d"):
         marks = [mark for mark in user.press(keys).marks() if mark.text and mark.kind in ("text", "pill")]
         assert [mark.text for mark in marks if re.search(r"\b(nan|inf)\b|∞", mark.text)] == []
-        pairs = itertools.combinations(marks, 2)
-        assert [(a.text, b.text) for a, b in pairs if a.area.inflate(-1, -1).colliderect(b.area)] == []
+        assert overlapping([(mark.text, mark.area) for mark in marks]) == []
 
 
 def test_a_move_that_ends_the_episode_in_a_live_state_says_so(tmp_path):

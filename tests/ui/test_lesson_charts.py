@@ -1,27 +1,17 @@
 """A panel's curve keeps its colour through a lesson, and exact sweeps have charts of their own."""
 
+from lesson_playing import maze_table, write_lesson
 from pytest import approx
 from user import User
 
 from sim.views.charts import Chart
 
-TWO_CORRIDORS = """
-title = "Two corridors"
-[[world]]
-maze = "S . . G"
-slip = 0
-gamma = 0.5
-[[world]]
-maze = "S . G"
-slip = 0
-gamma = 0.9
-"""
+CORRIDORS = maze_table("S . . G", {"slip": 0, "gamma": 0.5}), maze_table("S . G", {"slip": 0, "gamma": 0.9})
 
 
 def curves_by_scene(tmp_path, *steps):
     """For each scene as it ends, the curves of its charts, by panel and name."""
-    path = tmp_path / "charts.toml"
-    path.write_text(TWO_CORRIDORS + "".join(f'[[step]]\nsay = "So."\n{step}\n' for step in steps), encoding="utf-8")
+    path = write_lesson(tmp_path, *(f'say = "So."\n{step}' for step in steps), worlds=CORRIDORS)
     user, scenes = User("classic", size=(480, 270)).drop(path), []
     for _ in steps:
         parts = user.rest().rest().session.view().parts

@@ -7,6 +7,7 @@ import matplotlib
 import pygame
 import pytest
 from command_line import refusal, tdlab
+from lesson_playing import write_lesson
 
 from sim.app.lessons.caption_values import filled
 from sim.errors import InputError
@@ -30,9 +31,7 @@ def without_the_systems_fonts(monkeypatch, tmp_path):
 
 
 def lesson(*steps):
-    text = 'title = "T"\n[[world]]\nname = "classic"\n' + "".join(f"[[step]]\n{step}\n" for step in steps)
-    Path("a.toml").write_text(text, encoding="utf-8")
-    return f"{RECORD} --lesson a.toml"
+    return f"{RECORD} --lesson {write_lesson(Path(), *steps)}"
 
 
 def seconds_recorded():

@@ -8,7 +8,7 @@ import pygame
 import pytest
 from command_line import refusal, report, start
 from pygame.event import Event
-from user import User, same_memory
+from user import EXAMPLE_AGENT, User, same_memory
 
 from sim.app.commands import perform
 from sim.app.keys import BINDINGS
@@ -16,8 +16,6 @@ from sim.run.run import Run
 from sim.worlds.catalog import open_world
 from sim.worlds.maze.files.maze_file import read_maze
 from sim.worlds.maze.maze import Cell
-
-EXAMPLE_AGENT = Path(__file__).parents[2] / "assets" / "example_agent.py"
 
 
 @pytest.fixture(autouse=True)
@@ -306,7 +304,7 @@ def test_the_band_of_fresh_seeds_holds_a_typical_run():
 
 
 def test_an_exception_in_a_users_agent_stops_its_panel_and_names_the_line():
-    lines = EXAMPLE_AGENT.read_text(encoding="utf-8").splitlines()
+    lines = Path(EXAMPLE_AGENT).read_text(encoding="utf-8").splitlines()
     lines.append("        1 / 0")
     Path("mine.py").write_text("\n".join(lines), encoding="utf-8")
     user = User("classic", "classic", agents=["mine.py", "tabular"], paused=False).wait(40)
