@@ -82,8 +82,12 @@ def compiler(monkeypatch):
     monkeypatch.setattr("sim.analysis.fine_map.POINTS", (5, 4))
     monkeypatch.setattr(kernels, "kernel", compiler.kernel)
     monkeypatch.setattr(kernels, "when_loaded", compiler.when_loaded)
+    threads = set(threading.enumerate())
     yield compiler
     compiler.allowed.set()
+    for thread in set(threading.enumerate()) - threads:
+        if thread.daemon:  # A job that outlived the stand-in would go on to the real compiler.
+            thread.join(30)
 
 
 @pytest.mark.parametrize("change", CHANGES)

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from reading import beside, four_numbers, inside, opened, slider_value, wanderer
+from uncompiled import uncompiled
 from user import User
 
 from sim import api
@@ -28,6 +29,7 @@ def on_the_map(user):
 
 
 @pytest.mark.parametrize("settings", [{"replay": True}, {"lambda": 0.9, "rule": "sarsa"}], ids=["replay", "traces"])
+@uncompiled()
 def test_a_reopened_run_carries_on_as_if_never_closed(settings, save):
     user = User("classic", seed=3, initial_q=1, **settings).learn(40).press("left down left")
     path = save(user)

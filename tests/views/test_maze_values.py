@@ -8,6 +8,7 @@ import pytest
 from obvious_maze import CELLS, START, ZEROS, backup, best_actions, by_cell, exact_q, greedy_start_value
 from pytest import approx
 from reading import maze_file, number, numbers
+from uncompiled import uncompiled
 from viewer import DOWN, LEFT, RIGHT, UP, Viewer, columns
 
 from sim.app.step_animation import SEQUENCE
@@ -93,6 +94,7 @@ def exploring(values):
 
 
 @pytest.mark.parametrize(("rule", "worth"), [("q-learning", max), ("sarsa", exploring), ("expected-sarsa", exploring)])
+@uncompiled()
 def test_expected_td_error_follows_the_rule(rule, worth):
     viewer, q = rough(rule=rule, epsilon=0.6)
     for cell, action in (((0, 1), RIGHT), ((1, 2), UP), ((2, 2), RIGHT), ((0, 2), DOWN)):
