@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 from command_line import report, tdlab
+from uncompiled import uncompiled
 from user import EXAMPLE_AGENT, User, same_memory
 
 from sim.app import autosave, opening, storage
@@ -162,6 +163,7 @@ def test_quitting_in_a_lesson_keeps_the_users_own_panels():
     assert window("walk").press("enter").run.steps == 4000
 
 
+@uncompiled()
 def test_a_users_own_agent_is_left_out_and_that_is_said(capsys):
     close(window("classic", agents=[EXAMPLE_AGENT]).press("n 1").learn(70))
     assert "custom agent in The classic 4×3 was not kept" in capsys.readouterr().err

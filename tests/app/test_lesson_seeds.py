@@ -101,6 +101,14 @@ def test_every_seed_follows_the_lesson_into_another_world(tmp_path):
 
 
 @uncompiled()
+def test_in_another_world_every_seed_keeps_its_settings_and_none_of_its_steps(tmp_path):
+    steps = "set.alpha = 0.3\nepisodes = 5", 'world = "walk"\nepisodes = 3', 'say = "{steps} {value}"\nseeds = 3'
+    runs = [alone(0.3, seed, 3)[1] for seed in SEEDS]
+    means = {"steps": np.mean([run.steps for run in runs]), "value": np.mean([run.q[3] for run in runs])}
+    assert scenes(lesson(tmp_path, *steps))[0][0][1] == approx(means)
+
+
+@uncompiled()
 def test_every_seed_keeps_the_cell_that_was_pointed_at_before_a_reset(tmp_path):
     path = lesson(tmp_path, "point = [1, 6]", "reset = true", 'say = "{exact_value}"\nseeds = 2')
     assert scenes(path)[0][0][1] == approx({"exact_value": TRUTH[-1]})

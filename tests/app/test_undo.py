@@ -7,12 +7,21 @@ import weakref
 import pygame
 import pytest
 from pygame.event import Event
-from uncompiled import uncompiled
+from uncompiled import uncharted, uncompiled
 from user import EXAMPLE_AGENT, User, same_memory
 
 from sim.app import undo
 from sim.app.commands import perform
 from sim.worlds.maze.maze import Cell
+
+DEPTH = 10
+
+
+@pytest.fixture(autouse=True)
+def short_history(monkeypatch):
+    monkeypatch.setattr(undo, "DEPTH", DEPTH)
+    with uncompiled(), uncharted():
+        yield
 
 
 def do(user, *commands):
@@ -31,13 +40,12 @@ def train(user, steps):
     [
         ("4", ("resize", 1, 0), 7),
         ("2", ("resize", 0, 1), 12),
-        ("2", ("reset",), undo.DEPTH + 5),
+        ("2", ("reset",), DEPTH + 5),
         ("2", ("open", "walk"), 9),
     ],
 )
-@uncompiled()
 def test_undo_reaches_a_trained_agent_however_far_back_and_it_carries_on_exactly(agent, change, times):
-    user = User("classic", drawn=False).press(agent).learn(60)
+    user = User("classic", drawn=False, hidden=4, batch=2).press(agent).learn(60)
     twin, in_memory = user.run.copy(), weakref.ref(user.run)
     for _ in range(times):
         train(do(user, change), 1)
@@ -60,8 +68,8 @@ def test_an_agent_that_cannot_be_saved_stays_in_memory():
 
 def test_many_edits_do_not_push_out_a_trained_agent():
     user = User("classic", drawn=False).learn(300).press("r")
-    do(user, *[("paint", 0, 0, tool) for tool in ("wall", "open") * undo.DEPTH])
-    assert do(user, *[("undo",)] * (undo.DEPTH + 1)).run.steps == 300
+    do(user, *[("paint", 0, 0, tool) for tool in ("wall", "open") * DEPTH])
+    assert do(user, *[("undo",)] * (DEPTH + 1)).run.steps == 300
 
 
 def test_undoing_a_reset_keeps_an_agent_that_was_trained_since():

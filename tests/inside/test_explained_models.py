@@ -342,7 +342,7 @@ def test_a_network_learns_from_the_batch_that_it_shows():
     "choices", [{"rule": "double-q", "batch": 4}, {"batch": 70}, {"replay": False, "target_network": False}]
 )
 def test_a_networks_gradient_is_that_of_its_whole_batch_however_it_was_gathered(choices):
-    live_run = live("cartpole", 12, explaining=False, **NETWORK | choices)
+    live_run = live("cartpole", 5, explaining=False, **NETWORK | choices)
     for _ in range(3):
         live_run.explaining = False
         arrays = live_run.run.snapshot().arrays

@@ -16,7 +16,7 @@ SIDES = "←↓→↑"
 def opened(learner, folder, **options):
     """A window that shows this run."""
     learner.save(folder / "shown.tdlab")
-    return User("classic", **options).drop(folder / "shown.tdlab")
+    return User("classic", drawn=False, **options).drop(folder / "shown.tdlab").start_drawing()
 
 
 def wanderer(world="classic", **settings):

@@ -1,5 +1,6 @@
 """Colours mean what the colour bar says, whatever the size of the numbers."""
 
+import functools
 import re
 
 import numpy as np
@@ -61,6 +62,11 @@ def test_the_cliff_does_not_wash_out_the_way_to_the_goal():
     assert blueness(wedge_colour(user, user.square(2, 5), "↓")) < -100
 
 
+@functools.cache
+def trained(world, agent):
+    return api.make(world, agent=agent).train(steps=300)
+
+
 @pytest.mark.filterwarnings("error::RuntimeWarning")
 @pytest.mark.parametrize("weights", [[1e99], [-1e99], [1e-300], [1e99, -1e99, 1e-300, 0, 7]], ids=str)
 @pytest.mark.parametrize(
@@ -75,9 +81,9 @@ def test_the_cliff_does_not_wash_out_the_way_to_the_goal():
     ],
 )
 def test_a_run_with_extreme_weights_is_drawn(world, agent, keys, weights, tmp_path):
-    api.make(world, agent=agent).train(steps=300).save(tmp_path / "run.tdlab")
+    trained(world, agent).save(tmp_path / "run.tdlab")
     overwrite_weights(tmp_path / "run.tdlab", weights)
-    user = User("classic").drop(tmp_path / "run.tdlab")
+    user = User("classic", drawn=False).drop(tmp_path / "run.tdlab").start_drawing()
     assert "step 300" in user.reads()
     assert not re.search(r"\b(nan|inf)\b|e\+", user.press(keys).reads())
 

@@ -10,6 +10,7 @@ from reading import (
     side_of,
     slider_value,
 )
+from uncompiled import uncompiled
 from user import User
 
 PAPER = {"slip": 0, "gamma": 0.8, "alpha": 0.5, "epsilon": 0, "initial_q": 0.5, "living_reward": -0.1}
@@ -17,7 +18,8 @@ PAPER = {"slip": 0, "gamma": 0.8, "alpha": 0.5, "epsilon": 0, "initial_q": 0.5, 
 
 @pytest.fixture
 def corridor(tmp_path):
-    return lambda **changes: User(maze_file(tmp_path, "S . . G"), **PAPER | changes)
+    with uncompiled():
+        yield lambda **changes: User(maze_file(tmp_path, "S . . G"), **PAPER | changes)
 
 
 def equation(user):

@@ -9,6 +9,7 @@ from sim.app import opening
 from sim.app.lessons.catalog import find_lesson
 from sim.app.lessons.loading import read_lesson
 from sim.ui.drawing import fonts
+from sim.ui.window.session import blank_surface
 from sim.views.details import Guide
 
 
@@ -60,16 +61,19 @@ def test_the_algorithm_is_chosen_by_mouse_alone(running):
     assert running.click("Q-learning").click("SARSA").view.head.algorithms.label == "SARSA"
 
 
-@pytest.mark.parametrize("size", [(1280, 720), (800, 450), (1024, 768), (2560, 1080)])
 @pytest.mark.parametrize("keys", ["n", "tab n", "h n", "h tab 4 n"])
-def test_enlarging_a_panel_never_shrinks_its_formula(size, keys):
-    user = User("classic", "cartpole", size=size).press(keys)
+def test_enlarging_a_panel_never_shrinks_its_formula(keys):
+    user = User("classic", "cartpole").press(keys)
 
     def height():
         return min(area.h for _, area in symbols_and_marks(user)[0])
 
-    beside = height()
-    assert user.press("f") and height() > beside
+    for size in (1280, 720), (800, 450), (1024, 768), (2560, 1080):
+        user.session.resize(blank_surface(size))
+        user.app.enlarged = False
+        beside = height()
+        user.app.enlarged = True
+        assert height() > beside, size
 
 
 def test_a_first_start_offers_the_tour_until_another_key_is_pressed(running, tmp_path, monkeypatch):

@@ -38,13 +38,13 @@ def test_quitting_does_not_wait_for_compiling_or_solving(job):
     assert (ran.returncode, ran.stderr) == (0, b"")
 
 
-def test_ten_thousand_frames_are_not_kept_in_memory(tmp_path, monkeypatch):
+def test_a_long_recording_is_not_kept_in_memory(tmp_path, monkeypatch):
     monkeypatch.setattr(encoder, "QUEUE_BYTES", 1e6)
-    surface = blank_surface((64, 36))  # Ten thousand of these are 92 MB.
+    surface = blank_surface((160, 72))  # Two thousand of these are 92 MB.
     film = encoder.Video(tmp_path / "long.mp4", surface.size, 30)
     tracemalloc.start()
     try:
-        for _ in range(10_000):
+        for _ in range(2000):
             film.add(surface)
         film.finish()
         film.done.result()
@@ -53,7 +53,7 @@ def test_ten_thousand_frames_are_not_kept_in_memory(tmp_path, monkeypatch):
         tracemalloc.stop()
     assert peak < 15e6
     with av.open(film.path) as file:
-        assert file.streams.video[0].frames == 10_000
+        assert file.streams.video[0].frames == 2000
 
 
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")

@@ -8,6 +8,7 @@ import pygame
 import pytest
 from command_line import refusal, report, start
 from pygame.event import Event
+from uncompiled import uncompiled
 from user import EXAMPLE_AGENT, User, same_memory
 
 from sim.app.commands import perform
@@ -303,6 +304,7 @@ def test_the_band_of_fresh_seeds_holds_a_typical_run():
     assert band.low[-20:].mean() < typical < band.high[-20:].mean()
 
 
+@uncompiled()
 def test_an_exception_in_a_users_agent_stops_its_panel_and_names_the_line():
     lines = Path(EXAMPLE_AGENT).read_text(encoding="utf-8").splitlines()
     lines.append("        1 / 0")

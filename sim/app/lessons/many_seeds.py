@@ -37,7 +37,7 @@ class Repeat:
 
     def play_through(self, index: int) -> None:
         steps = [step for step in self._steps[self._taken : index + 1] if step.panel in (None, self._number)]
-        for step in steps if self._taken else _from_last_reset(steps):
+        for step in steps if self._taken else _from_last_reset(_without_early_moves(steps)):
             change_learning(self.panel, step.model_copy(update={"set": self._reseeded(step.set)}))
             point(self.panel, step)
             self.panel.run.charted = False
@@ -62,6 +62,13 @@ class Repeat:
         if number.finite_only:
             list(updating_value_map(self.panel))
         return number.read(self.panel)
+
+
+def _without_early_moves(steps: list[LessonStep]) -> list[LessonStep]:
+    """Another world starts every agent afresh, so only the settings of the steps before it still matter."""
+    last = max((index for index, step in enumerate(steps) if step.world), default=0)
+    still: dict[str, object] = {"steps": None, "episodes": None, "speed": None, "drive": []}
+    return [*(step.model_copy(update=still) for step in steps[:last]), *steps[last:]]
 
 
 def _from_last_reset(steps: list[LessonStep]) -> list[LessonStep]:
