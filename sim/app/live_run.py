@@ -15,7 +15,7 @@ from sim.app.explainer import Explainer
 from sim.app.jobs import Jobs
 from sim.errors import InputError
 from sim.homework.judging.wording import Mistake
-from sim.homework.watching.live_agent import FirstMistake
+from sim.homework.watching.first_mistake import FirstMistake
 from sim.inside.explanation import Explanation
 from sim.run.exact_values import ExactValues
 from sim.run.last_step import LastStep

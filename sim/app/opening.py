@@ -14,7 +14,8 @@ from sim.saving.archive import SUFFIX, load_run
 from sim.saving.table_file import TABLE_SUFFIX, is_table, load_table
 from sim.views.controls import Button, MenuItem
 from sim.views.screen import Notice
-from sim.worlds.catalog import GYM_PREFIX, WORLDS, is_users_file, open_world
+from sim.worlds.catalog import WORLDS, is_users_file, open_world
+from sim.worlds.gym.names import GYM_PREFIX
 from sim.worlds.maze.files.legend import reading
 from sim.worlds.maze.maze import Maze
 from sim.worlds.world import World

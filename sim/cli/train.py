@@ -103,7 +103,7 @@ def _watch_for_mistakes(learner: Run) -> Callable[[], str | None]:
     """The result gives the message about the first wrong update of a user's agent, once there is one."""
     if not learner.custom:
         return lambda: None
-    from sim.homework.watching.live_agent import FirstMistake
+    from sim.homework.watching.first_mistake import FirstMistake
 
     first_mistake = FirstMistake(learner)
     return lambda: mistake.message if (mistake := first_mistake()) else None

@@ -29,13 +29,14 @@ from sim.run.pacing import SPELL
 from sim.run.run import Run
 from sim.settings import CUSTOM, Choices, Settings, check_choices, is_agent_file, setting_name
 from sim.user_code.features import with_features
-from sim.worlds.catalog import GYM_PREFIX, open_world
+from sim.worlds.catalog import open_world
+from sim.worlds.gym.names import GYM_PREFIX
 from sim.worlds.world import World
 
 MAX_COMBINATIONS = 2000
 MAX_RUNS = 3_000_000
 MAX_JOBS = 61  # Windows refuses a larger pool of processes.
-MANY_BATCHES = 4000  # Each batch costs a millisecond of Python.
+MANY_BATCHES = 4000  # Each batch costs a millisecond of Python, so this many repay the start of processes.
 # A batch of seeds has at most so many runs, and about so many steps if an episode has EPISODE_STEPS.
 BATCH_RUNS, BATCH_STEPS, EPISODE_STEPS = 500, 5_000_000, 50
 ALONE_STEPS = 3000  # The steps in a batch of runs that are each built anew, and whose steps may be slow.
@@ -176,7 +177,7 @@ class Sweep:
                 raise InputError(WORKER_DIED) from None
 
     def _run_here(self, waiting: Waiting, stop: threading.Event, on_trial: Progress) -> None:
-        """In this thread, which is the only one where an interrupt can reach an agent that loops."""
+        """Runs the batches in this thread, which is the only one where an interrupt can reach an agent that loops."""
         worker = _Worker(self.world, stop, self._code)
         for combination, seeds in waiting:
             if not (trials := worker.work(combination, seeds, self.length)):
@@ -293,10 +294,10 @@ def _distinct(setting: str, values: Iterable[Any]) -> dict[Any, Any]:
         if setting in ("agent", "features") and callable(value):
             name = getattr(value, "__name__", setting)
             name += f" {count}" if found.get(name, value) is not value else ""  # Every lambda has the same name.
+        elif setting == "agent" and is_agent_file(value):
+            name = str(value)
         else:
-            name = (
-                str(value) if setting == "agent" and is_agent_file(value) else check_choices({setting: value})[setting]
-            )
+            name = check_choices({setting: value})[setting]
         found.setdefault(name, value)
     if not found:
         raise InputError(f"{setting} needs at least one value")

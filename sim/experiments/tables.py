@@ -86,13 +86,10 @@ def ranked_table(sweep: Sweep, standings: list[Standing]) -> RankedTable:
 
 def _figure(value: float, style: str) -> str:
     """Large numbers are written out, never as 1.2e+02."""
-    return (
-        "-"
-        if math.isnan(value)
-        else f"{value:.0f}"
-        if "e+" in format(value, style)
-        else format(value, style).rstrip(".")
-    )
+    if math.isnan(value):
+        return "-"
+    text = format(value, style)
+    return f"{value:.0f}" if "e+" in text else text.rstrip(".")
 
 
 def run_rows(sweep: Sweep, measures: list[str]) -> Iterator[dict[str, Any]]:

@@ -1,4 +1,4 @@
-"""Finished runs of one combination, boiled down to a few numbers each and to the mean of their curves."""
+"""Sums up the finished runs of one combination: a few numbers for each run, and the mean of their curves."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -13,18 +13,18 @@ FINAL_SHARE = 0.1
 
 
 class Scores(NamedTuple):
-    """How runs did by one measure."""
+    """How runs did by one measure. A run's `mean` and `final` are NaN if it diverged or has nothing to measure."""
 
-    mean: Array  # Of each run, over the whole. This and the next are NaN if it diverged or has nothing to measure.
-    final: Array  # Over its last tenth.
-    curves: int  # How many have a curve.
-    curve: Array  # Their mean. NaN where any lacks a value: it would be the mean of the quickest.
-    squares: Array  # The sum of their squared distances from it.
+    mean: Array  # Each run's mean over its whole length.
+    final: Array  # Each run's mean over its last tenth.
+    curves: int  # How many of the runs have a curve.
+    curve: Array  # The mean of those curves. It is NaN where any lacks a value, or it would favour the quickest runs.
+    squares: Array  # The sum of the curves' squared distances from their mean.
 
 
 class Trials(NamedTuple):
     seeds: Array
-    outcomes: Array  # An OUTCOME for each.
+    outcomes: Array  # An OUTCOME for each seed.
     scores: dict[str, Scores]  # By measure.
 
 
@@ -55,7 +55,7 @@ def _scores(sums: Array, counts: Array, reached: Array) -> Scores:
 
 
 def joined(parts: Sequence[Trials]) -> Trials:
-    """In the order of their seeds, so that no sum depends on which finished first."""
+    """Joins batches in the order of their seeds, so that no sum depends on which finished first."""
     parts = sorted(parts, key=lambda part: part.seeds[0])
     seeds, outcomes = (np.concatenate([part[field] for part in parts]) for field in (0, 1))
     return Trials(seeds, outcomes, {name: _joined([part.scores[name] for part in parts]) for name in parts[0].scores})

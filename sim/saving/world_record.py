@@ -6,10 +6,10 @@ from typing import Literal
 from pydantic import BaseModel
 
 from sim.errors import InputError
-from sim.worlds.catalog import GYM_PREFIX, WORLDS, open_world
+from sim.worlds.catalog import WORLDS, open_world
 from sim.worlds.graph.graph import GraphWorld
 from sim.worlds.graph.graph_file import parse_graph
-from sim.worlds.gym.names import refuse_code
+from sim.worlds.gym.names import GYM_PREFIX, refuse_code
 from sim.worlds.maze.files.maze_file import format_maze, parse_maze
 from sim.worlds.maze.maze import Maze
 from sim.worlds.numbering import in_order

@@ -12,10 +12,10 @@ from sim.errors import InputError
 from sim.files import read_text
 from sim.worlds.graph.graph_file import is_graph, parse_graph
 from sim.worlds.graph.rows import EXAMPLE
+from sim.worlds.gym.names import GYM_PREFIX
 from sim.worlds.maze.files.maze_file import MAX_BYTES, parse_maze
 from sim.worlds.world import World
 
-GYM_PREFIX = "gym:"
 _NOT_CELLS = re.compile(r"(?![sfghxc]+\b)\b[^\W\d_]{3}|\d\.\d|[{}]", re.IGNORECASE)  # A word, a decimal or a brace.
 
 

@@ -7,7 +7,8 @@ import pytest
 
 from sim.app.jobs import Jobs
 from sim.app.live_run import LiveRun
-from sim.homework.watching import live_agent
+from sim.homework.judging.one_step import judge_one_step
+from sim.homework.watching.first_mistake import FirstMistake
 from sim.run.run import Run
 from sim.run.timeline import Timeline
 from sim.worlds.catalog import open_world
@@ -84,7 +85,7 @@ class ThreeSteps(Right):
 @pytest.mark.parametrize(("cls", "fault"), [(Subtracts, "sign"), (Undiscounted, "no-discount")])
 def test_the_first_step_that_differs_from_a_right_agents_is_found_and_kept(cls, fault):
     wrong, right = run_of(cls), run_of(Right)
-    timeline, first_mistake = Timeline(wrong), live_agent.FirstMistake(wrong)
+    timeline, first_mistake = Timeline(wrong), FirstMistake(wrong)
     while wrong.steps == 0 or wrong.last.q_after == pytest.approx(right.last.q_after, abs=1e-9):
         timeline.advance(1)
         right.step()
@@ -98,8 +99,13 @@ def test_the_first_step_that_differs_from_a_right_agents_is_found_and_kept(cls, 
 
 
 def test_a_window_is_spared_the_judging(monkeypatch):
-    threads, judge = [], live_agent.judge_one_step
-    monkeypatch.setattr(live_agent, "judge_one_step", lambda *a: threads.append(threading.get_ident()) or judge(*a))
+    threads = []
+
+    def judge(*arguments):
+        threads.append(threading.get_ident())
+        return judge_one_step(*arguments)
+
+    monkeypatch.setattr("sim.homework.watching.first_mistake.judge_one_step", judge)
     live = LiveRun(run_of(Subtracts), Jobs(simulated=True))
     for _ in range(20):
         live.advance(7)
@@ -111,7 +117,7 @@ def test_a_window_is_spared_the_judging(monkeypatch):
 @pytest.mark.parametrize("cls", [Right, OwnAlpha, WholeSteps, Averages, Idle, SharesRows, ThreeSteps])
 def test_an_agent_that_may_be_right_is_never_accused(cls, rule):
     run = run_of(cls, rule=rule)
-    first_mistake = live_agent.FirstMistake(run)
+    first_mistake = FirstMistake(run)
     for steps in (10, 10, 30, 100, 300):
         run.advance(steps)
         assert first_mistake() is None

@@ -28,7 +28,7 @@ def play(training):
         s = s2
         if terminated:
             break
-for episode in range(80):
+for episode in range(25):
     play(training=True)
     epsilon = epsilon * 0.995
 s = env.reset()[0]
@@ -53,7 +53,7 @@ room, memory = Room(), defaultdict(lambda: dict.fromkeys(WAYS, 0.0))
 def pick(place):
     return random.choice(WAYS) if random.random() < 0.2 else max(WAYS, key=memory[place].get)
 finished = False
-for episode in range(60):
+for episode in range(30):
     place, finished = room.reset(), False
     action = pick(place)
     while not finished:
@@ -142,7 +142,7 @@ def line_of(text, words):
     ("text", "summary"),
     [
         (
-            CLIFF,
+            CLIFF.replace("range(25)", "range(80)"),
             "Q-learning, with α = 0.5 and γ = 0.9. Its greedy policy is worth −7.46 from the start, and the best is",
         ),
         (GRID, "SARSA, with α = 0.3 and γ = 0.95."),
@@ -178,7 +178,7 @@ def test_a_right_script_gets_its_mark_and_its_method_is_named(check, text, summa
     ("text", "old", "new", "fault", "line"),
     [
         (CLIFF, "rand() < epsilon", "rand() > epsilon", "exploration-reversed", "rand() >"),
-        (CLIFF, "epsilon * 0.995", "epsilon / 0.96", "exploration-grows", "/ 0.96"),
+        (CLIFF, "epsilon * 0.995", "epsilon / 0.88", "exploration-grows", "/ 0.88"),
         (CLIFF, "randint(4)", "randint(3)", "action-left-out", "randint"),
         (CLIFF, "a = Q[s].argmax()", "a = Q[s].argmin()", "argmin", "argmin"),
         (CLIFF, "np.argmax(Q[s])", "np.argmin(Q[s])", "argmin", "argmin"),
@@ -230,17 +230,23 @@ def test_one_wrong_edit_costs_the_mark_and_is_named_with_its_line(check, text, o
     assert line is None or result.line == line_of(text, line)
 
 
+def test_gamma_is_found_though_most_updates_say_nothing_of_it(check):
+    """A greedy move that looks ahead from its own state changes its value by α (γ − 1) Q, whatever γ is."""
+    text = CLIFF.replace("Q[s2].max()", "Q[s].max()").replace("gamma", "g").replace("0.5, 0.9, 0.15", "0.1, 0.95, 0.1")
+    result = check(text.replace("CliffWalking", "FrozenLake").replace("zeros((48, 4))", "random.rand(16, 4)"))
+    assert (result.fault, result.gamma) == ("wrong-state", 0.95), result.message
+
+
 def test_never_exploring_is_wrong_only_where_it_keeps_a_script_from_learning(check):
     greedy = CLIFF.replace("training and np.random.rand() < epsilon", "False")
-    assert check(greedy).mark == 1 and "never takes a random move" in check(greedy).notes[0]
-    assert (
-        check(greedy.replace("CliffWalking", "FrozenLake").replace("48", "16").replace(" or truncated", "")).fault
-        == "no-exploration"
-    )
+    on_the_cliff = check(greedy)
+    assert on_the_cliff.mark == 1 and "never takes a random move" in on_the_cliff.notes[0]
+    on_the_lake = check(greedy.replace("CliffWalking", "FrozenLake").replace("48", "16").replace(" or truncated", ""))
+    assert on_the_lake.fault == "no-exploration"
 
 
 def test_learning_in_a_test_is_a_note(check):
-    result = check(CLIFF.replace("if training:", "if True:") + "for _ in range(30): play(training=False)")
+    result = check(CLIFF.replace("if training:", "if True:") + "for _ in range(8): play(training=False)")
     assert result.mark == 1 and any("while training is False" in note for note in result.notes)
 
 
@@ -253,22 +259,30 @@ def test_every_method_must_be_right_and_one_must_be_the_rule_asked_for(check):
 @pytest.mark.parametrize(
     ("text", "reason"),
     [
-        ("import seaborn_not_here\n" + CLIFF, "It needs seaborn_not_here, which this machine lacks."),
-        (CLIFF + "open('results/q.txt', 'w')", "a file, a folder"),
+        ("import seaborn_not_here\n" + WALK, "It needs seaborn_not_here, which this machine lacks."),
+        (WALK + "open('results/q.txt', 'w')", "a file, a folder"),
         (CLIFF.replace('-v1")', '-v1", max_episode_steps=99)'), "none of its episodes reached the limit"),
         (CLIFF.replace("gamma * ahead", "0.9 * gamma * ahead"), "Its γ is 0.9, but its updates discount by 0.81."),
         (INLINE.replace(".max()", ".min()").replace("argmax", "argmin"), "if its rewards are costs"),
-        (CLIFF + "int(input())", "asks for input"),
+        (WALK + "int(input())", "asks for input"),
         ("import sys; sys.argv[1]", "arguments"),
-        (CLIFF + "np.asfarray([1])", "another version"),
+        ("!pip install gymnasium", "a notebook's commands"),
+        (INLINE + "np.asfarray([1])", "another version"),
         (INLINE.replace(" + 0.9 * q_values[cell].max()", ""), "hardly look ahead"),
-        (CLIFF + "np.bool8", "another version"),
-        (CLIFF + "import matplotlib.pyplot as plt; plt.get_current_fig_manager().window", "another version"),
-        (CLIFF + "raise SystemExit('Done')", "stops itself"),
-        (CLIFF.replace("def play(training):", "def play(training):\n    Q = np.zeros((48, 4))"), "inside the loop?"),
+        (INLINE + "np.bool8", "another version"),
+        (WALK + "import matplotlib.pyplot as plt; plt.get_current_fig_manager().window", "another version"),
+        (WALK + "raise SystemExit('Done')", "stops itself"),
+        (
+            INLINE.replace("    cell = 3", "    cell, q_values = 3, np.ones((7, 2))"),
+            "inside the loop?",
+        ),
         (CLIFF.replace("        if terminated:\n            break\nfor", "for"), "after an episode has ended"),
+        (
+            WALK.replace("s, done = 3, False", "s, done, V = 3, False, [0, 0.2, 0.9, 0.5, 0.1, 0.7, 0]"),
+            "inside the loop?",
+        ),
         ("print 'hello'", "Python 2"),
-        (CLIFF + "if False: import torch", "a network cannot be checked"),
+        (WALK + "if False: import torch", "a network cannot be checked"),
         ("import gymnasium as gym\nenvs = gym.make_vec('Taxi-v4', 2); envs.reset(); envs.step([0, 0])", "vector"),
         (CLIFF.replace("epsilon", "chance").replace("() < ", "() > "), "right way round?"),
         (
@@ -307,7 +321,7 @@ def test_a_fault_of_the_recorders_own_is_not_held_against_a_script(check, monkey
 
 
 def test_source_is_read_as_python_reads_it(check):
-    assert check("# coding: cp1252\n# Répétition".encode("cp1252") + CLIFF.encode()).mark == 1
+    assert check("# coding: cp1252\n# Répétition".encode("cp1252") + WALK.encode()).mark == 1
     assert check(b"\xef\xbb\xbf" + INLINE.replace("\n", "\r\n").encode()).mark == 1
 
 

@@ -10,7 +10,7 @@ import pytest
 from sim.homework.recording.records import WORLD
 from sim.homework.recording.script_recorder import ScriptRecorder
 from sim.homework.running.instrumenting import HOOKS, instrumented
-from sim.homework.running.running import Script, StopScript
+from sim.homework.running.script import Script, StopScript
 from sim.user_code.errors import AgentError
 
 START = """
@@ -166,7 +166,7 @@ def test_a_cell_may_call_pip_with_no_percent_sign(tmp_path):
 
 def test_a_failure_names_its_line_and_a_recorder_can_stop_a_script(tmp_path):
     class Stopper(ScriptRecorder):
-        def pause(self):
+        def between_steps(self):
             raise StopScript
 
     with pytest.raises(AgentError, match=r"script.py, line 5: ZeroDivisionError"):

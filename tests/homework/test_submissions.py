@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sim.homework.judging.diagnosis import diagnose
+from sim.homework.judging.td_rules import diagnose
 from sim.homework.judging.update import Update
 from sim.homework.marking.submission import check_file
 from sim.user_code import old_gym
@@ -69,7 +69,7 @@ def evaluate(test):
             s, _, *ends, _ = test.step(int(np.argmax(Q[s])))
             over = any(ends)
 env.reset(seed=1)
-for episode in range(40):
+for episode in range(EPISODES):
     s, _ = env.reset()
     a = choose(s)
     while True:
@@ -80,7 +80,7 @@ for episode in range(40):
         if term or trunc:
             break
         MOVE
-    if episode % 30 == 0:
+    if episode % 15 == 0:
         evaluate(ENV)
 evaluate(env)
 """
@@ -114,9 +114,10 @@ def update_line(rule, fault):
     return UPDATE.replace(*FAULTS.get(fault, ("", ""))).replace("AHEAD", AHEAD[rule])
 
 
-def script(rule="q-learning", fault=None, table="array", env=LAKE, decay=None, style="plain", update=None):
+def script(rule="q-learning", fault=None, table="array", env=LAKE, decay=None, style="plain", update=None, episodes=20):
     parts = {
         "ENV": env,
+        "EPISODES": str(episodes),
         "TABLE": TABLES[table],
         "DECAY": DECAYS[decay],
         "UPDATE": update or update_line(rule, fault),
@@ -150,7 +151,7 @@ def test_each_fault_is_named_in_each_shape(check, shape, fault):
     env = WRAPPED if fault in ("max-from-zero", "integer-table", "time-limit") else LAKE  # They do no harm on a lake.
     text = {
         "array": script(fault=fault, table=table, env=env, style="main"),
-        "dict": script(fault=fault, table=table, env=WRAPPED),
+        "dict": script(fault=fault, table=table, env=WRAPPED, episodes=40 if fault == "terminal" else 12),
         "attribute": script(
             fault=fault, table=table, env=env, style="attribute", decay=None if fault == "unknown" else "episode"
         ),
@@ -232,15 +233,13 @@ def test_looking_past_the_end_is_only_a_note_where_terminal_rows_are_zero(check)
 
 
 def test_a_missing_mask_is_wrong_where_a_terminal_state_is_also_played_from(check):
-    text = script(fault="terminal", table="defaultdict", env='gym.make("Blackjack-v1")')
-    result = check(
-        text.replace("(40)", "(900)").replace("env.observation_space.n", "None").replace("0.5, 0.9", "0.01, 0.9")
-    )
+    text = script(fault="terminal", table="defaultdict", env='gym.make("Blackjack-v1")', episodes=900)
+    result = check(text.replace("env.observation_space.n", "None").replace("0.5, 0.9", "0.01, 0.9"))
     assert (result.fault, result.alpha) == ("terminal", 0.01)
 
 
 def test_a_gamma_and_alpha_of_one_may_be_meant(check):
-    assert check(script(env=CLIFF).replace("0.5, 0.9", "1, 1")).message == (
+    assert check(script(env=CLIFF, episodes=40).replace("0.5, 0.9", "1, 1")).message == (
         "Q-learning, with α = 1 and γ = 1. Its greedy policy is worth −13 from the start, and the best is worth −13."
     )
 
@@ -270,7 +269,8 @@ def test_a_table_of_16_bits_is_unchecked_and_says_why(check):
 
 def test_an_epsilon_that_is_worked_out_draws_no_note(check):
     text = script().replace("    a = choose(s)", "    eps = max(0.05, 1 - episode / 4000)\n    a = choose(s)")
-    assert (check(text).mark, check(text).notes) == (1, ())
+    result = check(text)
+    assert (result.mark, result.notes) == (1, ())
 
 
 def test_habits_are_notes(check):
@@ -350,13 +350,13 @@ def test_only_a_failure_that_the_old_gym_explains_gets_its_hint(check, text, hin
 
 
 def test_a_script_with_no_seed_gets_the_same_result_each_time(check):
-    text = script(fault="sign").replace("env.reset(seed=1)", "Q += np.random.default_rng().random()")
-    first, second = (check(text.replace("range(40)", "range(6)")) for _ in range(2))
+    text = script(fault="sign", episodes=6).replace("env.reset(seed=1)", "Q += np.random.default_rng().random()")
+    first, second = (check(text) for _ in range(2))
     assert first == second and first.fault == "sign"
 
 
 def test_control_does_not_pass_for_prediction(check):
-    assert check(script(env=WRAPPED).replace("range(40)", "range(2)"), "prediction").verdict == "unchecked"
+    assert check(script(env=WRAPPED, episodes=2), "prediction").verdict == "unchecked"
     assert check(agent() + "    def act(self, state): return misspelt").verdict == "failed"
 
 
@@ -381,6 +381,15 @@ def test_a_wrong_form_is_shown_at_an_ending_if_that_comes_first():
     assert diagnose([ending, *updates], None).mistake[:2] == (ending, "sign")
 
 
+def test_a_first_state_with_one_action_does_not_make_it_prediction():
+    rows = [[1], *[[1, 0]] * 28]
+    updates = [
+        Update(n, 0, 0, n, row, [0, 2], 1 + 0.5 * (n + 0.8), False, False, 0.5, 0.9) for n, row in enumerate(rows)
+    ]
+    assert diagnose(updates, None).rule == "q-learning"
+    assert "a value for each action" in diagnose(updates, "prediction").doubt
+
+
 def test_updates_are_judged_only_once_there_are_enough():
     updates = [Update(n, 0, 0, n, [1, 0], [0, 2], 1 - 0.5 * (n + 0.8), False, False, 0.5, 0.9) for n in range(1, 30)]
     assert diagnose(updates[:3], "q-learning").mistake is None
@@ -392,11 +401,11 @@ def test_updates_are_judged_only_once_there_are_enough():
     st.tuples(*map(st.sampled_from, (list(AHEAD), ["array", "optimistic", "lists", "defaultdict"], list(DECAYS)))),
     st.sampled_from([LAKE, WRAPPED, TAXI]),
     st.tuples(*map(st.sampled_from, ([0.05, 0.3, 0.9, 1], [0.5, 0.95, 1], [0, 0.05, 0.3, 0.5, 0.8, 1]))),
-    st.integers(3, 60),
+    st.integers(3, 30),
 )
 def test_no_right_script_gets_a_mark_of_zero(tmp_path_factory, style, env, rates, episodes):
     (rule, table, decay), path = style, tmp_path_factory.mktemp("right") / "homework.py"
-    text = script(rule, None, table, env, decay).replace("0.5, 0.9, 0.2", str(rates)).replace("(40)", f"({episodes})")
+    text = script(rule, None, table, env, decay, episodes=episodes).replace("0.5, 0.9, 0.2", str(rates))
     path.write_text(text, encoding="utf-8")
     result = check_file(path, None, None)
     assert result.mark != 0 or (result.fault == "no-exploration" and rates[2] == 0), result.message

@@ -4,6 +4,8 @@ from collections import Counter
 
 import numpy as np
 import pytest
+from command_line import refusal, report
+from uncompiled import uncharted, uncompiled
 
 from agents.catalog import RULES, description
 from sim import api
@@ -12,8 +14,6 @@ from sim.app.lessons.loading import read_lesson
 from sim.errors import InputError
 from sim.run.unused_settings import inapplicable
 from sim.worlds.catalog import parse_world
-from tests.support.command_line import refusal, report
-from tests.support.uncompiled import uncharted, uncompiled
 
 
 @pytest.fixture(autouse=True)

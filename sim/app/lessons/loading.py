@@ -21,8 +21,8 @@ from sim.files import read_text
 from sim.run.run import Run
 from sim.run.unused_settings import inapplicable, no_effect_notes
 from sim.settings import CUSTOM, Choices, Settings, check_choices, is_agent_file, setting_name
-from sim.worlds.catalog import GYM_PREFIX, bundled_worlds, open_world, parse_world, read_world
-from sim.worlds.gym.names import refuse_code
+from sim.worlds.catalog import bundled_worlds, open_world, parse_world, read_world
+from sim.worlds.gym.names import GYM_PREFIX, refuse_code
 from sim.worlds.maze.maze import Maze
 from sim.worlds.world import World
 

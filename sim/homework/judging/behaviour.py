@@ -13,9 +13,10 @@ from sim.homework.judging.update import Update
 from sim.homework.judging.wording import Mistake, number
 from sim.homework.running.source import Sources
 
-ENOUGH = 150  # Fewer choices than this say too little about how a learner explores.
+ENOUGH_CHOICES = 150  # Fewer choices than this say too little about how a learner explores.
 CLEAR = 0.35  # Chance alone would not put the share of random moves this far from ε.
 MOSTLY = 0.7  # A learner that still moves at random this often, late in its run, needs a reason.
+# These patterns are looked for in the submission's source.
 BY_CHANCES = r"softmax|boltzmann|temperature|\btau\b|\bucb|choice\(.*\bp=|choices\("
 BY_MASKS = r"action_mask|legal|valid|allowed|available|possible"
 RANDOM_TEST = r"(rand|uniform).*[<>]|[<>].*(rand|uniform)"
@@ -30,7 +31,7 @@ class Choice(NamedTuple):
     epsilons: Mapping[str, float]  # These are the script's variables for ε, as they were last read.
 
     @property
-    def room(self) -> float:
+    def visibility(self) -> float:
         """The chance that a random move would be seen not to be greedy."""
         return 1 - len(self.best) / len(self.update.values)
 
@@ -44,28 +45,25 @@ def judge_behaviour(method: Method, sources: Sources) -> Diagnosis:
     if method.diagnosis.rule is None and method.diagnosis.doubt != TOO_FEW:
         return Diagnosis()
     every = list(_choices(method.choices))
-    choices = [choice for choice in every if choice.room]
-    plainly = not places_of(sources, BY_CHANCES)  # Softmax, UCB and the like explore without an ε.
-    if (
-        len(choices) >= ENOUGH
-        and plainly
-        and (wrong := _reversed(choices, sources) or _grows(choices, every[0].epsilons, sources))
-    ):
+    choices = [choice for choice in every if choice.visibility]
+    by_epsilon = not places_of(sources, BY_CHANCES)  # Softmax, UCB and the like explore without an ε.
+    shows_epsilon = by_epsilon and len(choices) >= ENOUGH_CHOICES
+    if shows_epsilon and (wrong := _reversed(choices, sources) or _grows(choices, every[0].epsilons, sources)):
         return Diagnosis(wrong)
     if method.diagnosis.rule == MONTE_CARLO:  # Monte Carlo may follow a given policy, or use exploring starts.
         return Diagnosis()
     if wrong := _takes_the_worst(choices, sources) or _reads_another_row(choices, sources):
         return Diagnosis(wrong)
-    if plainly and not places_of(sources, BY_MASKS) and (wrong := _leaves_one_out(every, sources)):
+    if by_epsilon and not places_of(sources, BY_MASKS) and (wrong := _leaves_one_out(every, sources)):
         return Diagnosis(wrong)
-    if len(every) >= ENOUGH and not any(choice.explored for choice in every):
+    if len(every) >= ENOUGH_CHOICES and not any(choice.explored for choice in every):
         return _never_explores(every, method.worth)
-    if len(choices) >= ENOUGH and not plainly and _excess(choices) > 1.1:
+    if len(choices) >= ENOUGH_CHOICES and not by_epsilon and _excess(choices) > 1.1:
         return Diagnosis(doubt="It takes its best action less often than chance would. Is a sign the wrong way round?")
-    if len(choices) >= ENOUGH and plainly and (late := _rate(choices[-len(choices) // 4 :])) > MOSTLY:
+    if shows_epsilon and (late := _late_rate(choices)) > MOSTLY:
         return _mostly_random(choices, late, sources)
-    tied = [choice.update.action == 0 for choice in every if not choice.room]
-    if len(tied) >= 20 and len(choices) >= ENOUGH and _rate(choices) < 0.5 and sum(tied) / len(tied) > 0.7:
+    tied = [choice.update.action == 0 for choice in every if not choice.visibility]
+    if len(tied) >= 20 and len(choices) >= ENOUGH_CHOICES and _rate(choices) < 0.5 and sum(tied) / len(tied) > 0.7:
         return Diagnosis(notes=("Ties always go to the first action, which can make it slow to find a reward.",))
     return Diagnosis()
 
@@ -84,9 +82,14 @@ def _rate(choices: Sequence[Choice]) -> float:
     return min(_excess(choices), 1.0)
 
 
+def _late_rate(choices: Sequence[Choice]) -> float:
+    """The share of random moves in the last quarter of the run."""
+    return _rate(choices[-len(choices) // 4 :])
+
+
 def _excess(choices: Sequence[Choice]) -> float:
     """How many moves were not greedy, over how many would be if all were random."""
-    return sum(choice.explored for choice in choices) / sum(choice.room for choice in choices)
+    return sum(choice.explored for choice in choices) / sum(choice.visibility for choice in choices)
 
 
 def _follows(choices: Sequence[Choice], name: str, reverse: bool = False) -> bool:
@@ -94,14 +97,14 @@ def _follows(choices: Sequence[Choice], name: str, reverse: bool = False) -> boo
     for quarter in range(4):
         part = choices[quarter * len(choices) // 4 : (quarter + 1) * len(choices) // 4]
         chances = [min(max(choice.epsilons.get(name, 0.0), 0.0), 1.0) for choice in part]
-        expected = sum(choice.room * (1 - p if reverse else p) for choice, p in zip(part, chances, strict=True))
+        expected = sum(choice.visibility * (1 - p if reverse else p) for choice, p in zip(part, chances, strict=True))
         if abs(sum(choice.explored for choice in part) - expected) > 0.06 * len(part) + 1.5 * math.sqrt(len(part)):
             return False
     return True
 
 
 def _reversed(choices: Sequence[Choice], sources: Sources) -> Mistake | None:
-    late, epsilons = _rate(choices[-len(choices) // 4 :]), choices[-1].epsilons
+    late, epsilons = _late_rate(choices), choices[-1].epsilons
     if any(_follows(choices, name) for name in epsilons):
         return None
     for name, value in epsilons.items():
@@ -114,7 +117,7 @@ def _reversed(choices: Sequence[Choice], sources: Sources) -> Mistake | None:
 
 
 def _grows(choices: Sequence[Choice], at_first: Mapping[str, float], sources: Sources) -> Mistake | None:
-    late = _rate(choices[-len(choices) // 4 :])
+    late = _late_rate(choices)
     for name, last in choices[-1].epsilons.items():
         first = at_first.get(name, last)
         if last > first + 0.2 and late > MOSTLY and _follows(choices, name):
@@ -130,7 +133,11 @@ def _takes_the_worst(choices: Sequence[Choice], sources: Sources) -> Mistake | N
     by_chance = sum(
         choice.update.values.count(min(choice.update.values)) / len(choice.update.values) for choice in choices
     )
-    if len(choices) >= ENOUGH and worst - by_chance > (len(choices) - by_chance) / 3 and places_of(sources, ARGMIN):
+    if (
+        len(choices) >= ENOUGH_CHOICES
+        and worst - by_chance > (len(choices) - by_chance) / 3
+        and places_of(sources, ARGMIN)
+    ):
         words = f"{worst / len(choices):.0%} of its moves took the action with the lowest value."
         return Mistake(None, "argmin", f"{words} A greedy move takes the highest.", only_place_of(sources, ARGMIN))
     return None
@@ -155,7 +162,7 @@ def _reads_another_row(choices: Sequence[Choice], sources: Sources) -> Mistake |
         first, previous = update if first is None or first.state == update.state else first, update
     for words, found in rivals.items():
         theirs, own = sum(c.update.action in best for c, best in found), sum(not c.explored for c, _ in found)
-        if len(found) >= ENOUGH and theirs > 0.6 * len(found) and theirs > 4 * own:
+        if len(found) >= ENOUGH_CHOICES and theirs > 0.6 * len(found) and theirs > 4 * own:
             counts = f"In {theirs:,} of {len(found):,} moves where the two differ, it took the best action of {words}"
             place = only_place_of(sources, "argmax")
             return Mistake(None, "wrong-row", f"{counts}, and not of the state that it was in.", place)
@@ -169,10 +176,10 @@ def _leaves_one_out(choices: Sequence[Choice], sources: Sources) -> Mistake | No
     count = len(choices[0].update.values) if choices else 0
     if any(len(choice.update.values) != count for choice in choices):
         return None
-    explored = [each for each in choices if each.explored or (not each.room and each.update.action)]
+    explored = [each for each in choices if each.explored or (not each.visibility and each.update.action)]
     taken = Counter(choice.update.action for choice in explored)
     for action in range(count):
-        open_to_it = sum(action not in choice.best or (action > 0 and not choice.room) for choice in explored)
+        open_to_it = sum(action not in choice.best or (action > 0 and not choice.visibility) for choice in explored)
         if count > 2 and len(taken) > 1 and not taken[action] and open_to_it >= max(20 * count, 60):
             episode = choices[0].update.episode
             names = episode.world.action_names if episode else ()
@@ -189,7 +196,7 @@ def _never_explores(choices: Sequence[Choice], worth: tuple[float, float] | None
         return Diagnosis(Mistake(None, "no-exploration", f"{words}. Each was action {action}, so it learned nothing."))
     if worth and 0 < worth[0] < worth[1] / 2:
         return Diagnosis(Mistake(None, "no-exploration", f"{words}, and it stayed with the first way that it found."))
-    if all(not choice.room for choice in choices):
+    if all(not choice.visibility for choice in choices):
         return Diagnosis()
     return Diagnosis(notes=("It never takes a random move, and leaves exploring to its first values.",))
 

@@ -1,4 +1,4 @@
-"""Holds a script against the exact answer, in a Gymnasium world that lists its transitions."""
+"""Compares a script with the exact answer, in a Gymnasium world that lists its transitions."""
 
 import ast
 import functools
@@ -27,7 +27,7 @@ from sim.worlds.transitions import TransitionTable
 GAMMAS = [*np.arange(0.5, 0.995, 0.01).round(2).tolist(), 0.995, 0.999, 1.0]
 SETTLED = 1e-4  # A Bellman error this small, as a share of the largest value, counts as none.
 LOOSEST = 0.01  # No larger number in a script is taken for its tolerance.
-TOO_HIGH = 0.05
+TOO_HIGH = 0.05  # A value that beats the best by this share of the largest value cannot be any policy's.
 
 
 @functools.lru_cache(maxsize=16)

@@ -8,14 +8,13 @@ import bisect
 import math
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from itertools import chain, pairwise
+from itertools import chain, islice, pairwise
 from statistics import median
 from typing import NamedTuple
 
-import numpy as np
-
-from sim.homework.judging.formulas import EXPECTED_BY_OWN_EPSILON, Span, WrittenFormula
+from sim.homework.judging.formulas import EXPECTED_BY_OWN_EPSILON, NO_LOOKAHEAD, Span, WrittenFormula, WrittenLookahead
 from sim.homework.judging.update import Update
+from sim.homework.judging.wording import Mistake, mistake
 
 FEW = 5  # Fewer episodes or moves than this could show a pattern by chance.
 ENOUGH = 12  # Fewer updates that change a value could fit a formula by chance.
@@ -38,29 +37,44 @@ class Fit(NamedTuple):
         return self._replace(formula=self.formula._replace(**parts))  # type: ignore[arg-type]
 
 
-def fit_as_given(formula: WrittenFormula, updates: Sequence[Update], gammas: Sequence[float]) -> Fit | None:
+class Sample:
+    """Updates from within episodes, to which many formulas are fitted in turn."""
+
+    def __init__(self, updates: Sequence[Update]) -> None:
+        self.updates = updates
+        self._known: dict[WrittenLookahead, Known] = {}
+
+    def known(self, lookahead: WrittenLookahead) -> Known:
+        """The updates that can have looked ahead to only one value, each with that value."""
+        if lookahead not in self._known:
+            spans = ((update, lookahead.spans(update)) for update in self.updates)
+            self._known[lookahead] = [(u, each[0][0]) for u, each in spans if len(each) == 1 and math.isclose(*each[0])]
+        return self._known[lookahead]
+
+
+def fit_as_given(formula: WrittenFormula, sample: Sample, gammas: Sequence[float]) -> Fit | None:
     """Fits the α and γ that the learner was handed."""
-    if updates[0].alpha is None:
+    if sample.updates[0].alpha is None:
         return None
-    return _confirmed(Fit(formula, lambda u: (u.alpha or 0.0,) * 2, lambda u: u.gamma or 0.0), updates)
+    return _confirmed(Fit(formula, lambda u: (u.alpha or 0.0,) * 2, lambda u: u.gamma or 0.0), sample.updates)
 
 
-def fit_over_time(formula: WrittenFormula, updates: Sequence[Update], gammas: Sequence[float]) -> Fit | None:
+def fit_over_time(formula: WrittenFormula, sample: Sample, gammas: Sequence[float]) -> Fit | None:
     """Fits an α that is constant, or decays by steps or episodes. The values in `gammas` are tried first."""
-    return _fit(formula, updates, gammas, lambda _: None)
+    return _fit(formula, sample, gammas, lambda _: None)
 
 
-def fit_over_visits(formula: WrittenFormula, updates: Sequence[Update], gammas: Sequence[float]) -> Fit | None:
+def fit_over_visits(formula: WrittenFormula, sample: Sample, gammas: Sequence[float]) -> Fit | None:
     """Fits an α for each state and action, such as 1/n."""
     # The search through every γ is slow, so it is made only for a right formula, which would clear the script.
     grid = [] if any(part.fault for part in formula) else GAMMA_GRID
-    return _fit(formula, updates, [*gammas, *grid], lambda update: (update.state, update.action))
+    return _fit(formula, sample, [*gammas, *grid], lambda update: (update.state, update.action))
 
 
 def _fit(
-    formula: WrittenFormula, updates: Sequence[Update], gammas: Sequence[float], group: Callable[[Update], Hashable]
+    formula: WrittenFormula, sample: Sample, gammas: Sequence[float], group: Callable[[Update], Hashable]
 ) -> Fit | None:
-    known = known_lookaheads(formula, updates)
+    known = sample.known(formula.lookahead)
     changed = [update for update, _ in known if update.change]
     if len(changed) - len({group(update) for update in changed}) < ENOUGH:
         return None
@@ -68,25 +82,21 @@ def _fit(
     for gamma in chain(gammas, _gammas_from_neighbours(formula, known)):
         alpha = _falling_alpha(formula, known, gamma, group) if 0 <= gamma <= 1 and gamma not in tried else None
         tried.add(gamma)
-        if alpha and (fit := _confirmed(Fit(formula, alpha, lambda _, gamma=gamma: gamma), updates)):  # type: ignore[misc]
+        if alpha and (fit := _confirmed(Fit(formula, alpha, lambda _, gamma=gamma: gamma), sample.updates)):  # type: ignore[misc]
             return fit
     return None
-
-
-def known_lookaheads(formula: WrittenFormula, updates: Sequence[Update]) -> Known:
-    spans = ((update, formula.lookahead.spans(update)) for update in updates)
-    return [(update, each[0][0]) for update, each in spans if len(each) == 1 and math.isclose(*each[0])]
 
 
 def _gammas_from_neighbours(formula: WrittenFormula, known: Known) -> Iterator[float]:
     """Two updates in a row have nearly the same α, which leaves γ as the one unknown in their ratio."""
     solutions = []
-    telling = [(update, value) for update, value in known if value or update.change][:NEIGHBOURS]
+    telling = islice(((update, value) for update, value in known if value or update.change), NEIGHBOURS)
     terms = [(u.change, formula.error(u, 0, value), formula.error(u, 1, value)) for u, value in telling]
     for (change, error_0, error_1), (next_change, next_error_0, next_error_1) in pairwise(terms):
         at_0 = change * next_error_0 - next_change * error_0  # This difference is linear in γ, and is 0 at the true γ.
         at_1 = change * next_error_1 - next_change * error_1  # So its values at γ = 0 and at γ = 1 give that γ.
-        if at_0 != at_1:
+        # Two updates that are in proportion for every γ say nothing of it, and differ only by rounding.
+        if abs(at_0 - at_1) > 1e-4 * abs(change * next_error_0):
             solutions.append(at_0 / (at_0 - at_1))
     if solutions:
         yield from (round(median(solutions), digits) + 0.0 for digits in (2, 3, 4, 7))
@@ -101,12 +111,13 @@ def _falling_alpha(
     for update, value in known:
         error, slack = formula.error(update, gamma, value), update.rounding
         if abs(error) > 100 * slack:
-            earlier = spans[group(update)]
-            low = update.change / error - slack / abs(error)
-            high = min(update.change / error + slack / abs(error), earlier[-1][1] if earlier else 1.0)
-            if high < max(low, SMALLEST_ALPHA) or (not update.change and slack < 1e-4 * abs(error)):
+            key, implied = group(update), update.change / error
+            earlier = spans[key]
+            low = implied - slack / abs(error)
+            high = min(implied + slack / abs(error), earlier[-1][1] if earlier else 1.0)
+            if high < max(low, SMALLEST_ALPHA) or (not implied and slack < 1e-4 * abs(error)):
                 return None
-            steps[group(update)].append(update.step)
+            steps[key].append(update.step)
             earlier.append((low, high))
     for each in spans.values():
         for index in reversed(range(len(each) - 1)):
@@ -143,31 +154,17 @@ def _epsilon_falls(fit: Fit, updates: Sequence[Update]) -> bool:
     return True
 
 
-class Weights(NamedTuple):
-    """The least-squares fit of: change = reward × r + next_value × (the value looked ahead to) + value × Q(s, a)
-    + constant.
-    """
-
-    reward: float
-    next_value: float
-    value: float
-    constant: float
-    exact: bool
-
-
-def linear_weights(formula: WrittenFormula, updates: Sequence[Update]) -> Weights | None:
-    known = known_lookaheads(formula, updates)
-    if sum(bool(update.change) for update, _ in known) < ENOUGH:
-        return None
-    terms = np.array([(update.reward, value, update.before, 1.0) for update, value in known])
-    # If all rewards are equal, the reward's term cannot be told from the constant, so the constant is dropped.
-    terms[:, 3] *= np.ptp(terms[:, 0]) > 0
-    changes, slack = np.array([(update.change, update.rounding) for update, _ in known]).T
-    # Each update is scaled by its own size, or a few values that have diverged would decide the whole fit.
-    scale = np.maximum(slack, 1e-6)
-    weights = np.linalg.lstsq(terms / scale[:, None], changes / scale, rcond=None)[0]
-    if np.linalg.matrix_rank(terms[:, 1:3]) < 2:
-        return None
-    misses = abs(terms @ weights - changes)
-    reward, next_value, value, constant = weights.tolist()
-    return Weights(reward, next_value, value, constant, bool((misses <= 4 * scale).all()))
+def first_wrong(meant: Fit, updates: Sequence[Update], fault: str, sentence: str) -> Mistake | None:
+    """The first update that differs from what was meant. One whose α and lookahead are both certain is preferred."""
+    wrong = []
+    for update in updates:
+        due = meant.using(lookahead=NO_LOOKAHEAD) if update.terminated else meant
+        if not due.explains(update):
+            (low, high), values = due.alpha(update), due.formula.lookahead.spans(update)
+            certain = high - low <= 1e-2 * high
+            alpha = (low + high) / 2 if certain else low if low > SMALLEST_ALPHA else high
+            should = update.before + alpha * due.formula.error(update, due.gamma(update), max(values)[1])
+            wrong.append(mistake(update, should, fault, sentence))
+            if certain and len(values) == 1 and math.isclose(*values[0]):
+                return wrong[-1]
+    return wrong[0] if wrong else None

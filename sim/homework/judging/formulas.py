@@ -30,26 +30,34 @@ def one_of(values: Sequence[float]) -> list[Span]:
     return [(value, value) for value in set(values)]
 
 
+def exactly(value: float) -> list[Span]:
+    return [(value, value)]
+
+
 def best_actions(values: Sequence[float]) -> list[int]:
     best = max(values)
     return [action for action, value in enumerate(values) if value == best]
 
 
 def _taken(update: Update) -> list[Span]:
-    return one_of(update.next_values if update.next_action is None else [update.next_values[update.next_action]])
+    return one_of(update.next_values) if update.next_action is None else exactly(update.next_values[update.next_action])
+
+
+def _mean_to_best(update: Update) -> list[Span]:
+    best = max(update.next_values)
+    return [(min(best, fmean(update.next_values)), best)]
 
 
 def _expected(update: Update) -> list[Span]:
-    best = max(update.next_values)
-    mean = min(best, fmean(update.next_values))
-    return [(mean, best)] if update.epsilon is None else one_of([best + update.epsilon * (mean - best)])
+    ((mean, best),) = spans = _mean_to_best(update)
+    return spans if update.epsilon is None else exactly(best + update.epsilon * (mean - best))
 
 
-Q_LEARNING = WrittenLookahead(lambda u: one_of([max(u.next_values)]), "q-learning")
+Q_LEARNING = WrittenLookahead(lambda u: exactly(max(u.next_values)), "q-learning")
 SARSA = WrittenLookahead(_taken, "sarsa")
 EXPECTED = WrittenLookahead(_expected, "expected-sarsa")
-EXPECTED_BY_OWN_EPSILON = WrittenLookahead(lambda u: _expected(u._replace(epsilon=None)), EXPECTED.rule)
-PLAIN_MEAN = WrittenLookahead(lambda u: one_of([fmean(u.next_values)]), EXPECTED.rule)
+EXPECTED_BY_OWN_EPSILON = WrittenLookahead(_mean_to_best, EXPECTED.rule)
+PLAIN_MEAN = WrittenLookahead(lambda u: exactly(fmean(u.next_values)), EXPECTED.rule)
 # TD(0) keeps one value for each state, so the maximum is that value.
 PREDICTION = Q_LEARNING._replace(rule="prediction")
 RULES = {each.rule: each for each in (Q_LEARNING, SARSA, EXPECTED, PREDICTION)}
@@ -60,10 +68,11 @@ def _mistaken(values: Callable[[Update], Sequence[float]], fault: str, sentence:
     return WrittenLookahead(lambda update: one_of(values(update) or [0.0]), Q_LEARNING.rule, fault, sentence)
 
 
+LEFT_STATE = "It looks ahead from the state it left, not the next one."
 WORST = _mistaken(lambda u: [min(u.next_values)], "unknown", "It looks ahead to the worst action.")
 # A redrawn action could be any action and so fits the other mistakes too. The most specific ones come first.
 WRONG_LOOKAHEADS = (
-    _mistaken(lambda u: [max(u.values)], "wrong-state", "It looks ahead from the state it left, not the next one."),
+    _mistaken(lambda u: [max(u.values)], "wrong-state", LEFT_STATE),
     _mistaken(
         lambda u: u.next_values[u.action : u.action + 1],
         "same-action",
@@ -90,7 +99,7 @@ WRONG_LOOKAHEADS = (
     _mistaken(
         lambda u: u.values if u.next_action is None else u.values[u.next_action : u.next_action + 1],
         "wrong-state",
-        "It looks ahead from the state it left, not the next one.",
+        LEFT_STATE,
     )._replace(rule=SARSA.rule),
     _mistaken(
         lambda u: u.next_values,
@@ -98,19 +107,35 @@ WRONG_LOOKAHEADS = (
         "It looks ahead with one action and then takes another. SARSA takes the action that it looked ahead with.",
     )._replace(rule=SARSA.rule),
 )
-NO_LOOKAHEAD = WrittenLookahead(lambda _: one_of([0.0]), Q_LEARNING.rule)  # At an ending, the next state is worth 0.
+NO_LOOKAHEAD = WrittenLookahead(lambda _: exactly(0.0), Q_LEARNING.rule)  # At an ending, the next state is worth 0.
 
 TD_ERROR = Form(lambda target, value: target - value)
 WRONG_FORMS = (
     Form(lambda target, value: value - target, "sign", "The update is subtracted, so its sign is wrong."),
     Form(lambda target, _: target, "no-subtraction", "The update lacks − Q(s, a)."),
 )
+WHOLE_NUMBERS = "The table holds whole numbers, so updates are rounded away."
 NO_DISCOUNT = "The update lacks γ."
 NO_ALPHA = "The update lacks α."
 NEVER_LOOKS_AHEAD = "It never looks ahead."
 SWAPPED_RATES = "α and γ have changed places."
 PAST_THE_END = "It looks ahead past the end: when the episode terminates, the target is the reward alone."
 TIME_LIMIT = "It treats the time limit as an ending: when the episode is only truncated, the next state still counts."
+
+
+def has_action_values(updates: Sequence[Update]) -> bool:
+    """One state may have a single action, so every update is asked."""
+    return any(len(update.values) > 1 for update in updates)
+
+
+def right_lookaheads(rule: str | None, updates: Sequence[Update]) -> list[WrittenLookahead]:
+    """The rule that was asked for comes first, since all rules agree for a learner that never explores."""
+    if not has_action_values(updates):
+        return [PREDICTION]
+    right = [Q_LEARNING, SARSA, EXPECTED, EXPECTED_BY_OWN_EPSILON]
+    if updates[0].epsilon is None:
+        right.remove(EXPECTED)
+    return sorted(right, key=lambda each: each.rule != rule)
 
 
 class WrittenFormula(NamedTuple):

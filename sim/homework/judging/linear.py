@@ -10,9 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from agents.values.model import Array
-from sim.homework.judging.diagnosis import Diagnosis, judge_updates
+from sim.homework.judging.diagnosis import Diagnosis
 from sim.homework.judging.fitting import ENOUGH
 from sim.homework.judging.method import Method, declared_in
+from sim.homework.judging.td_rules import judge_updates
 from sim.homework.judging.update import Update
 from sim.homework.judging.wording import Mistake
 from sim.homework.recording.records import ArrayWrite, RecordedEpisode, RecordedStep
@@ -36,13 +37,13 @@ def judge_linear(name: str, episodes: Sequence[RecordedEpisode], rule: str | Non
     methods = [Method(name, place, Diagnosis(doubt=UNKNOWN.format(name)))]
     changed = [move for move in moves if move.change.any()]
     for source in [OBSERVATION, *changed[0].write.vectors] if len(changed) >= ENOUGH else ():
-        for one in ("", "first", "last"):  # Where a constant feature is, if the script adds one.
-            features = [_features(move, move.step.state, source, one) for move in changed]
+        for constant in ("", "first", "last"):  # The script may add a feature that is always 1.
+            features = [_features(move, move.step.state, source, constant) for move in changed]
             if not all(x is not None and _is_along(move, x) for move, x in zip(changed, features, strict=True)):
                 continue
             if wrong := _moves_every_column(changed):
                 return Method(name, place, Diagnosis(wrong))
-            if updates := list(_updates(moves, source, one)):
+            if updates := _updates(moves, source, constant):
                 found = judge_updates(updates, rule, declared_in(episodes), ends_are_zero=False)
                 methods.append(Method(name, place, found, updates, is_linear=True))
     return max(methods, key=lambda method: (method.diagnosis.is_right, method.diagnosis.is_wrong))
@@ -63,11 +64,11 @@ def _moves(name: str, episodes: Sequence[RecordedEpisode]) -> Iterator[WeightsMo
                 yield WeightsMove(episode, step, writes[0], before, after - before)
 
 
-def _features(move: WeightsMove, observation: object, source: str, one: str) -> Array | None:
+def _features(move: WeightsMove, observation: object, source: str, constant: str) -> Array | None:
     x = move.write.vectors.get(source)
     if source == OBSERVATION and isinstance(observation, tuple):
-        x = np.array([1.0] * (one == "first") + list(observation) + [1.0] * (one == "last"))
-    elif one:
+        x = np.array([1.0] * (constant == "first") + list(observation) + [1.0] * (constant == "last"))
+    elif constant:
         return None
     return x if x is not None and x.shape == move.weights.shape[1:] and x.any() else None
 
@@ -93,14 +94,15 @@ def _moves_every_column(changed: list[WeightsMove]) -> Mistake | None:
     return Mistake(None, "all-actions", f"{words}, but every action's changed by the same amount.", write.place)
 
 
-def _updates(moves: list[WeightsMove], source: str, one: str) -> Iterator[Update]:
+def _updates(moves: list[WeightsMove], source: str, constant: str) -> list[Update]:
     """There are none unless each step moves only the taken action's weights and bias, both by the same α δ."""
     updates = []
     for move, following in zip(moves, [*moves[1:], None], strict=True):
         episode, step, write, weights, change = move
         if following and (following.episode is not episode or following.step.number != step.number + 1):
             following = None
-        x, next_x = _features(move, step.state, source, one), _features(following or move, step.next_state, source, one)
+        x = _features(move, step.state, source, constant)
+        next_x = _features(following or move, step.next_state, source, constant)
         is_known = next_x is not None and (following or source == OBSERVATION)
         if x is None or not (is_known or step.terminated):
             continue
@@ -109,9 +111,9 @@ def _updates(moves: list[WeightsMove], source: str, one: str) -> Iterator[Update
             if not each.table.has_rows and each.column == step.action and len(each.row) == len(bias):
                 bias = np.array(list(each.row.values()))
                 if not np.isclose(each.after - bias[step.action], amount, rtol=1e-4, atol=10 * _rounding(move)):
-                    return iter(())
+                    return []
         if np.delete(change, step.action, axis=0).any():
-            return iter(())
+            return []
         values, ahead = weights @ x + bias, weights @ next_x + bias if is_known else np.zeros(1)
         is_last = step is episode.steps[-1] and episode.ends
         truncated = step.truncated and not episode.world.one_ending
@@ -124,4 +126,4 @@ def _updates(moves: list[WeightsMove], source: str, one: str) -> Iterator[Update
                 episode=episode,
             )
         )
-    return iter(updates)
+    return updates

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from sim.homework.judging.diagnosis import TOO_FEW, Diagnosis
 from sim.homework.judging.entries import Entries
-from sim.homework.judging.fitting import ENOUGH, fit_over_time
+from sim.homework.judging.fitting import ENOUGH, Sample, fit_over_time
 from sim.homework.judging.formulas import NO_LOOKAHEAD, TD_ERROR, WrittenFormula
 from sim.homework.judging.method import MONTE_CARLO, Method, declared_in
 from sim.homework.judging.update import Update
@@ -111,13 +111,11 @@ def _step_size(updates: list[Update]) -> float | None:
     counts = [(update.reward - update.before) / update.change for update in moving if update.change]
     if len(counts) < len(moving) or min(counts) < 0.999 or max(counts) < 1.001:
         return None
-    if len({round(count) for count in counts}) > 2 and all(
-        abs(count - round(count)) < 1e-4 * count for count in counts
-    ):
+    are_whole = all(abs(count - round(count)) < 1e-4 * count for count in counts)
+    if are_whole and len(set(map(round, counts))) > 2:
         return 0.0
-    return (
-        float(f"{1 / counts[0]:.4g}") if fit_over_time(WrittenFormula(TD_ERROR, NO_LOOKAHEAD), updates, [0.0]) else None
-    )
+    fit = fit_over_time(WrittenFormula(TD_ERROR, NO_LOOKAHEAD), Sample(updates), [0.0])
+    return float(f"{1 / counts[0]:.4g}") if fit else None
 
 
 def _updates(entries: Entries, credits: list[Credit], visits: str, credited: Returns, gamma: float) -> list[Update]:
@@ -179,6 +177,7 @@ def _by_order(entries: Entries) -> list[Credit]:
 
 
 def _telling(entries: Entries) -> list[RecordedEpisode]:
+    """The episodes that were recorded whole and paid something, so that their returns can be checked."""
     return [each for each in entries.episodes if each.begins and each.ends and any(step.reward for step in each.steps)]
 
 

@@ -3,9 +3,11 @@
 import math
 from itertools import pairwise
 
-from sim.homework.judging.diagnosis import TOO_FEW, Diagnosis, judge_updates
+from sim.homework.judging.diagnosis import TOO_FEW, Diagnosis
+from sim.homework.judging.endings import judge_last_steps
 from sim.homework.judging.entries import Entries
 from sim.homework.judging.fitting import FEW
+from sim.homework.judging.formulas import WHOLE_NUMBERS
 from sim.homework.judging.method import Method, declared_in
 from sim.homework.judging.misplaced import misplaced
 from sim.homework.judging.table_moves import (
@@ -16,12 +18,14 @@ from sim.homework.judging.table_moves import (
     table_moves,
     updates_of,
 )
+from sim.homework.judging.td_rules import judge_updates
 from sim.homework.judging.update import Update
 from sim.homework.judging.wording import Mistake, bare_update, mistake, number, step_words
 from sim.homework.recording.records import WORLD
 
 
 def judge_one_step(entries: Entries, rule: str | None, probed: bool = False) -> Method:
+    """`rule` is the one that was asked for, if any. `probed` says that the table held test values."""
     moves, name = list(table_moves(entries)), entries.table.name
     place = moves[0].write.place if moves else None
     if reason := _other_method(entries, moves):
@@ -33,15 +37,17 @@ def judge_one_step(entries: Entries, rule: str | None, probed: bool = False) -> 
     if wrong := misplaced(entries, moves, by_action):
         return Method(name, place, Diagnosis(wrong))
     ahead = holder_of_next_state(moves)
+    declared = declared_in(entries.episodes)._replace(reward_is_known=_reward_is_known(moves))
     methods = list[Method]()
     for interpretation in interpretations(entries, moves, by_action):
         if interpretation.played_only and not any(map(_may_leave_out_actions, methods)):
             continue
-        updates = [update._replace(probed=probed) for update in updates_of(entries, moves, interpretation, ahead)]
-        declared = declared_in(entries.episodes)._replace(reward_is_known=_reward_is_known(moves))
+        updates = list(updates_of(entries, moves, interpretation, ahead, probed))
         found = _rounded(moves, updates) or judge_updates(updates, rule, declared, ends_are_zero=probed)
         if found.is_right:
-            found = _judge_last_steps(entries, moves, found, interpretation.reward)
+            found = judge_last_steps(entries, moves, found)
+        if found.is_right and interpretation.reward:
+            found = _judge_own_reward(moves, found, interpretation.reward)
         table = entries.table if interpretation.by_action and ahead == WORLD else None
         method = Method(name, place, found, updates if interpretation.by_action else (), table)
         if found.is_right:
@@ -54,7 +60,7 @@ def judge_one_step(entries: Entries, rule: str | None, probed: bool = False) -> 
 
 def _may_leave_out_actions(method: Method) -> bool:
     found = method.diagnosis
-    return found.doubt not in (None, TOO_FEW) or (found.mistake is not None and found.mistake.fault == "redrawn-action")
+    return found.doubt not in (None, TOO_FEW) or found.fault == "redrawn-action"
 
 
 def _other_method(entries: Entries, moves: list[TableMove]) -> str | None:
@@ -74,36 +80,18 @@ def _rounded(moves: list[TableMove], updates: list[Update]) -> Diagnosis | None:
     rounded = {move.step.number: move.write.rounded_from for move in moves if move.write.rounded_from is not None}
     for update in updates if len(rounded) >= FEW else ():
         if update.step in rounded:
-            sentence = "The table holds whole numbers, so updates are rounded away."
-            return Diagnosis(mistake(update, rounded[update.step], "integer-table", sentence))
+            return Diagnosis(mistake(update, rounded[update.step], "integer-table", WHOLE_NUMBERS))
     return None
 
 
-def _judge_last_steps(entries: Entries, moves: list[TableMove], found: Diagnosis, own_reward: str | None) -> Diagnosis:
-    """Judges a learner whose updates are all right. It may still skip the update at an ending, set a value outright
-    where the move has other outcomes, or learn from the wrong reward.
-    """
-    endings = [(step, writes) for _, step, writes in entries.steps() if step.terminated]
-    skipped = [step for step, writes in endings if not writes]
-    usual = {step.reward for _, step, _ in entries.steps() if not step.terminated}
-    prize = next((step for step in skipped if step.reward not in usual), None)
-    if prize and len(skipped) == len(endings):
-        words = f"Step {prize.number}: the episode ends with a reward of {number(prize.reward)}, but no value changes."
-        sentence = "It never learns from the last step of an episode."
-        return found._replace(mistake=Mistake(None, "unknown", f"{words} {sentence}", moves[0].write.place))
-    if skipped and moves[0].episode.world.knows_endings:
-        return found._replace(doubt="It does not learn from the last step of an episode, which may do no harm here.")
-    if any(move.step.terminated and move.following and move.episode.world.env for move in moves):
-        return found._replace(doubt="It goes on stepping, and learning, after an episode has ended.")
-    is_certain = is_function(((m.step.state, m.step.action), m.step.next_state) for m in moves if m.step.state)
-    if any("outright" in note for note in found.notes) and not is_certain:
-        return found._replace(doubt="At an ending it sets the value outright, though the move has other outcomes too.")
-    if own_reward and (total := _running_total(moves, own_reward)):
+def _judge_own_reward(moves: list[TableMove], found: Diagnosis, name: str) -> Diagnosis:
+    """For a learner whose updates are right for the reward in this variable of its own."""
+    if total := _running_total(moves, name):
         update = bare_update(total.step, total.episode.world)
-        words = f"the reward is {number(update.reward)}, but it learns from {own_reward}, the episode's total so far."
+        words = f"the reward is {number(update.reward)}, but it learns from {name}, the episode's total so far."
         return found._replace(mistake=Mistake(update, "unknown", f"{step_words(update)}: {words}", total.write.place))
-    if own_reward and any(m.write.rewards.get(own_reward, m.step.reward) != m.step.reward for m in moves):
-        return found._replace(notes=(*found.notes, f"It learns from a reward of its own, {own_reward}."))
+    if any(move.write.rewards.get(name, move.step.reward) != move.step.reward for move in moves):
+        return found._replace(notes=(*found.notes, f"It learns from a reward of its own, {name}."))
     return found
 
 

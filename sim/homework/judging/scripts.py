@@ -12,18 +12,18 @@ from sim.homework.judging import exact
 from sim.homework.judging.behaviour import BY_MASKS, judge_behaviour
 from sim.homework.judging.diagnosis import SOME_ACTIONS, Diagnosis
 from sim.homework.judging.entries import entries_by_table
+from sim.homework.judging.episodes import Rows, empty_episodes, judge_tests
 from sim.homework.judging.fitting import ENOUGH, FEW
 from sim.homework.judging.lines import feeding, places_of
 from sim.homework.judging.method import Method
-from sim.homework.judging.playing import Rows, empty_episodes, judge_tests
-from sim.homework.judging.verdict import MOST_SUMMARIES, Judgement, together, weigh
+from sim.homework.judging.verdict import MOST_SUMMARIES, Judgement, combined, weigh
 from sim.homework.judging.wording import Mistake, bare_update, number, step_words
 from sim.homework.recording.declared import declared_by, is_named_as_values, is_named_otherwise
 from sim.homework.recording.records import RecordedEpisode
 from sim.homework.recording.script_recorder import ScriptRecorder, WritingLine
 from sim.homework.recording.tables import RecordedTable, Row, table_in
 from sim.homework.recording.variables import within
-from sim.homework.running.running import Script
+from sim.homework.running.script import Script
 from sim.homework.running.source import names_in, packages_in
 
 NETWORKS = {"torch", "tensorflow", "keras", "jax", "sklearn", "stable_baselines3", "stable_baselines", "chainer"}
@@ -44,7 +44,6 @@ def judge_script(
     planned = _planned(recorder, script, idle, names) if finished else []
     if places_of(sources, BY_MASKS):
         methods = [_excusing_masks(method) for method in methods]
-    forgetting = [*_forgetting(methods)]  # This comes before `weigh`, which drops the tables that learned too little.
     methods = weigh([*methods, *(method for method, _ in planned)], rule)
     if finished:
         methods[:MOST_SUMMARIES] = [method._replace(worth=exact.worth(method)) for method in methods[:MOST_SUMMARIES]]
@@ -56,10 +55,14 @@ def judge_script(
         readers += [partial(_planned_rows, q) for _, q in planned if q is not None]
         others.append(Diagnosis(empty_episodes(recorder.starts.values())))
         others.append(judge_tests([each for each in recorder.episodes if _only_plays(each)], readers, sources))
-    others += [*_learning_in_tests(methods), *forgetting, *(() if planned else _unjudged_planning(idle))]
+    others += [
+        *_learning_in_tests(methods),
+        *_forgetting(recorder.episodes, methods),
+        *(() if planned else _unjudged_planning(idle)),
+    ]
     if not methods:
         others.append(_nothing_learned(recorder, names, finished and not library))
-    verdict = together(methods, others)
+    verdict = combined(methods, others)
     if (wrong := verdict.found.mistake) and wrong.place and wrong.fault in BLAMED and wrong.place.file in sources:
         wrong = wrong._replace(place=feeding(sources, wrong.place, BLAMED[wrong.fault]))
     return verdict._replace(found=verdict.found._replace(mistake=wrong))
@@ -67,12 +70,9 @@ def judge_script(
 
 def _excusing_masks(method: Method) -> Method:
     """A maximum over the legal actions can look like an action that was drawn again."""
-    wrong = method.diagnosis.mistake
-    return (
-        method._replace(diagnosis=Diagnosis(doubt=SOME_ACTIONS))
-        if wrong and wrong.fault == "redrawn-action"
-        else method
-    )
+    if method.diagnosis.fault == "redrawn-action":
+        return method._replace(diagnosis=Diagnosis(doubt=SOME_ACTIONS))
+    return method
 
 
 def _idle_writers(recorder: ScriptRecorder) -> list[WritingLine]:
@@ -114,12 +114,14 @@ def _learning_in_tests(methods: Sequence[Method]) -> Iterator[Diagnosis]:
         yield Diagnosis(notes=(f"It goes on learning while {words}, so its test changes what it tests.",))
 
 
-def _forgetting(methods: Sequence[Method]) -> Iterator[Diagnosis]:
+def _forgetting(episodes: Sequence[RecordedEpisode], methods: Sequence[Method]) -> Iterator[Diagnosis]:
     """Finds a table that is made inside the loop, so that every episode starts from the same values."""
-    found: dict[int, dict[Hashable, float]] = defaultdict(dict)
-    for update in (update for method in methods for update in method.choices if update.change):
-        if update.episode and update.episode.begins:
-            found[update.episode.number].setdefault((update.place, update.state, update.action), update.before)
+    places = {method.place for method in methods}
+    found: dict[int, dict[Hashable, float]] = defaultdict(dict)  # Each entry's value before it first changed.
+    for episode in (each for each in episodes if each.begins):
+        for write in (write for step in episode.steps for write in step.writes if write.place in places):
+            if write.column in write.row and (before := write.row[write.column]) != write.after:
+                found[episode.number].setdefault((write.place, write.state, write.column), before)
     pairs = [(found[each], found[each + 1]) for each in found if each + 1 in found]
     kept = [later[entry] != first[entry] for first, later in pairs for entry in first.keys() & later.keys()]
     if len(pairs) >= FEW and kept and not any(kept):

@@ -71,7 +71,7 @@ def holder_of_next_state(moves: list[TableMove]) -> str | None:
 
 
 def updates_of(
-    entries: Entries, moves: list[TableMove], interpretation: Interpretation, holder: str | None
+    entries: Entries, moves: list[TableMove], interpretation: Interpretation, holder: str | None, probed: bool
 ) -> Iterator[Update]:
     played: dict[State, set[Hashable]] = defaultdict(set)
     for move in moves:
@@ -99,6 +99,7 @@ def updates_of(
         if column not in row or not (next_row or ending == "terminated"):
             continue
         action, names = list(row).index(column), episode.world.action_names
+        own_name = column if interpretation.by_action else step.action
         yield Update(
             step.number,
             step.state if holder == WORLD and step.state is not None else state[0] if len(state) == 1 else state,
@@ -113,9 +114,8 @@ def updates_of(
             gamma=step.given.gamma if step.given else None,
             epsilon=step.given.epsilon if step.given else epsilon,
             next_action=list(next_row).index(next_column) if next_row and next_column in next_row else None,
-            action_name=names[action]
-            if len(names) == len(row)
-            else str(column if interpretation.by_action else step.action),
+            action_name=names[action] if len(names) == len(row) else str(own_name),
+            probed=probed,
             abandoned=ending == "abandoned",
             place=write.place,
             episode=episode,

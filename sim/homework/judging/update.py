@@ -32,7 +32,7 @@ class Update(NamedTuple):
 
     @property
     def change(self) -> float:
-        return self.after - self.before
+        return self.after - self.values[self.action]
 
     @property
     def rounding(self) -> float:

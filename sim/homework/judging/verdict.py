@@ -99,7 +99,7 @@ def weigh(methods: Sequence[Method], rule: str | None) -> list[Method]:
         return [_for_rule(method, rule) for method in methods] if rule else methods
     return [
         method._replace(diagnosis=method.diagnosis._replace(mistake=None))
-        if method.diagnosis.mistake and method.diagnosis.mistake.fault == "other-rule"
+        if method.diagnosis.fault == "other-rule"
         else method
         for method in methods
     ]
@@ -113,7 +113,7 @@ def _for_rule(method: Method, rule: str) -> Method:
     return method._replace(diagnosis=found._replace(mistake=Mistake(None, "other-rule", words, method.place)))
 
 
-def together(methods: Sequence[Method], others: Sequence[Diagnosis] = ()) -> Judgement:
+def combined(methods: Sequence[Method], others: Sequence[Diagnosis] = ()) -> Judgement:
     """Any mistake makes the submission wrong, and otherwise any doubt leaves it unmarked."""
     parts = [*(method.diagnosis for method in methods), *others]
     first = next((each for each in parts if each.mistake and each.rule), None) or next(iter(parts), Diagnosis())

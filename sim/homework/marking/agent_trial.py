@@ -15,7 +15,7 @@ from sim.homework.judging.behaviour import judge_behaviour
 from sim.homework.judging.diagnosis import TOO_FEW, Diagnosis
 from sim.homework.judging.formulas import PREDICTION, Q_LEARNING, RULES, SARSA, best_actions
 from sim.homework.judging.update import Update
-from sim.homework.judging.verdict import Judgement, methods_in, together, weigh
+from sim.homework.judging.verdict import Judgement, combined, methods_in, weigh
 from sim.homework.judging.wording import mistake
 from sim.homework.recording.agent_recorder import AgentRecorder
 from sim.homework.recording.declared import declared_by
@@ -61,7 +61,8 @@ def check_agent(path: Path, sources: Sources, rule: str | None) -> Judgement:
     # If no rule is asked for, the agent need only run under one of these.
     rules = [SARSA.rule, Q_LEARNING.rule] if "next_action" in names else [Q_LEARNING.rule, SARSA.rule]
     # TD(0) has one action, so trying it on an agent with action values would hide a crash that needs two.
-    if not _has_values(UserAgent(cls, _task(len(ACTIONS))), 0):
+    has_action_values = _has_values(UserAgent(cls, _task(len(ACTIONS))), 0)
+    if not has_action_values:
         rules.append(PREDICTION.rule)
     errors = []
     for played in [rule] if rule else rules:
@@ -69,15 +70,15 @@ def check_agent(path: Path, sources: Sources, rule: str | None) -> Judgement:
             return Trial(cls, played).judge(rule, sources)
         except AgentError as error:
             errors.append(error)
-    if _runs_without_numbered_states(cls):
+    if not has_action_values and _takes_vectors(cls):
         return Judgement(Diagnosis(doubt="It needs a world whose states are not numbered. Only tables can be checked."))
     raise errors[0]
 
 
-def _runs_without_numbered_states(cls: type) -> bool:
+def _takes_vectors(cls: type) -> bool:
     state = (0.0,) * 4  # The state has four variables, as cart-pole's has.
     agent = UserAgent(cls, Task(2, None, (-1.0,) * 4, (1.0,) * 4, 0.0, np.random.default_rng(0)))
-    return _has_values(agent, state) and not _has_values(UserAgent(cls, _task(len(ACTIONS))), 0)
+    return _has_values(agent, state)
 
 
 def _has_values(agent: UserAgent, state: Any) -> bool:
@@ -93,13 +94,15 @@ def _task(actions: int) -> Task:
 
 
 class Trial:
+    """One agent, played in the small world under one rule."""
+
     def __init__(self, cls: type, rule: str) -> None:
         self._lookahead = RULES[rule]
         self._actions = 1 if rule == PREDICTION.rule else len(ACTIONS)
         self._agent, self._random = UserAgent(cls, _task(self._actions)), random.Random(0)
         self._acts = "act" in self._agent.methods
         self._recorder = AgentRecorder(RecordedWorld(action_names=ACTIONS if self._actions > 1 else ()), self._agent)
-        self._first: Update | None = None  # The first step that should have changed a value.
+        self._first_due: tuple[Update, float] | None = None  # The first step that should change a value, and to what.
         read = self._read = set[str]()
 
         class NotingTransition(Transition):
@@ -127,12 +130,12 @@ class Trial:
         habits = [
             each if each.mistake else Diagnosis(notes=(*each.notes, *filter(None, [each.doubt]))) for each in acting
         ]
-        return together(methods, [found, *habits, Diagnosis(notes=tuple(notes))])
+        return combined(methods, [found, *habits, Diagnosis(notes=tuple(notes))])
 
     def _no_learning(self) -> Diagnosis:
-        if self._acts or self._first is None:
+        if self._acts or self._first_due is None:
             return Diagnosis(doubt="Its values never change, but it chooses its own actions and may learn a policy.")
-        return Diagnosis(mistake(self._first, self._should, "no-learning", "No value ever changes."))
+        return Diagnosis(mistake(*self._first_due, "no-learning", "No value ever changes."))
 
     def _choose(self, state: int) -> int:
         if self._acts and self._actions > 1:
@@ -165,8 +168,8 @@ class Trial:
 
     def _learn(self, update: Update, next_state: int) -> Transition:
         target = update.reward + (0 if update.terminated else GAMMA * self._lookahead.spans(update)[0][0])
-        if self._first is None and target != update.before:
-            self._first, self._should = update, update.before + ALPHA * (target - update.before)
+        if self._first_due is None and target != update.before:
+            self._first_due = update, update.before + ALPHA * (target - update.before)
         step = Transition(
             *(update.state, update.action, update.reward, next_state, update.terminated, ALPHA, GAMMA),
             *(target, target - update.before, update.truncated, EPSILON, update.next_action),

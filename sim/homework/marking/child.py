@@ -1,5 +1,6 @@
 """What a submission's own process does: it cuts itself off from the terminal, sets its limits, and checks the file."""
 
+import gc
 import json
 import multiprocessing
 import os
@@ -16,18 +17,21 @@ from typing import NoReturn
 
 from sim.homework.marking.result import Result
 from sim.homework.marking.scratch import copy_with_neighbours
-from sim.homework.marking.submission import check_file
 
 ANSWER = "result.json"
 MAX_MEMORY = 2 * 2**30
 MAX_FILE_BYTES = 2**28
+COLLECT_EVERY = 50_000  # A recording is a great many small objects, which are slow to search for garbage.
 
 
 def check_in(scratch: Path, file: Path, rule: str | None, table: str | None, seconds: float) -> NoReturn:
     """Leaves the result in `scratch`. A file, unlike a pipe, is not held open by whatever the submission starts."""
+    from sim.homework.marking.submission import check_file  # The parent imports this module, and needs none of that.
+
     process = os.getpid()
     _detach(scratch)
     _set_limits()
+    gc.set_threshold(COLLECT_EVERY)
     copied = scratch / "submission"
     try:
         copy = copy_with_neighbours(file.absolute(), copied)

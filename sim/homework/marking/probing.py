@@ -15,7 +15,7 @@ from sim.homework.judging.method import Method
 from sim.homework.recording.records import Place, RecordedWorld, Write
 from sim.homework.recording.script_recorder import ScriptRecorder
 from sim.homework.recording.tables import RecordedTable, State
-from sim.homework.running.running import StopScript
+from sim.homework.running.script import StopScript
 from sim.homework.running.source import Sources
 
 STEPS = 700  # Each table is probed for this many steps.
@@ -63,7 +63,7 @@ class Probe(ScriptRecorder):
                 for column in table.row(row) or ():
                     table.put(row, column, level or round(self._random.uniform(low, high), 2))
 
-    def pause(self) -> None:
+    def between_steps(self) -> None:
         if not (self._unfinished() or self._wanted.total()):
             raise StopScript
 
@@ -89,7 +89,7 @@ def revised(methods: Sequence[Method], probed: Sequence[Method], sources: Source
     """`timed_out` says whether any episode of the script's own play reached a time limit."""
     found = {each.place: each.diagnosis for each in sorted(probed, key=lambda each: each.diagnosis.is_wrong)}
     for place, each in found.items():
-        if each.mistake and each.mistake.fault == "time-limit" and not timed_out:
+        if each.fault == "time-limit" and not timed_out:
             found[place] = each._replace(mistake=None, doubt=NEVER_TIMED_OUT)
     return [
         each._replace(diagnosis=_revised(each, found[each.place], sources)) if each.place in found else each
@@ -99,7 +99,7 @@ def revised(methods: Sequence[Method], probed: Sequence[Method], sources: Source
 
 def _revised(method: Method, probed: Diagnosis, sources: Sources) -> Diagnosis:
     """Test values settle what a table's own play could not. Otherwise they can add only a note, or the time limit."""
-    own, fault = method.diagnosis, probed.mistake and probed.mistake.fault
+    own, fault = method.diagnosis, probed.fault
     if fault == "max-from-zero" and all(update.reward >= 0 for update in method.choices):
         return own if own.mistake else Diagnosis(doubt=NEVER_NEGATIVE)
     if fault == "redrawn-action" and places_of(sources, STORED_POLICY):

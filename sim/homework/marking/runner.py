@@ -24,8 +24,15 @@ from sim.homework.running.source import NOTEBOOK
 from sim.interrupts import handling_interrupts
 
 POLL_SECONDS = 0.05
-GRACE = 15.0  # Seconds. A check stops its own script in time, and then needs a little longer to judge it.
-PRELOADED = ["numpy", "numpy.random", "gymnasium", "gymnasium.envs.toy_text", child.__name__]
+GRACE_SECONDS = 15.0  # A check stops its own script in time, and then needs a little longer to judge it.
+PRELOADED = [
+    "numpy",
+    "numpy.random",
+    "gymnasium",
+    "gymnasium.envs.toy_text",
+    child.__name__,
+    f"{__package__}.submission",
+]
 ENVIRONMENT = {
     "MPLBACKEND": "agg",  # Plots, renders and sounds go nowhere.
     "SDL_VIDEODRIVER": "dummy",
@@ -139,7 +146,7 @@ class _Check(ExitStack):
         self.process = context.Process(target=child.check_in, args=(self._scratch, file, rule, table, seconds))
         self.process.start()
         self.callback(self._kill)
-        self._deadline = time.monotonic() + 1.5 * seconds + GRACE
+        self._deadline = time.monotonic() + 1.5 * seconds + GRACE_SECONDS
 
     def is_over(self) -> bool:
         return self.process.exitcode is not None or time.monotonic() > self._deadline

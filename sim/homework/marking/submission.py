@@ -21,14 +21,14 @@ from sim.homework.marking.failures import excuse
 from sim.homework.marking.probing import Probe, revised, worth_probing
 from sim.homework.marking.result import Result
 from sim.homework.recording.script_recorder import ScriptRecorder
-from sim.homework.running.running import Script, StopScript
+from sim.homework.running.script import Script, StopScript
 from sim.homework.running.source import NOTEBOOK, UnreadableError, read_sources, script_frames
 from sim.user_code import old_gym
 from sim.user_code.errors import AgentError, located
 from sim.user_code.time_limit import TooSlowError, raise_in_thread
 
-FIRST_LOOK = 2.0  # Seconds. A wrong script often never ends, so a long one is judged as it goes.
-LEAST_PROBING = 3.0  # Seconds.
+FIRST_LOOK = 2.0  # A wrong script often never ends, so one that runs for this many seconds is judged as it goes.
+LEAST_PROBING = 3.0  # The run with test values is allowed at least this many seconds.
 
 
 class Played(NamedTuple):
@@ -80,13 +80,13 @@ class _JudgedAsItGoes(ScriptRecorder):
         self._table_name = table
         self._began, self._next_look = time.monotonic(), FIRST_LOOK
 
-    def pause(self) -> None:
-        super().pause()
+    def between_steps(self) -> None:
+        super().between_steps()
         if self.steps % 1024 == 0 and time.monotonic() - self._began > self._next_look:
             self._next_look *= 5
-            found = (method.diagnosis.mistake for method in methods_in(self, None, self._table_name))
+            faults = {method.diagnosis.fault for method in methods_in(self, None, self._table_name)}
             # A redrawn action does not stop the script, whose source may show a maximum over the legal actions.
-            if any(mistake and mistake.fault != "redrawn-action" for mistake in found):
+            if faults - {None, "redrawn-action"}:
                 raise StopScript
 
 

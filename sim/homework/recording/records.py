@@ -97,8 +97,8 @@ class RecordedEpisode:
     start: "Start"
     first_state: Any = None
     steps: list[RecordedStep] = field(default_factory=list)
-    begins: bool = True  # Whether this part is the first,
-    ends: bool = True  # and whether it is the last.
+    begins: bool = True  # Whether this part is the episode's first.
+    ends: bool = True  # Whether it is the last.
     declared: Declared | None = None  # The script's variables, which are read only now and then.
     # An episode that learned nothing keeps each table's row for the state of each step.
     rows: dict[RecordedTable, list[Row]] = field(default_factory=dict)
@@ -111,7 +111,7 @@ class Start:
     place: Place | None
     episodes: int = 0
     last_played: int = 0  # This is the number of the last episode that took a step.
-    played: int = 0
+    played: int = 0  # This counts the episodes that took a step.
     steps: int = 0
     recorded: int = 0
     allowance: int = 0  # This many steps are recorded in full, and after them only a sample.

@@ -19,7 +19,11 @@ from sim.homework.running.instrumenting import Site
 from sim.homework.running.source import script_frames
 
 CONTAINERS = (np.ndarray, dict, list)
-SCRATCH = 8  # A line that writes to more containers than this, each in one step alone, holds working and not a table.
+STATE_TYPES = (int, str, tuple, list, np.integer, np.ndarray)
+# A line that writes to more containers than this in a row, each during one step only, makes temporaries and no table.
+MOST_TEMPORARIES = 8
+MOST_ARRAY_WRITES = 8  # No more changes to whole arrays are recorded after one step.
+MOST_BIASES = 8  # A list with no more entries than this may hold a bias for each action.
 READ_EVERY = 100  # The script's variables are read at most once in this many steps.
 LARGEST_COPY = 5000  # An array with more numbers than this is not copied.
 MOST_COPIED = 1_000_000  # Copying an array stops once this many numbers have been copied from it.
@@ -32,9 +36,9 @@ class WritingLine:
     place: Place | None
     name: str
     may_learn: bool  # Whether it looks like an update of values, and not like a count or a log.
-    root: Any = None  # The latest container.
+    root: Any = None  # This is the container that it last wrote to.
     writes: int = 0
-    step: int = -1  # When that container was first written to.
+    step: int = -1  # That container was first written to at this step.
     gammas: set[float] = field(default_factory=set)  # The script had these values of γ while this line ran.
     short_lived: int = 0  # This counts the containers in a row that were each written to in one step alone.
     owner: Any = None  # The table whose rows these containers are, if the line reaches them by another name.
@@ -54,7 +58,7 @@ class ScriptRecorder(ScriptSteps):
         self._copied = Counter[str]()
         self._read_at = -READ_EVERY
 
-    def pause(self) -> None:
+    def between_steps(self) -> None:
         if not self.first_variables:
             self.first_variables = variables_of(script_frames())
 
@@ -81,12 +85,13 @@ class ScriptRecorder(ScriptSteps):
             writer.short_lived = (writer.short_lived + 1) * (self.steps <= writer.step + 1)
             writer.root, writer.step = root, self.steps
         self.has_written = True
-        if writer.short_lived > SCRATCH and writer.owner is None and not _is_view(root):
+        if writer.short_lived > MOST_TEMPORARIES and writer.owner is None and not _is_view(root):
             return container
         is_new = self.episode is not None and id(root) not in self._tables and writer.owner is None
         return _Reporting(self, writer, keys, container) if self.step or is_new else container
 
     def changed(self, number: int, array: Any) -> None:
+        """Notes that the script has changed a whole variable, as in `W += x`."""
         if self.step and isinstance(array, np.ndarray) and not self.in_environment:
             site = self.sites[number]
             self._add_array(site.text, array, Place(site.file, site.line), sys._getframe(1))
@@ -113,10 +118,10 @@ class ScriptRecorder(ScriptSteps):
             return
         if isinstance(container, dict) and key in container:
             row[column] = float(container[key])  # The table may not have been known to have this column.
-        ahead = self._rows_ahead(table, state, column, frame)
+        ahead = self._rows_ahead(table, state, frame)
         assign(container, key, value)
-        if isinstance(after := container[key], (*NUMBERS, np.ndarray)) and np.size(after) == 1:
-            stored = float(np.ravel(after)[0] if isinstance(after, np.ndarray) else after)
+        if isinstance(after := container[key], NUMBERS) or (isinstance(after, np.ndarray) and after.size == 1):
+            stored = float(after.item() if isinstance(after, np.ndarray) else after)
             rounded = float(number) if isinstance(after, np.integer) and stored != number else None
             self.add_write(Write(table, state, column, row, stored, writer.place, ahead, self.rewards, rounded))
             self._read_variables(frame)
@@ -147,9 +152,7 @@ class ScriptRecorder(ScriptSteps):
             self._read_at = -READ_EVERY
         return self._tables[id(root)]
 
-    def _rows_ahead(
-        self, table: RecordedTable, state: State, column: Any, frame: FrameType
-    ) -> dict[str, tuple[State, Row]]:
+    def _rows_ahead(self, table: RecordedTable, state: State, frame: FrameType) -> dict[str, tuple[State, Row]]:
         """The row of each variable that may hold S′. One is ruled out once the next write is to another row."""
         assert self.step and self.episode
         step, earlier = self._ahead.get(table, (-1, None))
@@ -157,16 +160,19 @@ class ScriptRecorder(ScriptSteps):
             return {}
         variables = frame.f_locals
         if earlier is None:
-            names = [WORLD, *(name for name, value in variables.items() if isinstance(value, _STATE_TYPES))]
+            names = [WORLD, *(name for name, value in variables.items() if isinstance(value, STATE_TYPES))]
         elif step == self.steps - 1 and len(self.episode.steps) > 1:
             names = [name for name, guess in earlier.items() if guess == state or name == WORLD]
         else:
             names = list(earlier)
-        values = {name: self.state if name == WORLD else plain(variables.get(name)) for name in names}
-        states = {name: table.state_of(value) for name, value in values.items()}
+        states, rows, found = dict[str, State | None](), dict[State | None, Row | None](), {}
+        for name in names:
+            named = states[name] = table.state_of(self.state if name == WORLD else plain(variables.get(name)))
+            row = rows[named] = rows.get(named) or table.row(named)
+            if named and row is not None:
+                found[name] = named, row
         self._ahead[table] = self.steps, states
-        rows = {each: table.row(each) for each in set(states.values()) if each is not None}
-        return {name: (each, row) for name, each in states.items() if each and (row := rows[each]) is not None}
+        return found
 
     def _read_variables(self, frame: FrameType) -> None:
         if self.episode and self.episode.declared is None and self.steps >= self._read_at + READ_EVERY:
@@ -187,11 +193,8 @@ class ScriptRecorder(ScriptSteps):
                 if isinstance(value, np.ndarray) and value.dtype.kind in "fiu" and value.size in after.shape
             }
             self._read_variables(frame)
-        if len(self.step.array_writes) < SCRATCH:
+        if len(self.step.array_writes) < MOST_ARRAY_WRITES:
             self.step.array_writes.append(ArrayWrite(name, before, after, place, vectors))
-
-
-_STATE_TYPES = (int, str, tuple, list, np.integer, np.ndarray)
 
 
 class _Reporting:
@@ -233,8 +236,10 @@ def _is_view(root: Any) -> bool:
 
 def _has_slice(key: Any) -> bool:
     """Whether the key names more than one entry."""
-    parts = key if isinstance(key, tuple) else (key,)
-    return any(isinstance(part, slice | list) or part is ... or getattr(part, "size", 1) != 1 for part in parts)
+    for part in key if isinstance(key, tuple) else (key,):
+        if isinstance(part, (slice, list)) or part is ... or getattr(part, "size", 1) != 1:
+            return True
+    return False
 
 
 def _one_entry(container: Any, key: Any, column: Any) -> Row | None:
@@ -242,7 +247,7 @@ def _one_entry(container: Any, key: Any, column: Any) -> Row | None:
     if isinstance(container, dict):
         return {column: float(container[key])} if isinstance(container.get(key), NUMBERS) else {}
     try:
-        if len(container) <= SCRATCH:
+        if len(container) <= MOST_BIASES:
             return dict(enumerate(map(float, container)))
         return {column: float(container[key])}
     except (LookupError, TypeError, ValueError):

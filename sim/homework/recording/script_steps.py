@@ -42,20 +42,18 @@ class ScriptSteps(Recorder):
         self._worlds: dict[int, RecordedWorld] = {}
         # Each environment's state is kept, since a script may have a second one for testing.
         self._states: dict[int, Any] = {}
-        self._own_world, self._inline_world = (
-            RecordedWorld(one_ending=True),
-            RecordedWorld(one_ending=True, has_step=False),
-        )
-        self._loops: dict[tuple[str, int], int | None] = {}
+        self._own_world = RecordedWorld(one_ending=True)
+        self._inline_world = RecordedWorld(one_ending=True, has_step=False)
+        self._loops: dict[tuple[str, int], int | None] = {}  # This gives the innermost loop around each line.
         # This is the loop around the last step, and how often it had been entered.
         self._loop: tuple[int | None, int] | None = None
         self._calls = 0  # This counts the calls under way that may be steps.
-        self._has_steps = False
-        self._inline_reward: Any = None
+        self._has_steps = False  # Whether a function or an environment has been seen to take a step.
+        self._inline_reward: Any = None  # This is the latest reward of a script that has neither.
         self._layouts: dict[Site, tuple[list[int], list[int]]] = {}
         self._reward_names: dict[str, bool] = {}
 
-    def pause(self) -> None:
+    def between_steps(self) -> None:
         """Called before each step, when the script has learned all that it will from the last."""
 
     # Gymnasium
@@ -72,7 +70,7 @@ class ScriptSteps(Recorder):
     def before_step(self, env: Any) -> None:
         if self.episode is None or self.episode.world.env is not env:
             self._begin(env, self._states.get(id(env)))
-        self.pause()
+        self.between_steps()
 
     def after_step(self, env: Any, action: Any, result: tuple[Any, ...], one_ending: bool) -> bool:
         observation, reward, terminated, truncated = result
@@ -168,7 +166,7 @@ class ScriptSteps(Recorder):
         if loop != self._loop or self.episode is None or self.episode.world is not world:
             site = None if loop[0] is None else self.sites[loop[0]]
             self.begin_episode(world, None, loop[0], Place(site.file, site.line) if site else None)
-        self.pause()
+        self.between_steps()
         self._add(action, reward, state, terminated, truncated)
         self._loop = None if terminated or truncated else loop
 

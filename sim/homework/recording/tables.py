@@ -19,6 +19,8 @@ def plain(value: Any) -> Any:
     """A state or an action as numbers, text and tuples, which the script cannot change afterwards. Otherwise None."""
     if type(value) is int or isinstance(value, str):
         return value
+    if type(value) is np.int64:  # This is what argmax gives, and the general way below is several times slower.
+        return int(value)
     if isinstance(value, np.ndarray) and value.ndim == 1 and value.dtype.kind != "O":
         return tuple(value.tolist()) if len(value) <= MOST_VARIABLES else None
     if isinstance(value, np.ndarray | np.generic):
@@ -37,12 +39,12 @@ class RecordedTable:
         self.names, self.root = names, root
         self.columns: dict[Hashable, None] = {}  # These are all the columns that have been seen, in order.
         # A tuple is several parts of a key in Q[s, a], but one state or one action in Q[s][a].
-        self._whole = isinstance(root, dict) and len(keys) > 1
+        self._whole_keys = isinstance(root, dict) and len(keys) > 1
         self._sizes, shape = self._sizes_of(keys), nested_shape(root)
         self._action_first = len(shape) > 1 and shape[0] == actions != shape[-1]
-        self._sample = self.split(keys)[0]
+        self._example_state = self.split(keys)[0]
         self._shape = shape[1:] if self._action_first else shape[:-1]
-        self.has_rows = bool(self._sample)
+        self.has_rows = bool(self._example_state)
         if isinstance(root, dict) and self._sizes[-1]:
             self.columns = dict.fromkeys(plain(key[-1]) for key in root if isinstance(key, tuple) and key)
 
@@ -54,27 +56,30 @@ class RecordedTable:
         return any(f".{each}".endswith(f".{name}") for each in self.names)
 
     def fits(self, keys: Sequence[Any]) -> bool:
+        """Whether these keys have the same form as those that the table was first written with."""
         return self._sizes_of(keys) == self._sizes
 
     def _sizes_of(self, keys: Sequence[Any]) -> list[int]:
-        return [len(key) if isinstance(key, tuple) and not self._whole else 0 for key in keys]
+        """How many parts each key has, or 0 for a key that is one whole."""
+        return [len(key) if isinstance(key, tuple) and not self._whole_keys else 0 for key in keys]
 
     def split(self, keys: Sequence[Any]) -> tuple[State, Hashable]:
         """The state and the action of an entry, whose keys must fit."""
-        pairs = zip(keys, self._sizes, strict=True)
-        parts = tuple(plain(part) for key, size in pairs for part in (key if size else (key,)))
+        parts: tuple[Any, ...] = ()
+        for key, size in zip(keys, self._sizes, strict=True):
+            parts += tuple(map(plain, key)) if size else (plain(key),)
         return (parts[1:], parts[0]) if self._action_first else (parts[:-1], parts[-1])
 
     def state_of(self, observation: Any) -> State | None:
         """The row that a `plain` observation would most likely have. Nothing says that the script uses that one."""
-        sample = self._sample
-        if observation is None or not sample:
+        example = self._example_state
+        if observation is None or not example:
             return None
-        if len(sample) == 1:
-            return (str(observation) if isinstance(sample[0], str) else observation,)
+        if len(example) == 1:
+            return (str(observation) if isinstance(example[0], str) else observation,)
         if isinstance(observation, tuple):
-            return observation if len(observation) == len(sample) else None
-        if type(observation) is int and 0 <= observation < math.prod(self._shape) and len(self._shape) == len(sample):
+            return observation if len(observation) == len(example) else None
+        if type(observation) is int and 0 <= observation < math.prod(self._shape) and len(self._shape) == len(example):
             return tuple(map(int, np.unravel_index(observation, self._shape)))  # Such as a grid's row and column.
         return None
 

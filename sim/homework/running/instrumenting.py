@@ -8,7 +8,7 @@ while ...:                   follows    hooks.entries[site] += 1
 """
 
 import ast
-import copy
+import pickle
 import re
 from dataclasses import dataclass
 from typing import Any
@@ -31,7 +31,7 @@ class Site:
     file: str
     line: int
     text: str = ""  # The table or the variable, as it is written there.
-    last_line: int = 0  # Where a loop ends.
+    last_line: int = 0  # A loop ends on this line.
     results: tuple[str, ...] = ()  # The names that a call's results are given.
     reward: int | None = None  # The position of the result that is named as a reward.
     action: int | str | None = None  # The position or the keyword of the call's argument that is the action.
@@ -39,7 +39,11 @@ class Site:
 
 def instrumented(tree: ast.Module, file: str, sites: list[Site]) -> ast.Module:
     """A copy of the tree with calls that report. Each call names its site by an index into `sites`, which grows."""
-    return ast.fix_missing_locations(_Instrumenter(file, sites).visit(copy.deepcopy(tree)))
+    return ast.fix_missing_locations(_Instrumenter(file, sites).visit(_copied(tree)))
+
+
+def _copied(node: ast.AST) -> Any:
+    return pickle.loads(pickle.dumps(node))  # `copy.deepcopy` takes five times as long.
 
 
 class _Instrumenter(ast.NodeTransformer):
@@ -90,8 +94,8 @@ class _Instrumenter(ast.NodeTransformer):
         is_variable = all(part.isidentifier() for part in text.split("."))
         if not (is_variable and (is_reward or changes_itself)):
             return []
-        value = copy.deepcopy(target)
-        value.ctx = ast.Load()  # type: ignore[attr-defined]
+        value = _copied(target)
+        value.ctx = ast.Load()
         report = self._hook("rewarded" if is_reward else "changed", node, [value], text=text)
         return [ast.copy_location(ast.Expr(report), node)]
 

@@ -24,25 +24,25 @@ GROWTH = 1.5  # The updates are judged again when there are this many times more
 STEADY = 4  # A decaying α hardly moves over this many updates.
 DRIFT = 0.02  # How far α may move from one update to the next, as a share of itself.
 ROUNDING = 1e-6  # The error of a 32-bit table, as a share of its values.
-# These take the checker's test values to tell from a choice of the script's own.
+# Without the checker's test values, these faults cannot be told from a choice of the script's own.
 MAY_BE_MEANT = ("unknown", "redrawn-action")
 
 StartJob = Callable[[Callable[[], Diagnosis]], Future[Diagnosis]]
 
 
 class RuleFit:
-    """Until there are updates enough, variables with the usual names stand in. What the updates show beats them."""
+    """Until there are enough updates to fit, α and γ are taken from the script's variables of those names."""
 
     def __init__(self, table: RecordedTable | None, alpha: float, gamma: float, start: StartJob) -> None:
         self.table, self.rule, self.alpha, self.gamma = table, Q_LEARNING.rule, alpha, gamma
         self.known: set[str] = set()  # Which of α and γ are more than a guess.
         self.fitted = False
         self._start = start
-        # Those in which a value changed: the early ones, and then the latest.
+        # These are the episodes in which a value changed. At first the early ones are kept, and later the latest.
         self._episodes: dict[RecordedEpisode, None] = {}
         self._latest: deque[Update] = deque(maxlen=STEADY)
         self._count = self._judged = 0
-        self._job: tuple[Future[Diagnosis], bool] | None = None  # With whether it judges the early updates.
+        self._job: tuple[Future[Diagnosis], bool] | None = None  # The flag says if it judges the early updates.
         self._mistake: Mistake | None = None
 
     def first_mistake(self) -> Mistake | None:
@@ -78,10 +78,11 @@ class RuleFit:
         # The script goes on adding to its last episode, and has not yet learned from a step that it has just taken.
         episodes = [replace(episode, steps=episode.steps[:]) for episode in self._episodes]
         episodes[-1].ends = False
-        self._job = self._start(lambda: judge_one_step(entries_by_table(episodes)[table], None).diagnosis), early  # type: ignore[index]
+        assert table is not None
+        self._job = self._start(lambda: judge_one_step(entries_by_table(episodes)[table], None).diagnosis), early
 
     def _forget_old_episodes(self) -> None:
-        """Keeps the latest, with about as many steps as the early ones had."""
+        """Keeps the latest episodes, with about as many steps in all as the early ones had."""
         episodes = list(self._episodes)
         count = max(LATEST, EARLY // len(episodes[0].steps))
         self._episodes = dict.fromkeys(episodes[-count:])
@@ -90,16 +91,16 @@ class RuleFit:
         if self._job is None or not self._job[0].done():
             return
         found, early, self._job = self._job[0].result(), self._job[1], None
-        if found.mistake and found.mistake.fault in MAY_BE_MEANT:
+        if found.fault in MAY_BE_MEANT:
             return
-        if found.rule == PREDICTION.rule:  # Its few updates have tried one action in a state, but it has more.
+        if found.rule == PREDICTION.rule:  # The table has more actions than its few updates have shown.
             return
-        if early:  # More updates can clear it, as well as confirm it.
+        if early:  # More updates can clear a mistake, as well as confirm it.
             self._mistake = found.mistake
         if found.rule and found.alpha and found.gamma:
             self.rule, self.alpha, self.gamma = found.rule, found.alpha, found.gamma
             self.fitted, self.known = True, {"alpha", "gamma"}
-        elif early and self.fitted:  # What fitted the first few was chance.
+        elif early and self.fitted:  # The rule fitted the first few updates only by chance.
             self.rule, self.fitted, self.known = Q_LEARNING.rule, False, set()
 
     def _alphas(self) -> list[float]:

@@ -25,7 +25,7 @@ from sim.worlds.gym.errors import BadResult
 from sim.worlds.gym.spaces import observation_writer
 from sim.worlds.world import State
 
-EXPLORING_STEPS = 500  # ε is measured over about this many.
+EXPLORING_STEPS = 500  # ε is measured over about this many steps.
 MOST_FOLLOWED = 8  # A script's methods may take turns, so what is known of so many tables is kept.
 
 
@@ -66,7 +66,7 @@ class ScriptRun(Run):
 
     @property
     def has_table(self) -> bool:
-        """Whether there is one whose rows are known to be this world's states."""
+        """Whether the script has a table whose rows are known to be this world's states."""
         return bool(self.fit.table and self.world.shape and self.followed.is_by_state)
 
     def catch_up(self) -> None:
@@ -108,7 +108,7 @@ class ScriptRun(Run):
         self.model.parameters()[:] = np.nan_to_num(q).clip(-DIVERGED, DIVERGED).ravel()
 
     def _numbers(self, table: RecordedTable, row: Row | None) -> list[float]:
-        """In the order of the world's actions. An array's columns count from 0, but a dict's keys need not."""
+        """A row in the order of the world's actions. An array's columns count from 0, but a dict's keys need not."""
         row, first = row or {}, self._first_action
         if first and all(column in range(self.columns) for column in (*table.columns, *row)):
             first = 0
@@ -120,7 +120,7 @@ class ScriptRun(Run):
         return int(step.action) - self._first_action if isinstance(self.script.env.action_space, Discrete) else 0
 
     def _update(self, seen: Seen) -> Update | None:
-        """What became of the step's own entry, which may be nothing."""
+        """The change to the entry of the step's own state and action, which may be 0."""
         step, table = seen.step, seen.table
         if not (table and self.world.shape) or seen.row is None:
             return None
@@ -161,7 +161,7 @@ class ScriptRun(Run):
         self._last = LastStep._make((*path, action, self._move(state, action, step), *facts))
 
     def _copy_writes(self, step: RecordedStep) -> None:
-        """Keeps the copy in step, so that a point of a curve does not depend on how many steps are taken in at once."""
+        """Updates the copy of the table, so that a curve does not depend on how many steps are taken in at once."""
         q = self.model.parameters().reshape(-1, self.columns)
         for write in step.writes:
             state, column = write.state[0] if len(write.state) == 1 else None, write.column
@@ -199,7 +199,7 @@ class ScriptRun(Run):
             raise InputError(f"{self.world.title}: {error}. A wrapper must set its own observation_space") from None
         return self._plain(self._observed)
 
-    # The views that differ
+    # These readings differ from those of a run that learns by itself.
 
     @property
     def state(self) -> State:
@@ -215,7 +215,7 @@ class ScriptRun(Run):
 
     @property
     def epsilon(self) -> float:
-        """As measured: one random choice in so many is the greedy one anyway."""
+        """The measured share of random moves, counting those that chanced to be greedy."""
         return min(self._exploring * self.actions / max(self.actions - 1, 1), 1.0)
 
     def packed_values(self, packed: Array, name: str) -> Array:
@@ -223,7 +223,7 @@ class ScriptRun(Run):
         return table[packed.ravel().astype(int)] if self.world.shape else np.zeros((len(packed), self.columns))
 
     def memory(self) -> dict[str, Array]:
-        """Only its counts, since a script cannot be put back as it was."""
+        """It holds only the counts, since a script cannot be put back as it was."""
         return {"log.progress": self.log.progress}
 
 

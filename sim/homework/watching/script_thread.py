@@ -16,13 +16,13 @@ from sim.homework.recording.records import WORLD, RecordedEpisode, RecordedStep
 from sim.homework.recording.script_recorder import ScriptRecorder
 from sim.homework.recording.tables import RecordedTable, Row, table_in
 from sim.homework.recording.variables import names_of, variables_of
-from sim.homework.running.running import Script, StopScript
+from sim.homework.running.script import Script, StopScript
 from sim.homework.running.source import script_frames
 from sim.user_code.agent_thread import SWITCH_SECONDS
 from sim.user_code.time_limit import raise_in_thread
 
 STOP_SECONDS = 0.5
-MOST_OWN_STEPS = 10_000  # A script that takes so many, and has made no environment, has a world of its own.
+MOST_OWN_STEPS = 10_000  # A script that takes so many steps, and has made no environment, has a world of its own.
 MOST_TABLES = 50  # Many scripts make a container for each episode, so only the latest are remembered.
 
 
@@ -45,8 +45,8 @@ class ScriptThread(ScriptRecorder):
     def __init__(self, path: Path, table_name: str | None) -> None:
         super().__init__()
         self.script, self.path, self.table_name = Script(path), path, table_name
-        self.env: Any = None  # The one that it is about to step, or has just stepped.
-        self.table: RecordedTable | None = None  # The one to show.
+        self.env: Any = None  # The script is about to step this environment, or has just done so.
+        self.table: RecordedTable | None = None  # This is the table on show.
         self.declared = Declared()
         self.seen: list[Seen] = []
         self.ended = False
@@ -56,10 +56,11 @@ class ScriptThread(ScriptRecorder):
         self._go, self._stopping = threading.Semaphore(0), False
         self._steps_left = self._episodes_left = 0
         self._taken = 0  # The number of the last step that was handed over.
-        self._before: tuple[RecordedTable | None, Row | None, Row | None] = None, None, None  # As `Seen` has them.
+        # These are the table on show at the last step, with its rows for S and S′.
+        self._before: tuple[RecordedTable | None, Row | None, Row | None] = None, None, None
         self._changed_whole = False
         self._deadline = math.inf
-        self._kind: Any = None  # What makes another environment the same world as the first.
+        self._kind: Any = None  # Another environment is the same world only if this description fits it too.
         self._shown_in: RecordedEpisode | None = None  # The latest episode in which the table on show was written to.
         self._thread = threading.Thread(target=self._run, daemon=True)
         sys.setswitchinterval(SWITCH_SECONDS)
@@ -68,7 +69,7 @@ class ScriptThread(ScriptRecorder):
     # For the window
 
     def allow(self, steps: int, episodes: int, seconds: float | None) -> None:
-        """Lets it go on until the first of these limits."""
+        """Lets the script go on until it reaches the first of these limits."""
         if self.resting.is_set() and not self.ended:
             self._steps_left, self._episodes_left, self.last_call = steps, episodes, time.monotonic()
             self._deadline = math.inf if seconds is None else self.last_call + seconds
@@ -111,9 +112,8 @@ class ScriptThread(ScriptRecorder):
     def add_table(self, table: RecordedTable) -> None:
         super().add_table(table)
         if len(self.tables) > 2 * MOST_TABLES:
-            self.tables = [each for each in self.tables[:-MOST_TABLES] if each is self.table] + self.tables[
-                -MOST_TABLES:
-            ]
+            older, latest = self.tables[:-MOST_TABLES], self.tables[-MOST_TABLES:]
+            self.tables = [each for each in older if each is self.table] + latest
             self._tables = {key: each for key, each in self._tables.items() if each in self.tables}
             self._ahead = {each: ahead for each, ahead in self._ahead.items() if each in self.tables}
 
@@ -126,8 +126,8 @@ class ScriptThread(ScriptRecorder):
                 self._tables[id(array)] = self._tables.pop(id(table.root), table)
                 table.root, self._changed_whole = array, True
 
-    def pause(self) -> None:
-        super().pause()
+    def between_steps(self) -> None:
+        super().between_steps()
         if self.env is None and not self.envs and self.steps > MOST_OWN_STEPS:
             raise StopScript
 

@@ -12,20 +12,17 @@ from sim.errors import InputError
 from sim.homework.running.interception import not_intercepting
 from sim.settings import Choices, Settings
 from sim.worlds.gym.defaults import Known, classic_name, finite_defaults, known, vector_defaults
-from sim.worlds.gym.env import PREFIX, blamed, can_draw, registered
-from sim.worlds.gym.names import GymName
+from sim.worlds.gym.env import blamed, can_draw, check_spaces, registered
+from sim.worlds.gym.names import GYM_PREFIX, GymName
 from sim.worlds.gym.opening import open_gym
 from sim.worlds.gym.source import by_name
-from sim.worlds.gym.spaces import bounds, finite_shape, variable_names
+from sim.worlds.gym.spaces import UNBOUNDED, bounds, finite_shape, variable_names
 from sim.worlds.gym.table import table_world
 from sim.worlds.world import Simulator, State, Variable, World, axis
 
-WIDEST = 1e6  # Gymnasium gives a variable with no bounds the largest number that there is.
-
 
 def world_of(env: Any) -> World:
-    if not (hasattr(env, "observation_space") and hasattr(env, "action_space")):
-        raise InputError(f"{type(env.unwrapped).__name__} needs an observation_space and an action_space")
+    check_spaces(env)
     if (spec := env.unwrapped.spec) and spec.id in gymnasium.registry:
         usual = registered(env).kwargs | {"render_mode": spec.kwargs.get("render_mode")}
         own = {name: value for name, value in spec.kwargs.items() if repr(value) != repr(usual.get(name, ...))}
@@ -51,20 +48,20 @@ class ScriptPosition:
 
 
 class ScriptWorld(World):
-    """One that only the script steps."""
+    """A world with no known transitions, which only the script steps."""
 
     can_peek = False
 
     def __init__(self, env: Any) -> None:
         spec, space = env.unwrapped.spec, env.observation_space
         self.title = spec.id if spec else type(env.unwrapped).__name__
-        self.name, self.header = PREFIX + self.title, {}
+        self.name, self.header = GYM_PREFIX + self.title, {}
         self.step_seconds = 1 / (env.metadata.get("render_fps") or 30)
         self.shape = finite_shape(self.title, space)
         count = int(getattr(env.action_space, "n", 1))
         self._actions: tuple[str, ...] = tuple(map(str, range(count)))
         names = variable_names(space)
-        ranges = zip(names, *np.clip(bounds(space), -WIDEST, WIDEST).tolist(), strict=True)
+        ranges = zip(names, *np.clip(bounds(space), -UNBOUNDED, UNBOUNDED).tolist(), strict=True)
         self._variables = (
             tuple(map(axis, names, self.shape))
             if self.shape

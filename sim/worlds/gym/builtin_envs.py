@@ -10,12 +10,12 @@ from sim.worlds.gym.env import Env, wrappers
 
 SAMPLERS = (FrozenLakeEnv, CliffWalkingEnv, TaxiEnv)
 # TimeLimit is among these because the learning loop applies the time limit itself.
-ONLOOKERS = (OrderEnforcing, PassiveEnvChecker, RecordEpisodeStatistics, TimeLimit)
+PASSIVE_WRAPPERS = (OrderEnforcing, PassiveEnvChecker, RecordEpisodeStatistics, TimeLimit)
 FREE_TO_OVERRIDE = ("__init__", "render", "close")
 
 
 def wrappers_change_nothing(env: Env) -> bool:
-    return all(_as_shipped(wrapper, ONLOOKERS) for wrapper in wrappers(env))
+    return all(_as_shipped(wrapper, PASSIVE_WRAPPERS) for wrapper in wrappers(env))
 
 
 def samples_its_table(env: Env) -> bool:

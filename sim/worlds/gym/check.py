@@ -23,8 +23,8 @@ from sim.worlds.transitions import TransitionTable
 
 FEW_OUTCOMES = 16  # An action that lists no more than these is always checked in full.
 SPOT_CHECKS = 3000  # The actions that list more outcomes share this many steps.
-MARGIN = 10 * ROUNDING
-DUST = 1e-14  # A chance this small is lost to rounding in a step that adds chances up.
+MARGIN = 10 * ROUNDING  # A chance may differ from the listed one by this share of it.
+NEGLIGIBLE = 1e-14  # A chance this small is lost to rounding in a step that adds chances up.
 
 Outcome = tuple[float, float, bool]  # The next state, the reward and whether the episode terminates.
 
@@ -97,9 +97,9 @@ class _Search:
                 self._reach(after, int(to), steps)
                 self._reached.add(float(to))
             if count >= enough and onward <= self._reached:
-                return all(found[each] <= listed[each] * (1 + MARGIN) + DUST for each in listed)
+                return all(found[each] <= listed[each] * (1 + MARGIN) + NEGLIGIBLE for each in listed)
         # Chances are compared by ratio, so the least likely outcome counts as much as any.
-        return all(math.isclose(found[each], listed[each], rel_tol=MARGIN, abs_tol=DUST) for each in listed)
+        return all(math.isclose(found[each], listed[each], rel_tol=MARGIN, abs_tol=NEGLIGIBLE) for each in listed)
 
 
 def _entries(outcomes: Array) -> list[tuple[float, Outcome]]:

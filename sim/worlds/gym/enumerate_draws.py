@@ -16,9 +16,7 @@ UNFOLLOWED = (
 )
 
 Result = TypeVar("Result")
-
-
-Picks = tuple[int, ...]
+Picks = tuple[int, ...]  # The option that was taken at each draw so far.
 
 
 class ScriptedGenerator:

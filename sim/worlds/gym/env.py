@@ -23,10 +23,9 @@ from sim.errors import InputError
 from sim.settings import Choices
 from sim.worlds.gym.errors import OLD_INTERFACE, BadResult, failure
 from sim.worlds.gym.global_generators import GlobalGenerators
-from sim.worlds.gym.names import RESERVED, parse_name
+from sim.worlds.gym.names import GYM_PREFIX, RESERVED, parse_name
 
 Env = gymnasium.Env[Any, Any]
-PREFIX = "gym:"
 
 os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")  # Environments import pygame to draw.
 
@@ -53,7 +52,7 @@ def make_env(id: str, render_mode: str | None = None) -> Env:
     It is never closed: closing Gymnasium's own environments shuts pygame down, and the window with it.
     """
     module, name, arguments = parse_name(id)
-    with blamed(f"cannot open {PREFIX}{id[:80]}"):
+    with blamed(f"cannot open {GYM_PREFIX}{id[:80]}"):
         if module:
             with GlobalGenerators():
                 _import(module)
@@ -92,6 +91,11 @@ def _import(module: str) -> None:
     if (folder := str(Path.cwd())) not in sys.path:
         sys.path.append(folder)
     importlib.import_module(module)
+
+
+def check_spaces(env: Env) -> None:
+    if not (hasattr(env, "observation_space") and hasattr(env, "action_space")):
+        raise InputError(f"{type(env.unwrapped).__name__} needs an observation_space and an action_space")
 
 
 def can_draw(env: Env) -> bool:

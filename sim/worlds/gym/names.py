@@ -10,9 +10,10 @@ from typing import Any, NamedTuple
 
 from sim.errors import InputError
 
+GYM_PREFIX = "gym:"
 EXAMPLE = "gym:FrozenLake-v1,is_slippery=False,map_name=8x8"
 LONGEST = 20_000
-DEEPEST = 4  # Lists within lists.
+DEEPEST = 4  # Lists may be nested this deep.
 CONSTANTS = {"true": True, "false": False, "none": None}
 BRACKETS = {"[": "]", "(": ")"}
 
@@ -30,7 +31,7 @@ _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?|[+-]?inf", re.IGNORECA
 
 
 class GymName(NamedTuple):
-    module: str  # To import first, or "".
+    module: str  # This is imported first, unless it is empty.
     id: str
     arguments: dict[str, Any]
 

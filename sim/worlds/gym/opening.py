@@ -3,7 +3,7 @@
 import gymnasium
 
 from sim.errors import InputError
-from sim.worlds.gym.env import Env, make_env, registered
+from sim.worlds.gym.env import Env, check_spaces, make_env, registered
 from sim.worlds.gym.names import parse_name
 from sim.worlds.gym.source import Source, by_copying, by_name
 from sim.worlds.gym.stepped_world import SteppedWorld
@@ -26,8 +26,7 @@ def open_object(env: object) -> World:
         raise InputError(
             f"a world is a name, a file, a maze's text or one Gymnasium environment, and not {type(env).__name__}"
         )
-    if not (hasattr(env, "observation_space") and hasattr(env, "action_space")):
-        raise InputError(f"{type(env.unwrapped).__name__} needs an observation_space and an action_space")
+    check_spaces(env)
     source = by_copying(env)
     return _open(source, source.make())
 

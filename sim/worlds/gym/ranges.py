@@ -1,17 +1,14 @@
-"""Finds the range of each variable of a Gymnasium world, by scouting where its space gives none."""
+"""Finds the range of each variable of a Gymnasium world, by a random walk where its space gives none."""
 
-import contextlib
-import sys
-from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
 
 from agents.values.model import Array
+from sim.progress import progress_bar, waiting_for
 from sim.worlds.gym.env import Env, registered, reset, step, time_limit
-from sim.worlds.gym.spaces import bounds, observation_writer
+from sim.worlds.gym.spaces import UNBOUNDED, bounds, observation_writer
 
-UNBOUNDED = 1e6  # Environments write "no bound" as infinity, or as the largest float.
 SCOUTING_STEPS = 200  # The steps are few, since some simulators take a tenth of a second over each.
 MARGIN = 1.5  # A learner goes further than a random policy does.
 
@@ -34,32 +31,14 @@ def _scout(env: Env, actions: list[Any], variables: int) -> Array:
         write(observation)
         seen.append(row.copy())
 
-    with _progress(f"Finding the ranges of {registered(env).id}") as show:
+    with waiting_for(f"Finding the ranges of {registered(env).id}"), progress_bar(SCOUTING_STEPS, "steps") as bar:
         note(reset(env, 0))
         limit, began = time_limit(env), 0
         for taken, pick in enumerate(np.random.default_rng(0).integers(len(actions), size=SCOUTING_STEPS), 1):
-            show(f"step {taken} of {SCOUTING_STEPS}")
+            bar.update()
             observation, _, terminated, truncated = step(env, actions[pick])
             note(observation)
             if terminated or truncated or taken - began == limit:
                 note(reset(env, taken))
                 began = taken
     return np.array(seen)
-
-
-@contextlib.contextmanager
-def _progress(label: str) -> Iterator[Callable[[str], None]]:
-    """One line on a terminal, which is rewritten in place and wiped at the end."""
-    terminal, width = sys.stderr is not None and sys.stderr.isatty(), 0
-
-    def show(news: str) -> None:
-        nonlocal width
-        if terminal:
-            width = len(line := f"{label}: {news}")
-            print(f"\r{line}", end="", file=sys.stderr, flush=True)
-
-    try:
-        yield show
-    finally:
-        if width:
-            print(f"\r{' ' * width}\r", end="", file=sys.stderr, flush=True)

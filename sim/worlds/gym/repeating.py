@@ -1,4 +1,4 @@
-"""Sees to it that an episode of a stepped environment depends only on its seed and its actions."""
+"""Makes sure that an episode of a stepped environment depends only on its seed and its actions."""
 
 import contextlib
 import copy

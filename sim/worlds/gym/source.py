@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 from gymnasium.envs.registration import EnvSpec
 
 from sim.worlds.gym.builtin_envs import wrappers_change_nothing
-from sim.worlds.gym.env import PREFIX, Env, ObjectSpec, blamed, make_env, wrappers
-from sim.worlds.gym.names import parse_name
+from sim.worlds.gym.env import Env, ObjectSpec, blamed, make_env, wrappers
+from sim.worlds.gym.names import GYM_PREFIX, parse_name
 
 
 class Source(NamedTuple):
@@ -22,7 +22,7 @@ class Source(NamedTuple):
 
 def by_name(id: str) -> Source:
     name = parse_name(id)
-    return Source(PREFIX + id, name.title, partial(make_env, id), bool(name.arguments))
+    return Source(GYM_PREFIX + id, name.title, partial(make_env, id), bool(name.arguments))
 
 
 def by_copying(env: Env) -> Source:

@@ -14,6 +14,7 @@ from sim.worlds.gym.errors import BadResult
 MAX_STATES = 1_000_000
 MAX_ACTIONS = 64
 MAX_VARIABLES = 32
+UNBOUNDED = 1e6  # A bound beyond this is none. Environments write that as infinity, or as the largest float.
 
 Keys = tuple[str | int, ...]
 

@@ -47,7 +47,7 @@ class SteppedWorld(World):
         self._longest = min(built_in_limit(env) or MAX_EPISODE, MAX_EPISODE)
         self._limit, self._draws = min(time_limit(env) or MAX_EPISODE, MAX_EPISODE), can_draw(env)
         # Gymnasium's cart-pole has the same physics as ours, so it takes our variables, defaults and controller.
-        self._twin = CartPole() if classic_name(spec) == "CartPole" else None
+        self._cartpole = CartPole() if classic_name(spec) == "CartPole" else None
         actions = action_values(self.title, env.action_space, SCOUTING_BINS)
         self._variables = self._describe(seeded(env), actions)
         if not repeats_itself(env, actions):
@@ -57,8 +57,8 @@ class SteppedWorld(World):
                 file=sys.stderr,
             )
         self.map_axes = self._known.map_axes
-        if self._twin:
-            self.map_axes, self.return_label = self._twin.map_axes, self._twin.return_label
+        if self._cartpole:
+            self.map_axes, self.return_label = self._cartpole.map_axes, self._cartpole.return_label
 
     def _describe(self, env: Env, actions: list[Any]) -> tuple[Variable, ...]:
         if self.shape:
@@ -76,13 +76,13 @@ class SteppedWorld(World):
         return tuple(str(value) if isinstance(value, int) else f"{value.item():+.3g}" for value in values)
 
     def variables(self, settings: Settings) -> tuple[Variable, ...]:
-        return self._twin.variables(settings) if self._twin else self._variables
+        return self._cartpole.variables(settings) if self._cartpole else self._variables
 
     def defaults(self, choices: Choices) -> Choices:
         refuse_maze_settings(self.title, choices)
         refuse_longer_episodes(self.title, choices, self._longest)
-        if self._twin:
-            return {**self._twin.defaults(choices), "step_limit": self._limit}
+        if self._cartpole:
+            return {**self._cartpole.defaults(choices), "step_limit": self._limit}
         if self.shape:
             return finite_defaults(self._known, self.shape, self._limit, choices)
         return vector_defaults(self._known, len(self._variables), self._limit, choices)
@@ -101,7 +101,7 @@ class SteppedWorld(World):
             raise InputError(f"{lead}: {reason}") from None
 
     def controller(self) -> Array | None:
-        return self._twin.controller() if self._twin else None
+        return self._cartpole.controller() if self._cartpole else None
 
     def picture(self, run_simulator: Any) -> Array | None:
         return handler_of(run_simulator).picture()

@@ -5,7 +5,7 @@ import pytest
 from uncompiled import uncompiled
 
 from sim.errors import InputError
-from sim.homework.watching.live_agent import FirstMistake
+from sim.homework.watching.first_mistake import FirstMistake
 from sim.run.run import Run
 from sim.run.timeline import Timeline
 from sim.user_code.errors import AgentError
