@@ -1,11 +1,12 @@
-"""Holds the value map of a finite world against the Bellman equation and the exact answer."""
+"""Compares the value map of a finite world with the Bellman equation and the exact answer."""
 
 import numpy as np
 
 from agents.values.model import Array
 from sim.analysis.value_map import ValueMap
-from sim.run.exact_values import ExactValues, across, expected_errors, target_rule
+from sim.run.exact_values import ExactValues, expected_errors, target_rule
 from sim.solver import solver
+from sim.solver.policies import across
 
 
 class BellmanErrors:
@@ -14,7 +15,7 @@ class BellmanErrors:
         self.value_map, size = value_map, len(value_map.q)
         self.expected = np.zeros_like(value_map.q)  # The mean of δ over all that an action can lead to.
         self.error = np.zeros_like(value_map.q)  # Q − Q*
-        self.latest_expected, self.largest_error = np.zeros((2, size))  # One of each for a whole cell.
+        self.latest_expected, self.largest_error = np.zeros((2, size))  # Each has one number for a whole cell.
         self.wrong = np.zeros(size, bool)  # Where a greedy action is not an optimal one.
         self.preferences = value_map.q if value_map.run.algorithm.by_action else np.zeros((size, self._actions))
         self.mean_expected: float | None = None

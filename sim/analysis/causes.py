@@ -8,20 +8,21 @@ import numpy as np
 from agents.description import TargetPolicy
 from agents.values.model import Array
 from sim.analysis.evidence import Evidence
-from sim.run.exact_values import ExactValues, across, greedy_policy
+from sim.run.exact_values import ExactValues
 from sim.solver import solver
+from sim.solver.policies import across, greedy_policy
 from sim.solver.reachability import can_reach, graph_of
 
-FEW_TRIES = 100
-UNLIKELY = 0.05  # A learned policy's chance of a move that it has all but given up.
-NOISE_REACH = 3  # In standard deviations.
+FEW_TRIES = 100  # A move that was tried less often has hardly been tried.
+UNLIKELY = 0.05  # A learned policy has all but given up a move with a lower chance.
+NOISE_REACH = 3  # Noise can hide a gap of this many standard deviations.
 LEFT_OVER = 0.75  # An overestimate of more than this share of the first one may be optimism that has yet to drain.
 MOVED = 0.25  # A value whose step sizes add up to less has hardly moved.
 DRIFT = 0.25  # A mean δ below this share of the usual |δ| is noise, and not values that are still on their way.
 
 
 class Cause(NamedTuple):
-    words: str  # Few enough for a tag.
+    words: str  # These must be few enough to fit in a tag.
     meaning: str
 
 

@@ -7,13 +7,14 @@ import numpy as np
 from agents.values.model import Array
 from sim.analysis.causes import EXPLORING, SMALLER_ERRORS, Cause, Shortfall
 from sim.analysis.evidence import Evidence, greedy_value
-from sim.run.exact_values import ExactValues, across, greedy_policy
+from sim.run.exact_values import ExactValues
 from sim.solver import solver
+from sim.solver.policies import across, greedy_policy
 
 NEAR = 0.02  # How far from its goal an answer may be, as a share of that goal.
 STILL = 0.02  # How far the values in use may move and count as unchanged, as a share of their size.
 LATE = 0.8  # Values are compared with those of this far through the run.
-PATIENCE = 100  # Steps for each value. A run that is any shorter has had no time to stop changing.
+PATIENCE = 100  # A run with fewer steps than this for each value has had no time to stop changing.
 LONG = 3 * PATIENCE  # A run whose values are still moving is given this long before anything is blamed.
 MAX_IMPROVEMENTS = 50
 

@@ -5,11 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from agents.values.model import Array
-from sim.run.exact_values import TargetRule, across, expectation, greedy_policy, target_rule
+from sim.run.exact_values import TargetRule, target_rule
 from sim.run.readings import CellVisits
 from sim.run.run import Run
 from sim.settings import CUSTOM, Settings
 from sim.solver import solver
+from sim.solver.policies import across, expectation, greedy_policy
 from sim.worlds.transitions import TransitionTable
 
 
@@ -25,7 +26,7 @@ class Evidence(NamedTuple):
     earlier: Array | None  # `q` as it was late in the run.
     history: CellVisits
     been: Array  # The states visited since the task last changed.
-    steps: int  # Taken since then.
+    steps: int  # This counts the steps since the task last changed.
     settings: Settings | None  # None if a user's code makes the updates.
     step_sizes: Array  # Each value's α, after its decay.
 

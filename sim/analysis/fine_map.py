@@ -12,13 +12,14 @@ from agents.values.table import Table
 from sim.run.run import Run
 from sim.worlds.world import State
 
-POINTS = 65, 49  # Across and up, for a model whose values change smoothly.
-MOST_BLOCKS = 256  # Along each side, for one whose values change in steps.
+POINTS = 65, 49  # A model whose values change smoothly is read at this many points across and up.
+MOST_BLOCKS = 256  # A model whose values change in steps is read in at most this many blocks along each side.
 STRIDES = 8, 4, 2, 1  # A model that is slow to read is read coarsely first.
-EFFORT = 50_000  # Table look-ups' worth of reading at a time.
-SECONDS_IN_MOTION = 0.003  # Against the clock, reading takes no more than this from an agent that is learning.
+EFFORT = 50_000  # One refresh reads as much as would cost this many look-ups in a table.
+SECONDS_IN_MOTION = 0.003  # Under a time limit, a refresh takes no longer than this while the agent is learning.
 PATIENCE = 3  # A picture of an agent that is learning should take no more refreshes than this.
-GROWTH = 4  # Against the clock, each piece is at most this many times the last.
+GROWTH = 4  # Under a time limit, each batch of states is at most this many times as large as the last.
+HUGE = 1e300  # A diverged agent's values are held to this, so that their differences do not overflow.
 
 
 class Samples(NamedTuple):
@@ -28,7 +29,7 @@ class Samples(NamedTuple):
     up: Array
     stepped: bool
     values: Array
-    preferences: Array | None  # What the greedy action is the largest of.
+    preferences: Array | None  # The greedy action is the one whose preference is highest.
 
 
 def block_edges(run: Run, cells: Bins, variable: int) -> Array | None:
@@ -71,10 +72,10 @@ class FineMap:
         self._stepped = edges[0] is not None
         finest = [np.linspace(0, 1, n) if each is None else each for each, n in zip(edges, POINTS, strict=True)]
         self._places = {stride: [_thinned(each, stride) for each in finest] for stride in STRIDES}
-        self._wanted: Any = None
-        self._reading: Any = object()  # The version that the latest picture was begun from,
-        self._stride = 0  # how coarse it is,
-        self._states = np.zeros((0, 0))  # and the states that it has yet to read.
+        self._wanted: Any = None  # This is the version of the agent's values that should be shown.
+        self._reading: Any = object()  # The latest picture was begun from this version.
+        self._stride = 0  # It reads one point in so many along each side.
+        self._states = np.zeros((0, 0))  # It has yet to read these states.
         self._pieces: list[list[Array]] = []
 
     @property
@@ -133,8 +134,8 @@ class FineMap:
         across, up = self._places[self._stride]
         shape = len(up) - self._stepped, len(across) - self._stepped, -1
         values, *chances = (np.concatenate(each).reshape(shape) for each in zip(*self._pieces, strict=True))
-        if not np.abs(values).max() < 1e300:  # A diverged agent's. Differences between these must not overflow.
-            values = np.nan_to_num(values).clip(-1e300, 1e300)
+        if not np.abs(values).max() < HUGE:
+            values = np.nan_to_num(values).clip(-HUGE, HUGE)
         preferences = values if self.run.algorithm.by_action else None
         if chances:  # Chances leap from 0 to 1, but their logarithms cross as smoothly as values do.
             preferences = np.log(np.maximum(chances[0], 1e-300))

@@ -45,10 +45,8 @@ def _between_points(samples: Samples, preferences: Array, sideways: Array, upwar
         crossed[..., number] = edges
     square, side = np.divmod(crossed.ravel().nonzero()[0], 4)
     rows, columns = np.divmod(square, crossed.shape[1])
-    rows, columns = (
-        rows + END_ROWS.take(side, axis=1),
-        columns + END_COLUMNS.take(side, axis=1),
-    )  # Of each side's two ends.
+    # From here on, `rows` and `columns` give the two ends of each side that is crossed.
+    rows, columns = rows + END_ROWS.take(side, axis=1), columns + END_COLUMNS.take(side, axis=1)
 
     here, there = preferences[rows, columns]
     each, best_here, best_there = np.arange(len(side)), here.argmax(axis=1), there.argmax(axis=1)

@@ -8,8 +8,8 @@ from sim.worlds.maze.maze import Cell, Maze
 from sim.worlds.world import World
 
 RETURN, STEPS, RMS_ERROR = "return", "steps", "rms_error"
-TOTAL_RETURN = "total_return"  # Of all episodes that have ended so far.
-METRICS = {"return": RETURN, "steps": STEPS, "rms": RMS_ERROR, "total": TOTAL_RETURN}  # As users name them.
+TOTAL_RETURN = "total_return"  # This sums all episodes that have ended so far.
+METRICS = {"return": RETURN, "steps": STEPS, "rms": RMS_ERROR, "total": TOTAL_RETURN}  # The keys are what users type.
 
 
 def measure_named(metric: str) -> str:
@@ -19,12 +19,12 @@ def measure_named(metric: str) -> str:
 
 
 def cost_sign(measure: str) -> int:
-    """Times this, lower is better. A return should be high; an error, or a count of steps, low."""
+    """The factor that makes a lower score the better one: −1 for a return, and 1 for an error or a count of steps."""
     return -1 if measure in (RETURN, TOTAL_RETURN) else 1
 
 
 def only_speed_tells(world: World, settings: Settings) -> bool:
-    """Where every way out pays the same, return is flat however well the agent does, and fewer steps are better."""
+    """Whether every way out pays the same, so that only the count of steps tells a better agent from a worse one."""
     if not isinstance(world, Maze) or settings.living_reward or (world.cells == Cell.CLIFF).any():
         return False
     rewards = np.unique(world.rewards[world.cells == Cell.EXIT])

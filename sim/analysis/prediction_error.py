@@ -8,13 +8,13 @@ from sim.run.run import Run
 
 
 def exact_values(run: Run) -> Array:
-    """Laid out as the agent's own: V of a prediction's given policy, and otherwise Q*, or V* if it learns only V."""
+    """V of a prediction's given policy, and otherwise Q*, or V* if the run learns only V. It is shaped as `run.q`."""
     assert run.table is not None
     by_action = run.algorithm.by_action
     return find_exact(run.table, run.settings.gamma, by_action, None if by_action else run.given_preferences).q
 
 
 def rms_error(run: Run, exact: Array) -> float:
-    """Over the states that an agent can act in."""
+    """The root-mean-square error of V, over the states that an agent can act in."""
     assert run.table is not None
     return float(np.sqrt(np.mean((run.q[:, 0] - exact)[run.table.live] ** 2)))

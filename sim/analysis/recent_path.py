@@ -6,7 +6,7 @@ from sim.run.run import Run
 from sim.worlds.world import State
 
 REACH = 150  # How many steps back the path goes.
-REMEMBERED = 30
+REMEMBERED = 30  # How many of the latest updated states are kept.
 
 
 class RecentPath:

@@ -20,9 +20,9 @@ from sim.solver.policies import across
 from sim.worlds.maze.maze import Maze
 from sim.worlds.world import State
 
-CHUNK = (1000, 2500)  # Cells read at a time: this many for a costly model, and for a cheap one.
-PYTHON_EFFORT = 200
-GROWTH = 8  # Against the clock, each piece of a chunk is at most this many times what has been read.
+LEAST_CHUNK, MOST_CHUNK = 1000, 2500  # So many cells are read at a time, for a costly model and for a cheap one.
+PYTHON_EFFORT = 200  # A call into Python costs about this many look-ups in a table.
+GROWTH = 8  # Under a time limit, each piece of a chunk is at most this many times what has been read.
 
 
 def reading_effort(run: Run) -> int:
@@ -36,7 +36,7 @@ def reading_effort(run: Run) -> int:
 
 
 def step_effort(run: Run) -> int:
-    """The same for one learning step. It depends on no clock, so simulated time is repeatable."""
+    """Roughly how many table look-ups one learning step costs. It uses no clock, so simulated time is repeatable."""
     in_python = run.table is None and not run.world.can_peek
     updates = (run.settings.batch if run.settings.replay else 1) + (5 if run.settings.lambda_ else 0)
     updates += run.settings.planning if "planning" in run.algorithm.settings else 0
@@ -79,8 +79,9 @@ class ValueMap:
         self.span = self.bins  # The ranges that the map's sides cover.
         self.fine = FineMap(run, self.bins, axes, reading_effort(run)) if self.bins and self._is_a_surface() else None
         self.passes = self.readings = 0
-        self._next = self._owed = 0
-        self._seen: tuple[int, Any] | None = None
+        self._next = 0  # The next chunk begins at this cell.
+        self._owed = 0  # This many cells must be read before the map is up to date.
+        self._seen: tuple[int, Any] | None = None  # These are the run's steps and the version at the last refresh.
         if not self.is_grid:  # Its cells can be pointed at before any is read.
             self._cut_slice(run.state)
 
@@ -127,7 +128,7 @@ class ValueMap:
 
     def _refresh_cells(self, present: State, version: Any, seconds: float | None) -> slice | None:
         run, size = self.run, len(self.q)
-        width = max(CHUNK[0], CHUNK[1] * 4 // max(4, reading_effort(run)))
+        width = max(LEAST_CHUNK, MOST_CHUNK * 4 // max(4, reading_effort(run)))
         one_step = False
         if self._seen != (run.steps, version):
             one_step = self._seen is not None and self._seen[0] + 1 == run.steps and self._owed <= 0
@@ -236,7 +237,7 @@ class ValueMap:
         return self._level(level), column
 
     def on_map(self, array: Array) -> Array:
-        """One of this value_map's arrays, laid out by the map's rows and columns."""
+        """One of this map's arrays, laid out by the map's rows and columns."""
         if self.is_grid or self.bins:
             return array.reshape(self.shape + array.shape[1:])
         return array[self.grid]

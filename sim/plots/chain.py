@@ -5,8 +5,9 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from agents.values.model import Array
+from sim.analysis.fine_map import HUGE
+from sim.plots.colours import BLUE, ORANGE
 from sim.plots.finite_values import FiniteValues
-from sim.plots.shading import BLUE, HUGE, ORANGE
 from sim.worlds.maze.maze import Maze
 
 MOST_MARKED = 30

@@ -11,23 +11,25 @@ from matplotlib.typing import ColorType
 
 from agents.values.model import Array
 from sim.analysis.diagram import diagram_of
+from sim.plots.colours import INK, SOFT, WALL, ZERO, shades
 from sim.plots.finite_values import FiniteValues, Show
 from sim.plots.fonts import font_for
-from sim.plots.shading import INK, SOFT, WALL, ZERO, shades, signed, write, written
+from sim.plots.lettering import signed, write, written
 from sim.views.graph.box import Box
 from sim.views.graph.shapes import ActionCard, Graph, GraphLettering, fit_graph
 
 ROOMS = Box(0, 0, 760, 420), Box(0, 0, 1100, 640)  # In points. The second is for a graph that overflows the first.
-STATE, ACTION, NOTE = 12, 10.5, 10.5  # Sizes of type.
+STATE, ACTION, NOTE = 12, 10.5, 10.5  # These are sizes of type, in points.
 WEAK = "#a3abb6"
 BEST_LINE: dict[str, Any] = {"color": INK, "linewidth": 1.8, "zorder": 2}
 OTHER_LINE: dict[str, Any] = {"color": WEAK, "linewidth": 0.9, "zorder": 1}
 MARGIN = 10
-AROUND = (0, -1), (-1, 0), (0, 1), (1, 0), (-0.7, -0.85), (0.7, -0.85), (-0.7, 0.85), (0.7, 0.85)  # Right and down.
+# These are the places to try for a label around a node, as steps right and down.
+AROUND = (0, -1), (-1, 0), (0, 1), (1, 0), (-0.7, -0.85), (0.7, -0.85), (-0.7, 0.85), (0.7, 0.85)
 
 
-def graph_of(shown: FiniteValues, show: Show) -> Graph[Box] | None:
-    """None if the world has no table of transitions, or is too large to draw."""
+def laid_out_graph(shown: FiniteValues, show: Show) -> Graph[Box] | None:
+    """Places the nodes and cards. It gives None if the world has no table of transitions, or is too large to draw."""
     if shown.table is None or (diagram := diagram_of(shown.table)) is None:
         return None
     names, lettering = _names(shown), GraphLettering(_width, signed, STATE, ACTION, NOTE)
@@ -36,7 +38,7 @@ def graph_of(shown: FiniteValues, show: Show) -> Graph[Box] | None:
 
 
 def graph_size(graph: Graph[Box]) -> tuple[float, float]:
-    """In inches."""
+    """The picture's width and height in inches."""
     width, height = np.ptp(_corners(graph), axis=0) / graph.zoom / 72
     return max(width, 4.5), height + 0.6
 

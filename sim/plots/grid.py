@@ -7,11 +7,12 @@ from matplotlib.colors import to_rgba
 from matplotlib.patches import Rectangle
 
 from agents.values.model import Array
+from sim.plots.colours import BLUE, FAINT, INK, ORANGE, SOFT, WALL, ZERO, add_colour_bar, shades
 from sim.plots.finite_values import FiniteValues, Show
-from sim.plots.shading import BLUE, FAINT, INK, ORANGE, SOFT, WALL, ZERO, add_colour_bar, shades, signed, write, written
+from sim.plots.lettering import signed, write, written
 from sim.worlds.maze.maze import LETTERS, OFFSETS, Cell, Maze
 
-MOST_NUMBERS, MOST_ARROWS = 16, 50  # Cells along a side. Beyond these, they would be too small to read.
+MOST_NUMBERS, MOST_ARROWS = 16, 50  # With more cells along a side, these would be too small to read.
 CLIFF = "#8a3c00"
 # Outlines that point to the right, from the middle of a cell.
 ARROW = np.array([(0, -0.022), (0.22, -0.022), (0.22, -0.1), (0.4, 0), (0.22, 0.1), (0.22, 0.022), (0, 0.022)])
@@ -19,7 +20,7 @@ ARROWHEAD = np.array([(0.35, -0.1), (0.47, 0), (0.35, 0.1)])
 
 
 def grid_size(maze: Maze) -> tuple[float, float]:
-    """In inches."""
+    """The picture's width and height in inches."""
     rows, columns = maze.cells.shape
     cell = min(0.9, 9 / columns, 6 / rows)
     return max(columns * cell + 1.2 * (max(rows, columns) > MOST_NUMBERS), 4), max(rows * cell, 1) + 0.7

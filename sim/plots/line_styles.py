@@ -16,7 +16,7 @@ DASHES = ("-", "--", ":", "-.")
 MARKERS = ("o", "s", "^", "D", "v", "P", "X", "*")  # One for each round of the colours.
 SYMBOLS = {"alpha": "α", "gamma": "γ", "epsilon": "ε", "lambda": "λ", "kappa": "κ", "n_step": "n"}
 SELF_EXPLAINING = ("agent", "features", "rule", "policy", "traces", "explore")
-MAX_KEY = 16  # Colours that a legend names, of an ordered ramp.
+MAX_KEY = 16  # A legend names no more of an ordered ramp's colours than this.
 
 Key = tuple[tuple[str, Any], ...]  # The settings that make a line what it is, each with its value.
 

@@ -81,7 +81,7 @@ def _score_lines(standings: list[Standing], x: str, values: list[Any], measure: 
 
 
 def _legible(lines: list[Line], measure: str) -> list[Line]:
-    """All of them if they can be told apart. Otherwise each algorithm in turn gives its best."""
+    """All the lines, if they can be told apart. Otherwise the algorithms take turns to give their best line."""
     styles = LineStyles([line.key for line in lines])
     if len(lines) <= MAX_LINES and (styles.ramp or len(styles.colours) <= MAX_COLOURS):
         return lines
@@ -108,7 +108,7 @@ def _time_axis(axes: Axes, sweep: Sweep) -> Array:
 
 
 def _setting_axis(axes: Axes, x: str, values: list[Any]) -> Array:
-    """Logarithmic if that spaces the values more evenly, as for 1, 2, 4, 8."""
+    """The axis is logarithmic if that spaces the values more evenly, as for 1, 2, 4, 8."""
     axes.set_xlabel(SYMBOLS.get(x, x.replace("_", " ").capitalize()))
     if not all(map(is_number, values)):
         slant: dict[str, Any] = {"rotation": 30, "ha": "right"} if len(values) > 5 else {}

@@ -9,18 +9,18 @@ from matplotlib.ticker import MaxNLocator
 from scipy.ndimage import distance_transform_edt, label, maximum_position
 
 from agents.values.model import Array
-from sim.analysis.fine_map import Samples, value_at
+from sim.analysis.fine_map import HUGE, Samples, value_at
 from sim.analysis.greedy_boundary import boundary, greedy_actions
 from sim.analysis.value_map import ValueMap
+from sim.plots.colours import INK, SOFT, add_colour_bar, shades
 from sim.plots.finite_values import FiniteValues, Show
-from sim.plots.shading import HUGE, INK, SOFT, add_colour_bar, shades
 from sim.run.run import Run
 
 MOST_SHAPES = 2500  # More blocks than this are stored as an image, which keeps a vector file small.
-LONGEST_LINE = 20_000  # Pieces. A line with more is noise, and would hide the values.
-BUSY_LINE = 1500
+LONGEST_LINE = 20_000  # A boundary with more pieces is noise, and would hide the values.
+BUSY_LINE = 1500  # A boundary with more pieces is drawn thin and pale.
 MOST_NAMED = 150  # Up to this many blocks, each has its own greedy action written in it.
-LEAST_DEPTH = 0.035  # As a share of the map's side. A region that is thinner has no room for a name.
+LEAST_DEPTH = 0.035  # A region that is thinner than this share of the map's side has no room for a name.
 
 
 def draw_continuous(ax: Axes, run: Run, show: Show) -> None:

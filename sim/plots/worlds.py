@@ -11,7 +11,7 @@ from sim.errors import InputError
 from sim.plots.chain import draw_chain, is_walk
 from sim.plots.finite_values import FiniteValues, Show, learned_values
 from sim.plots.fonts import fit_fonts
-from sim.plots.graph import draw_graph, graph_of, graph_size
+from sim.plots.graph import draw_graph, graph_size, laid_out_graph
 from sim.plots.grid import draw_grid, grid_size
 from sim.plots.style import axes_for, styled
 from sim.plots.value_map import draw_continuous, draw_slice
@@ -19,7 +19,8 @@ from sim.run.run import Run
 from sim.solver.solver import solve
 from sim.worlds.maze.maze import Maze
 
-MAP_SIZE = 6.4, 4.6  # Inches.
+# Lengths are in inches.
+MAP_SIZE = 6.4, 4.6
 MARGIN = 0.12
 LETTERS_AN_INCH = 14
 
@@ -31,7 +32,7 @@ def plot_finite(shown: FiniteValues, title: str, ax: Axes | None, show: str, tru
         if isinstance(world, Maze) and not is_walk(shown):
             figure, ax = _with_margin(ax, grid_size(world))
             draw_grid(ax, world, shown, parts)
-        elif not is_walk(shown) and (graph := graph_of(shown, parts)):
+        elif not is_walk(shown) and (graph := laid_out_graph(shown, parts)):
             figure, ax = _with_margin(ax, graph_size(graph))
             draw_graph(ax, graph, shown, parts)
         elif len(shown.axes) > 1 and not is_walk(shown):
@@ -40,7 +41,7 @@ def plot_finite(shown: FiniteValues, title: str, ax: Axes | None, show: str, tru
         else:
             figure, ax = axes_for(ax)
             draw_chain(ax, shown, true)
-        _entitle(ax, title)
+        _set_title(ax, title)
         fit_fonts(figure)
     return figure
 
@@ -56,7 +57,7 @@ def plot_run(run: Run, ax: Axes | None, show: str) -> Figure:
     with styled():
         figure, ax = axes_for(ax, MAP_SIZE)
         draw_continuous(ax, run, parts)
-        _entitle(ax, title)
+        _set_title(ax, title)
     return figure
 
 
@@ -82,8 +83,8 @@ def _parts(show: str) -> Show:
     return Show("values" in words, "arrows" in words)
 
 
-def _entitle(ax: Axes, title: str) -> None:
-    """In two lines, if one would be much wider than its panel."""
+def _set_title(ax: Axes, title: str) -> None:
+    """A title that would be much wider than its panel is broken into two lines."""
     inches = ax.get_position(original=True).width * ax.figure.bbox.width / ax.figure.dpi
     if len(title) > LETTERS_AN_INCH * inches:
         title = "\n".join(title.rsplit(": ", 1))

@@ -1,1 +1,1 @@
-"""Saved runs."""
+"""Writes and reads saved runs, and reads tables of values that were trained elsewhere."""

@@ -5,7 +5,7 @@ import os
 import zipfile
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import IO, Annotated, Any
 
@@ -30,9 +30,11 @@ from sim.settings import CUSTOM, Choices, check_choices, is_agent_file
 SUFFIX = ".tdlab"
 FORMAT = "tdlab-run"
 VERSION = 3
+UPGRADES = {1: version1.upgraded, 2: version2.upgraded}  # Each turns an older file's contents into today's.
 HEAD = "run.json"
 TEACHER = "teacher/"
-COMPRESSIBLE = 0.5  # The share of bytes that repeat those of the number before.
+COMPRESSIBLE = 0.5  # An array is compressed if this share of its bytes repeat those of the number before.
+HEADER_START = 10  # An array's header starts at this byte, and the two bytes before it give its length.
 MAX_ARRAY_HEADER = 4096
 MAX_FILE = 2_000_000_000
 MAX_HEAD = 16_000_000  # Room for two mazes of the largest size.
@@ -77,11 +79,11 @@ def check_savable(run: Run) -> None:
 def save_run(run: Run, path: Path | str) -> Path:
     """Writes the whole file or nothing. Returns its path, which is beside `path` if the file there must be kept."""
     check_savable(run)
-    return write_sparing(Path(path), SUFFIX, partial(_write, run), partial(_worth_more_than, run))
+    return write_sparing(Path(path), SUFFIX, partial(_write, run), partial(_why_keep, run))
 
 
-def _worth_more_than(run: Run, path: Path) -> str | None:
-    """A run that has diverged, or has taken no step, may replace only a run that is of no more use."""
+def _why_keep(run: Run, path: Path) -> str | None:
+    """Why the file must be kept, if it must: a run that has diverged, or has taken no step, replaces no better one."""
     if run.steps and not run.diverged:
         return None
     with suppress(OSError, *DAMAGE), zipfile.ZipFile(path) as archive:
@@ -188,8 +190,7 @@ def _rebuild(version: int, record: _RunRecord, archive: zipfile.ZipFile, prefix:
     if not all(name in arrays for name in record.arrays):
         raise InputError("the file is damaged (an array is missing)")
     saved = Contents(record.counters, arrays, record.episode_version)
-    saved = version2.upgraded(saved, run) if version == 2 else saved
-    fill(run, version1.upgraded(arrays, run) if version == 1 else saved)
+    fill(run, UPGRADES[version](saved, run) if version in UPGRADES else saved)
     if name_at_fault := first_fault(run):
         raise InputError(f"the file is damaged ({name_at_fault})")
     state = {"state": np.array(record.random_state, np.uint64)}
@@ -219,8 +220,14 @@ class _Arrays(Mapping[str, Array]):
     def __getitem__(self, name: str) -> Array:
         with _open(self._archive, self._entries[name]) as entry:
             whole = entry.read(self._most_bytes + MAX_ARRAY_HEADER)  # Reading to the end checks the checksum.
-        header = io.BytesIO(whole[:MAX_ARRAY_HEADER])
-        if npy.read_magic(header) != (1, 0):
-            raise ValueError(name)
-        shape, by_column, dtype = npy.read_array_header_1_0(header)
-        return np.frombuffer(whole, dtype, offset=header.tell()).reshape(shape, order="F" if by_column else "C")
+        start = HEADER_START + int.from_bytes(whole[HEADER_START - 2 : HEADER_START], "little")
+        shape, by_column, dtype = _array_layout(whole[: min(start, MAX_ARRAY_HEADER)])
+        return np.frombuffer(whole, dtype, offset=start).reshape(shape, order="F" if by_column else "C")
+
+
+@lru_cache(maxsize=256)  # Most of a run's arrays share a few layouts, and parsing one takes longer than reading it.
+def _array_layout(header: bytes) -> tuple[tuple[int, ...], bool, np.dtype]:
+    file = io.BytesIO(header)
+    if npy.read_magic(file) != (1, 0):
+        raise ValueError("an array has another version of NumPy's format")
+    return npy.read_array_header_1_0(file)

@@ -4,12 +4,11 @@ All that a user owns is a counter or a plain array. What is needed only to resum
 code's own arrays, and has a version of its own: a release that cannot use it starts a new episode.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from agents.memory.history import History
 from agents.parts import EPISODE
 from agents.values.model import Array
 from sim.run.log import RECENT_EPISODES
@@ -40,13 +39,20 @@ VISITS = {
     "visits.last_td_error": "visits.td_error",
     "visits.last_value": "visits.value",
 }
-_PLACED = ("log.recent.", "log.returns.", "log.lengths.", "errors.")  # In lists of their own length.
+# Each curve has the width of its buckets, and the count and the sum of what has yet to fill one.
+CURVE_COUNTERS = ("width", "left_over", "left_over_sum")
+# These arrays are saved only as far as they are filled, under the names "recent." and "curves.".
+_PARTLY_FILLED = ("log.recent.", "log.returns.", "log.lengths.", "errors.")
 
 
 class Contents(NamedTuple):
     counters: dict[str, Any]
     arrays: Mapping[str, Array]
     episode_version: int = EPISODE_VERSION
+
+
+def curve_counters(curve: str, numbers: Iterable[Any]) -> dict[str, Any]:
+    return {f"{curve}_{part}": number for part, number in zip(CURVE_COUNTERS, numbers, strict=True)}
 
 
 def fields_of(arrays: Mapping[str, Array]) -> Iterator[tuple[str, Array]]:
@@ -60,7 +66,7 @@ def fields_of(arrays: Mapping[str, Array]) -> Iterator[tuple[str, Array]]:
 
 def _places(run: Run) -> tuple[dict[str, Array], dict[str, Array], dict[str, Array]]:
     """The run's own arrays by their names in the file: counters, what lasts, and what belongs to the episode."""
-    fields = {name: array for name, array in fields_of(run.memory()) if not name.startswith(_PLACED)}
+    fields = {name: array for name, array in fields_of(run.memory()) if not name.startswith(_PARTLY_FILLED)}
     counters = {name: fields.pop(own) for name, own in COUNTERS.items()}
     lasting = {name: fields.pop(own) for name, own in VISITS.items()}
     passing = {
@@ -74,9 +80,9 @@ def contents_of(run: Run) -> Contents:
     counters, recent = {name: array.item() for name, array in counts.items()}, run.recent_episodes(RECENT_EPISODES)
     arrays = {"recent.steps": recent["steps"], "recent.returns": recent["return"]}
     for name, history in run.curves._asdict().items():
-        full, width, filled, rest = history.cursor[0].item()
+        full, *cursor = history.cursor[0].item()
         arrays[f"curves.{name}"] = history.sums[:full]
-        counters |= {f"{name}_width": width, f"{name}_left_over": filled, f"{name}_left_over_sum": rest}
+        counters |= curve_counters(name, cursor)
     run.step_curves.finish()
     arrays |= {"curves.by_step": run.step_curves.numbers(), "curves.weights": run.step_curves.weights()}
     return Contents(counters, lasting | arrays | passing)
@@ -91,11 +97,11 @@ def fill(run: Run, contents: Contents) -> None:
     for name, array in lasting.items():
         _assign(array, arrays[name])
     for name, history in run.curves._asdict().items():
-        _fill_history(
-            history,
-            arrays[f"curves.{name}"],
-            *(counters[f"{name}_{x}"] for x in ("width", "left_over", "left_over_sum")),
-        )
+        sums = arrays[f"curves.{name}"]
+        _assign(history.sums[: len(sums)], sums)
+        cursor = len(sums), *(counters[f"{name}_{part}"] for part in CURVE_COUNTERS)
+        for field, value in zip(history.cursor.dtype.names, cursor, strict=True):
+            _assign(history.cursor[field], np.array([value]))
     if "curves.by_step" in arrays:  # In an older file, these curves begin where the run carries on.
         run.step_curves = from_arrays(arrays["curves.by_step"], arrays["curves.weights"])
     for field, name in (("steps", "recent.steps"), ("return", "recent.returns")):
@@ -114,11 +120,3 @@ def _assign(array: Array, saved: Array) -> None:
         raise ValueError("an array has another shape")
     with np.errstate(over="ignore"):  # A number too large for 32 bits becomes infinite, which validation refuses.
         np.copyto(array, saved.view(np.uint8) != 0 if saved.dtype == bool else saved, casting="same_kind")
-
-
-def _fill_history(history: History, sums: Array, width: int, left_over: int, left_over_sum: float) -> None:
-    _assign(history.sums[: len(sums)], sums)
-    for field, value in zip(
-        history.cursor.dtype.names or (), (len(sums), width, left_over, left_over_sum), strict=True
-    ):
-        _assign(history.cursor[field], np.array([value]))

@@ -30,7 +30,8 @@ def first_fault(run: Run) -> str | None:
         if array.size and not excused and not least <= array.min().item() <= array.max().item() <= most:
             return name
     backups = run.log.backups.latest
-    of_policy = backups["source"] == POLICY  # Under V, only a policy's backups name an action. None comes first.
+    # Under V, only a policy's backups name an action, and a step's first backup is never one of those.
+    of_policy = backups["source"] == POLICY
     if of_policy[0] or (backups["column"][~of_policy] >= run.columns).any():
         return "log.backups.latest.column"
     for name, history in run.curves._asdict().items():

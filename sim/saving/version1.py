@@ -1,14 +1,12 @@
 """Reads format version 1, which held release 1.0's own arrays as they were, into the contents of today's."""
 
-from collections.abc import Mapping
-
 import numpy as np
 
 from agents.values.linear import Linear
 from agents.values.model import Array, Model
 from agents.values.network.network import Network
 from sim.run.run import Run
-from sim.saving.contents import IN_EPISODE, Contents, fields_of
+from sim.saving.contents import IN_EPISODE, Contents, curve_counters, fields_of
 from sim.worlds.maze.maze import Maze
 
 RULES = ("q-learning", "sarsa", "expected-sarsa", "prediction")
@@ -55,9 +53,10 @@ BACKUP = {
 }
 
 
-def upgraded(saved: Mapping[str, Array], run: Run) -> Contents:
+def upgraded(saved: Contents, run: Run) -> Contents:
     """`run` is a fresh one, built from the same file's settings."""
-    old = {name: array.copy() for name, array in fields_of({name: saved[name] for name in ARRAYS if name in saved})}
+    found = {name: saved.arrays[name] for name in ARRAYS if name in saved.arrays}
+    old = {name: array.copy() for name, array in fields_of(found)}
     if isinstance(run.world, Maze) and run.world.moves != MAZE_MOVES:
         _renumber_actions(old, run, np.array(run.world.moves))
 
@@ -67,11 +66,9 @@ def upgraded(saved: Mapping[str, Array], run: Run) -> Contents:
     recent = np.arange(max(counters["episodes"] - RECENT_EPISODES, 0), counters["episodes"]) % RECENT_EPISODES
     arrays |= {"recent.steps": old["log.recent.steps"][recent], "recent.returns": old["log.recent.return"][recent]}
     for curve in ("returns", "lengths", "errors"):
-        full, width, filled, rest = (
-            old[f"log.{curve}_cursor.{name}"].item() for name in ("bucket", "width", "filled", "sum")
-        )
+        full, *cursor = (old[f"log.{curve}_cursor.{name}"].item() for name in ("bucket", "width", "filled", "sum"))
         arrays[f"curves.{curve}"] = old[f"log.{curve}_sums"][:full]
-        counters |= {f"{curve}_width": width, f"{curve}_left_over": filled, f"{curve}_left_over_sum": rest}
+        counters |= curve_counters(curve, cursor)
 
     episode = {name: old[name] for name, _ in fields_of(run.memory()) if name.startswith("world.")}
     episode |= _last_backup(old, run)
@@ -92,9 +89,8 @@ def _last_backup(old: dict[str, Array], run: Run) -> dict[str, Array]:
     made = np.minimum(old["log.progress.steps"], 1)
     algorithm = np.array([run.settings.algorithm_name if rule == run.settings.rule else rule])
     backup = {"latest": latest, "states": states, "counts.made": made, "counts.recording": made > 0}
-    return dict(fields_of({f"log.backups.{name}": array for name, array in backup.items()})) | {
-        "log.algorithm": algorithm
-    }
+    fields = dict(fields_of({f"log.backups.{name}": array for name, array in backup.items()}))
+    return fields | {"log.algorithm": algorithm}
 
 
 def _renumber_actions(old: dict[str, Array], run: Run, moves: Array) -> None:

@@ -11,10 +11,10 @@ from sim.solver.policy_iteration import best_values, improvements, towards_an_en
 from sim.solver.reachability import NEVER, MoveGraph, graph_of, steps_to
 from sim.worlds.transitions import TransitionTable
 
-TIE = 1e-11
-HARDLY = 0.01  # A chance of reaching the goal.
-PATIENCE = 1 - 1e-6  # As γ, it discounts only routes of about a million steps.
-FADED = 1e-6  # The share of the goal's reward that is left at the start.
+TIE = 1e-11  # Values that differ by no more than this share of the best are equal.
+HARDLY = 0.01  # A goal that the best policy reaches with a lower chance gets a warning.
+NEARLY_ONE = 1 - 1e-6  # This γ discounts only routes of about a million steps.
+FADED = 1e-6  # A goal gets a warning if discounting leaves less than this share of its reward at the start.
 
 
 class NoFiniteAnswer(InputError):
@@ -111,7 +111,7 @@ def _hardly_reached(table: TransitionTable, graph: MoveGraph, hopeful: Array) ->
     """Improves a policy only until its chance is good enough, or has plainly stopped rising."""
     allowed = np.broadcast_to(hopeful[:, None], graph.reward.shape).copy()
     chance = 0.0
-    for values in improvements(graph, PATIENCE, allowed, may_stop=np.ones_like(hopeful)):
+    for values in improvements(graph, NEARLY_ONE, allowed, may_stop=np.ones_like(hopeful)):
         before, chance = chance, start_value(table, values)
         if chance >= HARDLY or (before > 0 and chance * (chance / before) ** 2 < HARDLY):
             break

@@ -27,7 +27,8 @@ class Frozen:
         buffer = _Buffer()
         pickler = _Pickler(buffer)
         pickler.dump(original)
-        self._bytes, self._kept_alive = buffer.getvalue(), pickler.shared
+        self._bytes = buffer.getvalue()
+        self._kept_alive = pickler.shared  # The bytes name shared code by its id, so that code must outlive them.
 
     def thaw(self) -> Any:
         collecting = gc.isenabled()
@@ -102,5 +103,6 @@ def _with_globals_of(function: FunctionType, key: int) -> FunctionType:
 
 def _with_globals(function: FunctionType, namespace: dict[str, Any]) -> FunctionType:
     twin = FunctionType(function.__code__, namespace, function.__name__, function.__defaults__, function.__closure__)
+    twin.__module__ = function.__module__  # With none, cloudpickle would search every loaded module for it.
     twin.__kwdefaults__, twin.__dict__ = function.__kwdefaults__, function.__dict__
     return twin

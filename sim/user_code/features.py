@@ -22,8 +22,8 @@ class FeatureTask(NamedTuple):
 
     actions: int
     action_names: tuple[str, ...]
-    states: int | None  # How many there are, in a finite world,
-    shape: tuple[int, ...] | None  # and the axes that they are numbered along: a maze's rows and columns.
+    states: int | None  # How many states a finite world has.
+    shape: tuple[int, ...] | None  # The axes that they are numbered along, such as a maze's rows and columns.
     state_names: tuple[str, ...] | None
     low: tuple[float, ...]  # The usual range of each variable, in any other world.
     high: tuple[float, ...]
@@ -66,7 +66,7 @@ class FeatureFunction:
         if len(needed) not in (1, 2):
             raise AgentError(f"{self.place}: write {FORMS}; either may also take `task`, last")
         self.takes_action = len(needed) == 2
-        self.length: int | None = None  # Of its sequences, if it returns those.
+        self.length: int | None = None  # This is the length of its answers, if they are sequences.
 
     def __call__(self, *arguments: Any) -> dict[Hashable, float]:
         return self._call(arguments)

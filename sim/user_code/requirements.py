@@ -139,6 +139,7 @@ def _source(parameter: str) -> str | None:
 
 
 def _sources(signature: inspect.Signature, is_given_object: bool) -> str:
+    """Says where to find each parameter that must go. `is_given_object` is set for a method that gets task or step."""
     if not is_given_object:
         return ", and keep the rest in self"
     needed = [name for name, each in signature.parameters.items() if each.default is Parameter.empty]

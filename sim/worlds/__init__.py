@@ -1,1 +1,1 @@
-"""What happens: mazes, cart-pole, Gymnasium worlds and the exact solver."""
+"""The worlds that an agent can act in: mazes, tables of transitions, cart-pole, mountain car and Gymnasium's."""

@@ -1,4 +1,4 @@
-"""Some bundled worlds carry the settings of one of the book's examples. Those suit only the algorithms in it."""
+"""Applies a bundled world's settings from the book only to the algorithms of the book's example."""
 
 from agents.catalog import describe
 from sim.settings import Choices

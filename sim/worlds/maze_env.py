@@ -14,7 +14,7 @@ from sim.worlds.catalog import open_world
 from sim.worlds.maze.maze import Cell, Maze
 
 ENV_ID = "tdlab/Maze-v0"
-PICTURE_SIDE = 512  # At most, in pixels, unless that would leave cells smaller than MIN_CELL.
+PICTURE_SIDE = 512  # A picture is no more pixels across, unless its cells would then be smaller than MIN_CELL.
 MIN_CELL, MAX_CELL = 4, 64
 COLOURS = {
     Cell.OPEN: (232, 236, 242),
@@ -55,35 +55,36 @@ class MazeEnv(gymnasium.Env[int, int]):
         self.observation_space: Any = Discrete(world.cells.size)
         self.action_space: Any = Discrete(len(world.actions(self.settings)))
         self._simulator = world.simulator(self.settings)
-        self._layout = world  # As its timed changes have left it.
-        self._steps = self._all_steps = 0  # In this episode, and since it was made or last given a seed.
+        self._layout = world  # This is the maze as its timed changes have left it.
+        self._episode_steps = 0
+        self._steps_since_seed = 0  # Timed changes go by this count.
         self._background: Array | None = None
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[int, dict[str, Any]]:
         super().reset(seed=seed)
         if seed is not None:  # The same seed gives the same run again.
-            self._all_steps = 0
+            self._steps_since_seed = 0
             self._follow_changes()
         self._simulator.reset(self.np_random)
-        self._steps = 0
+        self._episode_steps = 0
         return int(self._simulator.observe()), {}
 
     def step(self, action: int) -> tuple[int, float, bool, bool, dict[str, Any]]:
         if not self.action_space.contains(action):
             raise InputError(f"a maze has actions 0 to 3, not {action!r}")
         reward, terminated, _, move = self._simulator.step(int(action), self.np_random)
-        self._steps += 1
-        self._all_steps += 1
+        self._episode_steps += 1
+        self._steps_since_seed += 1
         changed = self._follow_changes()
         if changed and not terminated and not self._layout.table(self.settings).live[self._simulator.observe()]:
             self._simulator.reset(self.np_random)
-        truncated = not terminated and self._steps >= self.settings.step_limit
+        truncated = not terminated and self._episode_steps >= self.settings.step_limit
         info = {"move": move, "slipped": move != int(action)}
         return int(self._simulator.observe()), float(reward), bool(terminated), truncated, info
 
     def _follow_changes(self) -> bool:
         """Moves to the layout that is due, and says whether that is another."""
-        if (layout := self.maze.at(self._all_steps)) is self._layout:
+        if (layout := self.maze.at(self._steps_since_seed)) is self._layout:
             return False
         self._simulator = layout.simulator(self.settings)._replace(position=self._simulator.position)
         self._layout, self._background = layout, None

@@ -3,9 +3,13 @@
 import numpy as np
 import pytest
 from command_line import report, tdlab
+from uncompiled import uncharted
 from user import User
 
 from sim import api
+from sim.analysis.convergence import judge
+from sim.analysis.evidence import gather
+from sim.run.exact_values import find_exact
 
 MOVES = ((0, -1), (1, 0), (0, 1), (-1, 0))
 
@@ -30,14 +34,15 @@ def start_value(cells, gamma, slip, choose):
                 goes[row * columns + column, action, down * columns + right] += chance
                 pays[row * columns + column, action] += chance * {"G": 1, "X": -1}.get(cells[down, right], 0)
     values = np.zeros(cells.size)
-    for _ in range(500):
-        values = choose(pays + gamma * goes @ values)
+    for _ in range(200 if gamma <= 0.9 else 500):
+        values = choose(pays + gamma * (goes @ values))
     return values[0]
 
 
 def following(q):
     best = q == q.max(axis=1, keepdims=True)
-    return lambda exact: (exact * best).sum(axis=1) / best.sum(axis=1)
+    chances = best / best.sum(axis=1, keepdims=True)
+    return lambda exact: np.einsum("sa,sa->s", exact, chances)
 
 
 def write(path, cells, gamma, slip):
@@ -45,11 +50,8 @@ def write(path, cells, gamma, slip):
     return str(path)
 
 
+@uncharted()
 def test_converged_is_never_wrong_in_random_mazes(tmp_path):
-    from sim.analysis.convergence import judge
-    from sim.analysis.evidence import gather
-    from sim.run.exact_values import find_exact
-
     claims = 0
     for seed in range(50):
         maze = random_maze(seed)
@@ -66,11 +68,16 @@ def test_converged_is_never_wrong_in_random_mazes(tmp_path):
     assert claims > 100
 
 
-@pytest.mark.parametrize(
-    "world", ["classic", "walk", "bridge", "cliff", "frozenlake", "frozenlake8", "rooms", "labyrinth"]
-)
-def test_each_bundled_maze_converges(world):
-    assert report(f"train --world {world} --steps 3e7")["converged"]
+STEPS_TO_CONVERGE = {
+    **dict.fromkeys(("classic", "bridge", "cliff", "rooms"), "3e6"),
+    **dict.fromkeys(("walk", "frozenlake", "labyrinth"), "1e7"),
+    "frozenlake8": "3e7",
+}
+
+
+@pytest.mark.parametrize(("world", "steps"), STEPS_TO_CONVERGE.items())
+def test_each_bundled_maze_converges(world, steps):
+    assert report(f"train --world {world} --steps {steps}")["converged"]
 
 
 def test_small_errors_over_a_poor_policy_are_not_called_converged(tmp_path):

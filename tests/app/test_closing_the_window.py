@@ -17,7 +17,6 @@ from sim.run.run import Run
 from sim.saving.archive import load_run, save_run
 from sim.ui.window.session import Session
 from sim.worlds.catalog import open_world
-from sim.worlds.maze.files.maze_file import read_maze
 
 EDIT = ("paint", 0, 0, "wall")
 
@@ -118,7 +117,7 @@ def test_the_maze_saved_on_quitting_holds_the_settings(then):
     user = User("classic", living_reward=-0.25, drawn=False)
     for command in [("set", "gamma", 0.5), EDIT, ("set", "slip", 0.4), *then, ("quit", "keep")]:
         perform(user.app, command)
-    settings = read_maze(next(Path().glob("*.txt"))).resolve({})
+    settings = open_world(str(next(Path().glob("*.txt")))).resolve({})
     assert (settings.gamma, settings.slip, settings.living_reward) == (0.5, 0.4, -0.25)
 
 

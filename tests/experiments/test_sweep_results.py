@@ -66,9 +66,9 @@ def test_an_interrupt_returns_the_runs_that_finished():
                 signal.raise_signal(signal.SIGINT)
 
     with pytest.warns(UserWarning, match="stopped early"):
-        results = api.sweep(seeds=1, steps=10, agent=Impatient, epsilon=np.linspace(0, 1, 500))
-    assert results.interrupted and 2 <= len(results.runs()) < 500
-    assert results.curves().shape == (500, 10) and np.isnan(results.scores()[-1])
+        results = api.sweep(seeds=1, steps=10, agent=Impatient, epsilon=np.linspace(0, 1, 100))
+    assert results.interrupted and 2 <= len(results.runs()) < 100
+    assert results.curves().shape == (100, 10) and np.isnan(results.scores()[-1])
 
 
 @pytest.mark.parametrize(

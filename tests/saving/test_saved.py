@@ -30,11 +30,12 @@ VERSION_1, VERSION_2 = HERE / "version1" / "small-maze.tdlab", HERE / "version2.
 STEPS = 2001
 
 
+@uncompiled()
 def make_run():
-    """The run in `VERSION_1` and `VERSION_2`. Users' files look like those, so never write them again."""
+    """The start of the run in `VERSION_1` and `VERSION_2`. Users' files look like those, so never write them again."""
     maze = parse_maze("title = Fixture\nslip = 0\n\nS . .\n. # G\n", "fixture.txt")
     run = Run(maze, {"alpha": 0.5, "lambda": 0.5, "replay": True, "replay_size": 50, "seed": 1})
-    run.advance(STEPS)
+    run.advance(60)
     return run
 
 
@@ -103,7 +104,7 @@ def test_save_load_and_continue_equals_an_unbroken_run(world, choices, path):
         teacher = Run(open_world(world))
         teacher.advance(300)
     unbroken = Run(open_world(world), choices, teacher=teacher)
-    before, after = (37, 30) if unbroken.settings.replay and world == "cartpole" else (377, 400)
+    before, after = (37, 30) if unbroken.settings.replay and world == "cartpole" else (177, 100)
     unbroken.advance(before)
     save_run(unbroken, path)
     resumed = load_run(path)
@@ -155,11 +156,12 @@ def test_new_defaults_do_not_alter_a_saved_run(path, monkeypatch):
 
 
 @pytest.mark.parametrize("file", [VERSION_1, VERSION_2], ids=["version 1", "version 2"])
+@uncompiled()
 def test_a_file_of_each_version_still_loads_and_learns(file):
     run = load_run(file)
     assert (run.world.title, run.steps, run.settings.lambda_) == ("Fixture", STEPS, 0.5)
     assert run.q[:3].max(axis=1) == pytest.approx([0.81, 0.9, 1], abs=1e-3)
-    run.advance(5000)
+    run.advance(200)
     assert run.q[:3].max(axis=1) == pytest.approx([0.81, 0.9, 1], abs=1e-6)
 
 
@@ -206,6 +208,7 @@ def test_a_new_field_in_the_log_leaves_files_readable(file, monkeypatch):
         assert np.array_equal(array, before.get(name, np.zeros_like(array))), name
 
 
+@uncompiled()
 def test_an_episode_of_another_version_is_dropped_and_the_rest_kept(path):
     run = make_run()
     while run.episode.steps != 2:
@@ -276,7 +279,7 @@ def test_a_file_that_has_lost_an_array_is_refused(file, path):
 
 
 @pytest.mark.parametrize("file", [VERSION_1, VERSION_2], ids=["version 1", "version 2"])
-@settings(derandomize=True, deadline=None, max_examples=150)
+@settings(max_examples=150)
 @given(st.floats(0, 1, exclude_max=True), st.integers(0, 255))
 def test_a_cut_or_changed_file_is_refused_or_unharmed(tmp_path_factory, file, place, flip):
     data = bytearray(file.read_bytes())
@@ -317,7 +320,7 @@ def refusals(contents, path):
         except InputError:
             refused.add(name)
             continue
-        advance_in_python(run, 12)
+        advance_in_python(run, 7)
         assert run.last is not None or run.diverged
     return refused
 

@@ -5,12 +5,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from command_line import refusal, report
 from numpy.lib import format as npy
 
 from sim import api
 from sim.app.launch import launch
 from sim.app.opening import open_anything
-from tests.support.command_line import refusal, report
 
 Q = np.arange(48.0).reshape(12, 4)
 LIVE = [0, 1, 2, 4, 6, 8, 9, 10, 11]

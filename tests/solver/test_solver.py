@@ -149,7 +149,7 @@ def test_the_random_walk_is_worth_sixths():
     assert values == pytest.approx([0, 1 / 6, 2 / 6, 3 / 6, 4 / 6, 5 / 6, 0], abs=1e-14)
 
 
-@settings(derandomize=True, deadline=None, max_examples=60)
+@settings(max_examples=60)
 @given(mazes(6), slips, living_rewards, st.sampled_from([0, 0.5, 0.9]))
 def test_it_agrees_with_plain_value_iteration(rows, slip, living_reward, gamma):
     table = table_of(rows, slip, living_reward)
@@ -167,13 +167,13 @@ def check_undiscounted(table):
         assert solve(table, 1).values == pytest.approx(expected, rel=1e-10, abs=1e-10)
 
 
-@settings(derandomize=True, deadline=None, max_examples=150)
+@settings(max_examples=150)
 @given(mazes(4), slips, living_rewards)
 def test_gamma_1_is_the_limit_of_exact_arithmetic(rows, slip, living_reward):
     check_undiscounted(table_of(rows, slip, living_reward))
 
 
-@settings(derandomize=True, deadline=None, max_examples=60)
+@settings(max_examples=60)
 @given(mazes(4), slips, living_rewards, st.sampled_from([0.999, 1 - 1e-6, 1 - 1e-9]))
 def test_gamma_near_1_keeps_its_digits(rows, slip, living_reward, gamma):
     table = table_of(rows, slip, living_reward)
@@ -181,7 +181,7 @@ def test_gamma_near_1_keeps_its_digits(rows, slip, living_reward, gamma):
     assert solve(table, gamma).values == pytest.approx(expected, rel=1e-9, abs=1e-10)
 
 
-@settings(derandomize=True, deadline=None, max_examples=100)
+@settings(max_examples=100)
 @given(mazes(4), slips, living_rewards, st.integers(0, 99), st.sampled_from([0.9, 1]))
 def test_any_policys_values_match_exact_arithmetic(rows, slip, living_reward, seed, gamma):
     table = table_of(rows, slip, living_reward)

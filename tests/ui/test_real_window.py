@@ -13,7 +13,7 @@ import pytest
 from command_line import report, start
 
 from sim.saving.archive import load_run
-from sim.worlds.maze.files.maze_file import read_maze
+from sim.worlds.catalog import open_world
 from sim.worlds.maze.maze import Cell
 
 pytestmark = pytest.mark.skipif(not (shutil.which("Xvfb") and shutil.which("xdotool")), reason="needs Xvfb and xdotool")
@@ -66,7 +66,7 @@ def test_every_ending_keeps_the_maze_the_run_the_video_and_the_window(screen, en
     out, err = program.communicate(timeout=30)
     assert program.returncode == 0, err
     (saved,) = Path().glob("*.txt")
-    assert (read_maze(saved).cells[0, 0], read_maze(saved).header["gamma"]) == (Cell.WALL, 0.8)
+    assert (open_world(str(saved)).cells[0, 0], open_world(str(saved)).header["gamma"]) == (Cell.WALL, 0.8)
     assert saved.name in err.decode()
     assert load_run("run.tdlab").steps == json.loads(out)["panels"][0]["steps"]
     assert len(list(Path("state").iterdir())) == 1

@@ -15,7 +15,6 @@ from sim.app.commands import perform
 from sim.app.keys import BINDINGS
 from sim.run.run import Run
 from sim.worlds.catalog import open_world
-from sim.worlds.maze.files.maze_file import read_maze
 from sim.worlds.maze.maze import Cell
 
 
@@ -245,7 +244,7 @@ def test_quitting_never_silently_discards_an_edited_maze(capsys):
     assert not user.press("ctrl+q").app.finished
     assert user.press("enter").app.finished
     (saved,) = Path().glob("*.txt")
-    assert (read_maze(saved).cells == edited.cells).all()
+    assert (open_world(str(saved)).cells == edited.cells).all()
     assert saved.name in capsys.readouterr().err
 
 

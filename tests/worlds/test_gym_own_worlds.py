@@ -435,7 +435,7 @@ def test_the_cliffs_keys_and_drawing_point_the_way_that_its_actions_go(monkeypat
     assert user.press("up").run.last.action == 0 and user.run.state == 24
     user.wait(120).learn(20_000).wait(120)
     area = user.grid()
-    cells = grid.Grid(area, area.w / 12, user.view.world.cells.plan)
+    cells = grid.Grid(area, area.w / 12, user.view.world.cells.plan, area)
     x, y = cells.centre(2, 5)
     reach = cells.cell * 0.4
     spots = (x, y - reach), (x + reach, y), (x, y + reach), (x - reach, y)
@@ -514,9 +514,11 @@ def test_a_failed_picture_costs_only_the_picture(opened, members):
 
 
 @pytest.mark.parametrize("terminal", [True, False])
-def test_scouting_is_short_and_shown_on_a_terminal(opened, terminal):
+def test_scouting_is_short_and_shown_on_a_terminal(opened, terminal, monkeypatch):
+    monkeypatch.setattr("sim.progress.DELAY", 0)
     kind, screen = variant(Drawn, steps=0), variant(io.StringIO, isatty=lambda self: terminal)()
     with redirect_stderr(screen):
         opened(kind)
     assert kind.steps == 200 + 2 * repeating.TRIAL_STEPS
-    assert "step 200 of 200" in screen.getvalue() if terminal else not screen.getvalue()
+    shown = screen.getvalue()
+    assert "Finding the ranges of" in shown and "/200" in shown if terminal else not shown

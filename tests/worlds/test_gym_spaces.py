@@ -3,12 +3,12 @@
 import numpy as np
 import pytest
 from gymnasium.spaces import Box, Dict, Discrete, MultiBinary, MultiDiscrete, Tuple, flatten
+from small_envs import Hall, opened, variant  # noqa: F401
+from uncompiled import uncompiled
 
 from sim.run.run import Run
 from sim.worlds.gym.errors import BadResult
 from sim.worlds.gym.spaces import finite_shape, observation_writer
-from tests.support.small_envs import Hall, opened, variant  # noqa: F401
-from tests.support.uncompiled import uncompiled
 
 NESTED = Dict(keys=MultiBinary(2), place=Tuple([Discrete(3, start=-1), Tuple([MultiDiscrete([2, 4])])]))
 

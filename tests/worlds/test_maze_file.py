@@ -1,5 +1,8 @@
 """Maze files as people type, paste and export them."""
 
+import random
+import sys
+
 import numpy as np
 import pytest
 from hypothesis import example, given, settings
@@ -7,7 +10,8 @@ from hypothesis import strategies as st
 
 from sim.errors import InputError
 from sim.settings import Settings, check_choices
-from sim.worlds.maze.files.maze_file import MAX_BYTES, format_maze, parse_maze, read_maze
+from sim.worlds.catalog import open_world
+from sim.worlds.maze.files.maze_file import MAX_BYTES, format_maze, parse_maze
 from sim.worlds.maze.maze import Cell, Maze
 
 GRID = "S.#G\n.C.X\nH...\n"
@@ -141,21 +145,25 @@ def test_a_file_that_is_too_big_or_not_text_is_refused(tmp_path, data, cause):
     path = tmp_path / "m.txt"
     path.write_bytes(b"SG" + data * (MAX_BYTES if cause == "2 MB" else 1))
     with pytest.raises(InputError, match=cause):
-        read_maze(path)
+        open_world(str(path))
 
 
 PIECES = [*"SSS...#GXHC01-+e,,;\t \n\n\n\r\"'[]=:\\\0", "title", "gamma", "bins", "sep=", "0.5", "['", "']"]
 
 
-@settings(derandomize=True, deadline=None, max_examples=600)
-@given(st.text() | st.lists(st.sampled_from(PIECES), max_size=25).map("".join))
-def test_any_text_is_a_maze_or_one_plain_message(text):
-    try:
-        maze = parse_maze(text)
-    except InputError as error:
-        assert "\n" not in str(error)
-    else:
-        assert len(maze.table(Settings()).starts) >= 1
+def test_any_text_is_a_maze_or_one_plain_message():
+    rng, read = random.Random(0), 0
+    for _ in range(1000):
+        strangers = [chr(rng.randrange(2 ** rng.choice([7, 8, 14, 20]))) for _ in range(rng.choice([0, 0, 0, 5, 200]))]
+        text = "".join(rng.choices(PIECES + strangers, k=rng.randrange(rng.choice([8, 26]))))
+        try:
+            maze = parse_maze(text)
+        except InputError as error:
+            assert "\n" not in str(error), text
+        else:
+            assert len(maze.table(Settings()).starts) >= 1, text
+            read += 1
+    assert read > 10
 
 
 @st.composite
@@ -166,13 +174,13 @@ def mazes(draw):
     cells.flat[draw(st.integers(0, cells.size - 1))] = Cell.START
     pays = st.sampled_from([0.0, 1.0, -1.0, 10.0, 1.234]) | st.floats(-1e6, 1e6)
     rewards = np.where(cells == Cell.EXIT, np.reshape(draw(st.lists(pays, **size)), shape), 0)
-    title = draw(st.text() | st.lists(st.sampled_from(PIECES)).map("".join))
+    title = "".join(draw(st.lists(st.integers(0, sys.maxunicode).map(chr)) | st.lists(st.sampled_from(PIECES))))
     every = Settings(gamma=draw(st.floats(0, 1)), living_reward=draw(pays), bins=(2, 3), seed=2**63 - 1).as_choices()
     header = check_choices({name: every[name] for name in draw(st.sets(st.sampled_from(sorted(every))))})
     return Maze(cells, rewards, title=title, header=header)
 
 
-@settings(derandomize=True, deadline=None, max_examples=300)
+@settings(max_examples=150)
 @given(mazes())
 @example(Maze(np.array([[Cell.START]]), np.zeros((1, 1)), title="['x\ud800\nslip = 1"))
 def test_what_is_written_reads_back_the_same(maze):

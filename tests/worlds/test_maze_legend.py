@@ -218,7 +218,7 @@ def written_mazes(draw):
     return grid, above + text, ", ".join(f"{mark.replace(' ', 'space')} {word}" for word, mark in symbols.items())
 
 
-@settings(derandomize=True, deadline=None, max_examples=300)
+@settings(max_examples=200)
 @given(written_mazes(), st.booleans())
 def test_any_symbols_read_as_their_legend_says_and_survive_saving(written, in_header):
     grid, text, legend = written

@@ -3,10 +3,10 @@
 import gymnasium
 import numpy as np
 import pytest
+from uncompiled import uncompiled
 
 from sim.run.run import Run
 from sim.worlds.catalog import open_world
-from tests.support.uncompiled import uncompiled
 
 
 @pytest.fixture

@@ -10,8 +10,9 @@ from sim.worlds.table_defaults import TableDefaults
 from sim.worlds.transitions import TransitionTable
 from sim.worlds.world import Variable, World, axis
 
+# The default settings for a table, for a table with traces, and for a model whose states share weights.
 _BY_ENTRY = {"alpha": 0.5, "alpha_half_life": 10, "epsilon": 0.3}
-_TRACES = {"alpha_half_life": 1500}  # In episodes. Optimism must drain before α gets small.
+_TRACES = {"alpha_half_life": 1500}  # It counts episodes here, and α must last until optimism has drained.
 _SHARED_WEIGHTS = {"alpha": 0.05, "alpha_half_life": 1000, "epsilon": 0.3}
 
 
@@ -20,7 +21,7 @@ class GraphWorld(World):
     name: str
     title: str
     header: Choices
-    names: tuple[str, ...]  # Of the states.
+    names: tuple[str, ...]  # These are the states' names.
     action_names: tuple[str, ...]
     transitions: TransitionTable
     text: str = ""  # The file that it was read from.

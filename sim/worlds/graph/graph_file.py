@@ -18,7 +18,7 @@ from sim.worlds.graph.tabulate import acting_states, tabulate
 from sim.worlds.maze.files.header import MAZE_KEYS, TITLE, header_entry, may_be_setting, read_entry, unpadded
 from sim.worlds.maze.files.lines import PADDING, FileLine, plain_lines, with_plain_ends
 
-MAX_HEADER = 100  # Lines above the heading.
+MAX_HEADER = 100  # The heading must be among this many first lines.
 _START = re.compile(r'[\s,;]*+"?starts?"?(?:[\s,;]*+[=:]|[\s,;]|$)[\s,;]*+(.*)', re.IGNORECASE)
 _RULE = re.compile(r"\s*\|?(?:[\s:]*+-[-:\s]*+\|?)++")  # The line below a heading in Markdown.
 _MAZES_ONLY = {

@@ -4,8 +4,8 @@ import re
 from pathlib import Path
 from typing import Any
 
+from sim.error_context import within
 from sim.errors import InputError
-from sim.files import read_text
 from sim.worlds.maze.files.cells import read_grid
 from sim.worlds.maze.files.extras import Extras, format_extras
 from sim.worlds.maze.files.header import TITLE, format_entry, header_entry, legend_entries, read_entry, unpadded
@@ -19,23 +19,17 @@ MAX_PADDING = 8  # Columns line up unless a reward is longer than this, which wo
 _LEGEND_KEY = re.compile(r"^\s*legend\s*=")  # A file's whole legend line may be pasted after --legend.
 
 
-def read_maze(path: Path | str, legend: str | None = None) -> Maze:
-    return parse_maze(read_text(Path(path), MAX_BYTES), str(path), legend)
-
-
 def parse_maze(text: str, name: str = "maze", legend: str | None = None) -> Maze:
     """`name` is the file's: it opens any message, and titles a maze that has no title. `legend` beats the header's."""
-    try:
+    with within(name):
         return _parse(text, name, {} if legend is None else parse_legend(_LEGEND_KEY.sub("", legend)))
-    except InputError as error:
-        error.args = (f"{name}: {error}",)
-        raise
 
 
 def _parse(text: str, name: str, given: Legend) -> Maze:
     if len(text) > MAX_BYTES:
         raise InputError(f"the file is larger than the limit of {MAX_BYTES / 1e6:g} MB")
     written, lines = _take_legend(filled_lines(text))
+    # A given symbol replaces the header's in either letter case, unless the header tells the two cases apart.
     beaten = {each.upper() for each in given}
     legend: Legend = {
         each: word for each, word in written.items() if each.upper() not in beaten or each.swapcase() in written
