@@ -222,8 +222,8 @@ def panel_area(user: User) -> FRect:
 
 
 def grid_of(user: User) -> Grid:
-    area, plan = user.grid(), user.view.world.cells.plan
-    return Grid(area, area.w / plan.live.shape[1], plan)
+    """The grid on which the first panel's maze is drawn."""
+    return calls(user, Grid, "centre")[0][0]
 
 
 def text_in(user: User, start: str, room: FRect) -> Point:
@@ -279,12 +279,12 @@ def copy_example(page: str, language: str, name: str) -> None:
 def figures() -> None:
     for name in SCRIPTS:
         tdlab(f"figure {name}", picture := DOCS / "figures" / script_path(name).with_suffix(".png").name)
-        shrink(picture)
+        shrink(picture, times=2)  # The gallery shows them side by side.
 
 
-def shrink(picture: Path) -> None:
+def shrink(picture: Path, times: int = 1) -> None:
     """A palette makes the file about a third of the size."""
-    colours = Image.open(picture).convert("RGB")
+    colours = Image.open(picture).convert("RGB").reduce(times)
     colours.quantize(method=Image.Quantize.MAXCOVERAGE, kmeans=2).save(picture, optimize=True)
 
 
