@@ -6,13 +6,15 @@ Those instructions are in `compiler/intrinsic_code.py`.
 import math
 from typing import Any, TypeVar
 
-import numpy as np
-
 from agents.jit.decorators import inline
 
 Number = TypeVar("Number", int, float)
 
-unsigned: Any = np.uintp  # Numba does not check whether an unsigned index counts from the end.
+
+def unsigned(index: float) -> int:
+    """An index that is known not to count from the end, so that compiled code need not ask."""
+    assert index >= 0
+    return int(index)
 
 
 def rarely(condition: bool) -> bool:
@@ -36,7 +38,7 @@ def fma(a: float, b: float, c: float) -> float:
 
 def items_of(row: Any, columns: tuple[int, ...]) -> tuple[float, ...]:
     """The start of a row, as a tuple as long as `columns`. The compiler knows that length, so loops over it unroll."""
-    return tuple(row[: len(columns)].tolist())
+    return tuple((row if len(row) == len(columns) else row[: len(columns)]).tolist())
 
 
 @inline

@@ -1,10 +1,6 @@
 """Gives a function as a kernel, which is machine code for arguments of certain kinds."""
 
 import ctypes
-import os
-import pickle
-import subprocess
-import sys
 import threading
 from collections import Counter
 from collections.abc import Callable
@@ -13,11 +9,9 @@ from typing import Any
 
 from agents.jit import cache, fingerprints
 from agents.jit.arguments import TupleKind, classes_in, kind_of, packed
-from agents.jit.cores import cores
 from agents.jit.decorators import Function
 from agents.jit.plain import as_python
 
-ROOT = Path(__file__).parents[2]
 MOST_INTERPRETED = 100_000  # Turns of a small loop: about a tenth of a second.
 
 
@@ -45,25 +39,17 @@ class _Code:
 
     def _load(self) -> Callable[..., int]:
         from agents.jit.compiler.libraries import load_kernel
+        from agents.jit.processes import call_elsewhere
 
         file, in_background = self.file(), threading.current_thread() is not threading.main_thread()
         if file and in_background and not cache.read(file) and cache.can_write():
-            self._compile_elsewhere()
+            # Whatever goes wrong there will go wrong again below, where it can be reported.
+            call_elsewhere(_fill_cache, self.function, self.kinds)
         return load_kernel(self.function, self.kinds, file.stem if file else f"unsaved_{id(self)}", file)
-
-    def _compile_elsewhere(self) -> None:
-        """The compiler is mostly Python. In a thread, it and the window would each halve the other's speed."""
-        with _spare_cores:
-            subprocess.run(
-                **python_process("import agents.jit.kernels as kernels; kernels.compile_on_request()"),
-                input=pickle.dumps((self.function, self.kinds)),
-                check=False,  # Whatever went wrong will go wrong again here, where it can be reported.
-            )
 
 
 _codes: dict[tuple[Any, Any], _Code] = {}
 _turns: Counter[Any] = Counter()
-_spare_cores = threading.Semaphore(max(cores() - 1, 1))  # One core is left for the window.
 
 
 def _code_for(function: Callable[..., Any], arguments: tuple[Any, ...]) -> _Code:
@@ -106,15 +92,5 @@ def uncompiled_file(function: Callable[..., Any], *arguments: Any) -> Path | Non
     return file if file and not file.exists() else None
 
 
-def python_process(code: str) -> dict[str, Any]:
-    """The arguments for a silent process that runs this code, with this copy of the project."""
-    paths = os.pathsep.join(filter(None, (str(ROOT), os.environ.get("PYTHONPATH"))))
-    return {
-        "args": [sys.executable, "-P", "-c", code],
-        "env": os.environ | {"PYTHONPATH": paths},
-        "capture_output": True,
-    }
-
-
-def compile_on_request() -> None:
-    _Code(*pickle.load(sys.stdin.buffer)).entry()
+def _fill_cache(function: Callable[..., Any], kinds: TupleKind) -> None:
+    _Code(function, kinds).entry()

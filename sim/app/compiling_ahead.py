@@ -8,7 +8,7 @@ import time
 
 from agents.catalog import AGENTS
 from agents.jit import cache
-from agents.jit.kernels import python_process
+from agents.jit.processes import python_process
 from sim.app.jobs import Jobs
 from sim.run.run import Run
 from sim.worlds.catalog import open_world

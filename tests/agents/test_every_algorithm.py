@@ -149,7 +149,7 @@ def test_it_sweeps(name):
 def test_each_mix_runs_with_its_defaults_or_is_refused_with_a_reason(name):
     worlds = open_world("classic"), uneven_world(), open_world("cartpole"), open_world("gym:Blackjack-v1")
     for world, model in itertools.product(worlds, MODELS):
-        small = {"order": 1, "tilings": 2, "tiles": 2, "hidden": 4, "batch": 2, "step_limit": 5}
+        small = {"order": 1, "tilings": 2, "tiles": 2, "bins": 2, "hidden": 4, "batch": 2, "step_limit": 5}
         try:
             run = Run(world, ALGORITHMS[name] | MODELS[model] | small)
         except InputError as error:

@@ -1,6 +1,6 @@
 """The other agents are compiled once, in another process, and only to the end does that count."""
 
-from agents.jit.kernels import python_process
+from agents.jit.processes import python_process
 from sim.app import compiling_ahead
 from sim.app.jobs import Jobs
 

@@ -40,7 +40,8 @@ def write_kernel(function: Callable[..., Any], kinds: TupleKind, library: Any) -
         builder.store(context.cast(builder, returned, callee.signature.return_type, types.float64), result)
     builder.ret(builder.zext(status.is_error, ENTRY.return_type))
     library.add_ir_module(module)
-    library.add_linking_library(callee.library)
+    for each in callee.library.with_all_callees():
+        library.add_linking_library(each)
 
 
 @contextmanager

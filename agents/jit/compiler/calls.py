@@ -5,6 +5,7 @@ they are only translated to LLVM's language, and the kernel that calls them is o
 """
 
 import functools
+import graphlib
 import inspect
 import re
 from collections.abc import Callable
@@ -33,7 +34,20 @@ NEEDLESS_PASSES = {
 
 
 class _Unbuilt(JITCodeLibrary):
-    """A library that keeps its code as it was translated, to be linked into others."""
+    """A library that keeps its code as it was translated, to be linked into a kernel."""
+
+    def __init__(self, codegen: Any, name: str) -> None:
+        super().__init__(codegen, name)
+        self.callees: list[_Unbuilt] = []
+
+    def with_all_callees(self) -> list["_Unbuilt"]:
+        """Each comes before those that it calls, since the linker leaves out code that nothing has asked for yet."""
+        callees, waiting = {}, [self]
+        while waiting:
+            library = waiting.pop()
+            callees[library] = library.callees
+            waiting += [each for each in library.callees if each not in callees]
+        return list(graphlib.TopologicalSorter(callees).static_order())[::-1]
 
     def _optimize_functions(self, module: Any) -> None:
         module.data_layout = str(self.codegen.target_data)
@@ -110,7 +124,7 @@ def _template(function: Callable[..., Any]) -> type:
     @lower_builtin(function, types.VarArg(types.Any))
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         callee = translate(function, tuple(signature.args))
-        context.add_linking_libs([callee.library])
+        context.active_code_library.callees.append(callee.library)
         return context.call_internal(builder, callee.fndesc, callee.signature, arguments)
 
     return Template

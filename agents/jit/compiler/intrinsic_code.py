@@ -9,8 +9,18 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import lower_builtin, type_callable
 
-from agents.jit.intrinsics import assume, either, fma, items_of, masked, rarely, replaced
+from agents.jit.intrinsics import assume, either, fma, items_of, masked, rarely, replaced, unsigned
 from agents.jit.vectors import LANES, VECTORS, vector_dot
+
+
+@type_callable(unsigned)
+def _type_unsigned(context: Any) -> Any:
+    return lambda index: types.uintp(types.unliteral(index))
+
+
+@lower_builtin(unsigned, types.Number)
+def _build_unsigned(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    return context.cast(builder, arguments[0], signature.args[0], types.uintp)
 
 
 @type_callable(rarely)
