@@ -11,12 +11,13 @@ from hypothesis import settings
 
 from agents.jit import cache, kernels
 from sim.app import compiling_ahead
+from sim.first_use import Costs
 from sim.run import kernels as run_kernels
 
 signal.signal(signal.SIGINT, signal.default_int_handler)  # A shell starts a background job with Ctrl+C ignored.
 gc.set_threshold(50_000)  # The compiler leaves millions of objects, which are slow to search for garbage.
 compiling_ahead.QUIET_SECONDS = 3600  # A window in a test must not set off the compiling of every agent.
-run_kernels.LOOP_COSTS = run_kernels.READING_COSTS = (0.0, 1e-6)  # Even the shortest run tests the machine code.
+run_kernels.LOOP_COSTS = run_kernels.READING_COSTS = Costs(0.0, 1e-6)  # Even a short run tests the machine code.
 settings.register_profile("repeatable", derandomize=True, deadline=None, database=None)
 settings.load_profile("repeatable")
 

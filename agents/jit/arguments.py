@@ -54,6 +54,12 @@ def classes_in(kind: Kind) -> set[type]:
     return {kind.cls}.union(*map(classes_in, kind.items)) if isinstance(kind, TupleKind) else set()
 
 
+def dtypes_in(kind: Kind) -> set[np.dtype]:
+    if isinstance(kind, TupleKind):
+        return set().union(*map(dtypes_in, kind.items))
+    return {kind.dtype} if isinstance(kind, ArrayKind) else set()
+
+
 def packed(value: Any) -> bytes:
     """The words hold the addresses of arrays, so they are good only for as long as the value is kept."""
     if isinstance(value, tuple):

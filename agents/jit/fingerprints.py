@@ -12,10 +12,14 @@ _sources: dict[str, str | None] = {}
 
 def note(module: str) -> None:
     """Reads a module as it is being imported, in case its file is edited while the program runs."""
+    _sources[module] = _read(module)
+
+
+def _read(module: str) -> str | None:
     try:
-        _sources[module] = Path(sys.modules[module].__file__ or "").read_text(encoding="utf-8")
+        return Path(sys.modules[module].__file__ or "").read_text(encoding="utf-8")
     except (AttributeError, KeyError, OSError, UnicodeError):  # Code from a prompt or a notebook has no file.
-        _sources[module] = None
+        return None
 
 
 def fingerprint(modules: Iterable[str]) -> str | None:
@@ -24,9 +28,7 @@ def fingerprint(modules: Iterable[str]) -> str | None:
     waiting = set(modules)
     while waiting:
         module = waiting.pop()
-        if module not in _sources:
-            note(module)
-        if (source := _sources[module]) is None:
+        if (source := _sources[module] if module in _sources else _read(module)) is None:
             return None
         found[module] = source + _numbers(module)
         waiting |= {name for name in _imports(source) if name in _sources and name not in found}

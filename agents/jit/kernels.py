@@ -2,17 +2,14 @@
 
 import ctypes
 import threading
-from collections import Counter
 from collections.abc import Callable
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from agents.jit import cache, fingerprints
 from agents.jit.arguments import TupleKind, classes_in, kind_of, packed
 from agents.jit.decorators import Function
-from agents.jit.plain import as_python
-
-MOST_INTERPRETED = 100_000  # Turns of a small loop: about a tenth of a second.
 
 
 class _Code:
@@ -22,13 +19,18 @@ class _Code:
         self.function, self.kinds = function, kinds
         self.loaded, self._loading = threading.Event(), threading.Lock()
 
-    def file(self) -> Path | None:
-        """Its name covers the kinds and all the source. It is None if some of that source cannot be found."""
+    @cached_property
+    def _name(self) -> str | None:
         modules = {each.__module__ for each in (self.function, *classes_in(self.kinds)) if each is not tuple}
         name = f"{self.function.__qualname__}{self.kinds}"
         if "<locals>" in name or "<lambda>" in name or (source := fingerprints.fingerprint(modules)) is None:
             return None
-        return cache.file_for(f"{self.function.__name__}_{cache.digest(name, source)}")
+        return f"{self.function.__name__}_{cache.digest(name, source)}"
+
+    @property
+    def file(self) -> Path | None:
+        """Its name covers the kinds and all the source. It is None if some of that source cannot be found."""
+        return cache.file_for(self._name) if self._name else None
 
     def entry(self) -> Callable[..., int]:
         with self._loading:
@@ -41,7 +43,7 @@ class _Code:
         from agents.jit.compiler.libraries import load_kernel
         from agents.jit.processes import call_elsewhere
 
-        file, in_background = self.file(), threading.current_thread() is not threading.main_thread()
+        file, in_background = self.file, threading.current_thread() is not threading.main_thread()
         if file and in_background and not cache.read(file) and cache.can_write():
             # Whatever goes wrong there will go wrong again below, where it can be reported.
             call_elsewhere(_fill_cache, self.function, self.kinds)
@@ -49,12 +51,11 @@ class _Code:
 
 
 _codes: dict[tuple[Any, Any], _Code] = {}
-_turns: Counter[Any] = Counter()
 
 
 def _code_for(function: Callable[..., Any], arguments: tuple[Any, ...]) -> _Code:
     kinds = TupleKind(tuple, tuple(map(kind_of, arguments)))
-    return _codes.setdefault((function, kinds), _Code(function, kinds))
+    return _codes.get((function, kinds)) or _codes.setdefault((function, kinds), _Code(function, kinds))
 
 
 def kernel(function: Function, *arguments: Any) -> Function:
@@ -75,21 +76,14 @@ def kernel(function: Function, *arguments: Any) -> Function:
     return call  # type: ignore[return-value]
 
 
-def kernel_if_worthwhile(turns: int, function: Function, *arguments: Any) -> Function:
-    """Plain Python, until the `turns` of its inner loop add up to more than starting the compiler would cost."""
-    _turns[function] += turns
-    return kernel(function, *arguments) if _turns[function] > MOST_INTERPRETED else as_python(function)
-
-
 def when_loaded(function: Callable[..., Any], *arguments: Any) -> threading.Event:
     """An event that is set when `kernel` has this machine code in memory."""
     return _code_for(function, arguments).loaded
 
 
-def uncompiled_file(function: Callable[..., Any], *arguments: Any) -> Path | None:
-    """Where the cache would keep this kernel. None if it is there already, or cannot be kept."""
-    file = _code_for(function, arguments).file()
-    return file if file and not file.exists() else None
+def is_cached(function: Callable[..., Any], *arguments: Any) -> bool:
+    file = _code_for(function, arguments).file
+    return bool(file and cache.read(file))
 
 
 def _fill_cache(function: Callable[..., Any], kinds: TupleKind) -> None:

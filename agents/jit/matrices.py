@@ -1,6 +1,6 @@
 """Arithmetic on matrices of 32-bit floats. Compiled, each function is vector code from `compiler/`.
 
-The order of every sum is fixed, so a result has the same bits on any processor, in any batch, compiled or not.
+The order of every sum is fixed, so finite numbers give the same result on any processor, in any batch, compiled or not.
 The items of a row must lie side by side, except in a product's `left`.
 """
 

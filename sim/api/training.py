@@ -6,9 +6,9 @@ from typing import Any
 
 from agents.values.model import Array
 from sim.analysis.convergence import LATE
+from sim.first_use import working_clock
 from sim.interrupts import cutting_short
 from sim.progress import progress_bar
-from sim.run.first_use import working_clock
 from sim.run.log import RECENT_EPISODES
 from sim.run.pacing import Advance, spells
 from sim.run.run import UNLIMITED, Run

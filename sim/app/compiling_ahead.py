@@ -23,7 +23,7 @@ def start(jobs: Jobs, version: str) -> threading.Thread:
     """Compiles once for each version, after the window's own jobs, in a process that takes only idle time."""
 
     def compile_elsewhere() -> None:
-        receipt = cache.cache_folder() / f"ahead_{version}"
+        receipt = cache.file_for(f"ahead_{version}")
         time.sleep(QUIET_SECONDS)
         while jobs.running:
             time.sleep(QUIET_SECONDS)

@@ -5,7 +5,7 @@ from concurrent.futures import Future
 from typing import Any, Generic, TypeVar
 
 from sim.errors import InputError
-from sim.run.first_use import working_clock
+from sim.first_use import working_clock
 from sim.threads import start_thread
 
 Result = TypeVar("Result")

@@ -9,13 +9,12 @@ import numpy as np
 from agents.algorithm import Algorithm
 from agents.exploration import UNDECIDED
 from agents.jit.decorators import compiled
-from agents.jit.kernels import kernel
-from agents.jit.plain import as_python
 from agents.jit.records import record
 from agents.jit.rng import WORDS, InlineRandom
 from agents.values.model import Array
 from sim.experiments.tally import SweepTally
-from sim.run.first_use import waiting_for_compiler
+from sim.first_use import Routine, routine_for
+from sim.run.kernels import LOOP_COSTS
 from sim.run.log import RECENT_EPISODES, Log
 from sim.run.loop import Budget, interact
 from sim.run.pacing import FIRST_STEPS, SPELL, spells
@@ -25,7 +24,6 @@ from sim.time_budget import Pace
 from sim.worlds.world import Simulator
 
 POSITION = record(int64="run stop", bool="begun")
-FEW_EPISODES = 30  # Python counts so many in less time than it takes to look up a kernel.
 
 
 @compiled
@@ -100,8 +98,8 @@ def learn_together(run: Run, seeds: range, tally: SweepTally, cancelled: Callabl
     memory = tuple(array.reshape(-1).view(np.uint8) for array in run.memory().values())
     restarts = Restarts(memory, tuple(map(np.copy, memory)), _generators(seeds), np.zeros(1, POSITION))
     arguments: Any = *run.kernels.loop_arguments, run.agent.readers[run.algorithm.learns], restarts, tally
-    with waiting_for_compiler(run_seeds, *arguments, 0):
-        code: Any = kernel(run_seeds, *arguments, 0)
+    code = Routine(LOOP_COSTS, run_seeds, *arguments, 0)
+    code.prepare()
     at, pace = restarts.position[0], Pace(FIRST_STEPS)
 
     def burst(steps: int) -> int:
@@ -115,8 +113,7 @@ def learn_together(run: Run, seeds: range, tally: SweepTally, cancelled: Callabl
 
 def learn_alone(run: Run, tally: SweepTally, cancelled: Callable[[], bool]) -> int:
     """Fills the tally from a run that cannot be restarted, such as one with a part in Python. Returns 1 if it ends."""
-    few = tally.edges[-1] <= FEW_EPISODES
-    count = as_python(SweepTally.count_episodes) if few else kernel(SweepTally.count_episodes, tally, 0, run.log)
+    count = routine_for(int(tally.edges[-1]), SweepTally.count_episodes, tally, 0, run.log)
     for stop in range(len(tally.stops)):
         steps, episodes = map(int, tally.allowance(run.log, stop))
         for _ in spells(run, steps, episodes, RECENT_EPISODES):
@@ -126,5 +123,5 @@ def learn_alone(run: Run, tally: SweepTally, cancelled: Callable[[], bool]) -> i
         if len(tally.exact):
             arguments = tally, 0, stop, run.agent.readers[run.algorithm.learns], run.log.space
             with run.reading(run.algorithm.learns):
-                kernel(SweepTally.read_error, *arguments)(*arguments)
+                routine_for(tally.exact.size, SweepTally.read_error, *arguments)(*arguments)
     return 1

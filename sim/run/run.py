@@ -13,10 +13,11 @@ from agents.jit.rng import inline_random
 from agents.values.model import Array
 from agents.values.table import fixed_table
 from sim.errors import InputError
+from sim.first_use import UNLIMITED
 from sim.run import assembly, snapshot
 from sim.run.agent import Agent
 from sim.run.compatibility import check_fit
-from sim.run.kernels import UNLIMITED, Kernels
+from sim.run.kernels import Kernels
 from sim.run.last_step import LastStep
 from sim.run.log import empty_log
 from sim.run.loop import Budget
@@ -86,7 +87,9 @@ class Run(RunReadings):
         agent, self.setup = self.agent, setup
         agent.assemble(setup, self.schedule, self.simulator)
         arguments = self.simulator, agent.algorithm, self.schedule, self.log, self._inline_rng
-        self.kernels = Kernels(arguments, agent.readers, agent.main.space)
+        # An algorithm that solves for all its states goes through every pair of them, at the end of each episode.
+        effort = 1 + self.cells.size**2 / 1000 if setup.algorithm.most_states else 1
+        self.kernels = Kernels(arguments, agent.readers, agent.main.space, effort)
         self._algorithm_name = setup.settings.algorithm_name
 
     def _check_handlers(self) -> None:
@@ -187,7 +190,7 @@ class Run(RunReadings):
             else:
                 before = self.steps
                 self.kernels.interact(budget)
-                self.kernels.loop.count(self.steps - before)
+                self.kernels.loop.work.items += self.steps - before
         finally:
             self._last = None
         self._check_handlers()

@@ -11,8 +11,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from agents.jit.kernels import kernel_if_worthwhile
+from agents.jit.decorators import inline
 from agents.values.model import Array
+from sim.first_use import routine_for
 from sim.solver.policy_evaluation import chain_of, chain_values, traps
 from sim.solver.reachability import NEVER, MoveGraph, can_reach, keeping_to, steps_to
 
@@ -89,7 +90,7 @@ def improvements(
     while True:
         before, improving = actions.copy(), values.copy()
         arguments = route, float(gamma), improving, actions
-        sweep = kernel_if_worthwhile(SWEEPS * route.chance.size, _sweep, False, *arguments)
+        sweep = routine_for(SWEEPS * route.chance.size, _sweep, False, *arguments)
         if not sweep(False, *arguments):
             return
         for count in range(SWEEPS):
@@ -129,6 +130,7 @@ def _sweep_order(graph: MoveGraph, allowed: Array) -> Array:
     return order[np.any(allowed, axis=1)[order]].astype(np.int64)
 
 
+@inline
 def _sweep(backwards: bool, route: Route, gamma: float, values: Array, actions: Array) -> int:
     """Raises each value in turn, in place, and switches to any action that is clearly better. Counts the switches."""
     switches = 0

@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from agents.jit.kernels import kernel_if_worthwhile
+from agents.jit.decorators import inline
 from agents.values.model import Array
+from sim.first_use import routine_for
 from sim.worlds.transitions import TransitionTable
 
 NEVER = -1
@@ -62,10 +63,11 @@ def _search(graph: MoveGraph, targets: Array, allowed: Array | None, needed: Arr
     untried = np.ones(graph.reward.size, bool) if allowed is None else allowed.flatten()
     steps = np.where(targets, 0, NEVER).astype(np.int64)
     arguments = graph, untried, needed, steps, np.empty_like(steps)
-    kernel_if_worthwhile(len(graph.sources) + len(steps), _search_back, *arguments)(*arguments)
+    routine_for(len(graph.sources) + len(steps), _search_back, *arguments)(*arguments)
     return steps
 
 
+@inline
 def _search_back(graph: MoveGraph, untried: Array, needed: Array, steps: Array, queue: Array) -> None:
     """Breadth first from the targets. A state is found once `needed` of its actions can lead to found ones."""
     head = tail = 0

@@ -225,3 +225,25 @@ def misspelt(value):
 def test_a_misspelt_variable_is_reported_with_its_function_and_file():
     with pytest.raises(TypeError, match=r"(?s)misspelt, at line \d+ of .*test_compiling\.py.*'valeu' is not defined"):
         kernels.kernel(lambda value: misspelt(value), 1.0)
+
+
+@compiled
+class Holder(NamedTuple):
+    inner: tuple
+
+    def held(self):
+        return self.inner.held()
+
+
+def test_a_class_that_is_defined_again_as_in_a_notebook_gets_new_code():
+    for factor in 1.0, 2.0:
+
+        @compiled
+        class Part(NamedTuple):
+            row: np.ndarray
+
+            def held(self):
+                return factor * self.row[0]  # noqa: B023
+
+        holder = Holder(Part(np.ones(1)))
+        assert kernels.kernel(Holder.held, holder)(holder) == factor

@@ -7,7 +7,6 @@ import sys
 import threading
 from collections import defaultdict
 from contextlib import redirect_stderr
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -15,22 +14,21 @@ from command_line import ROOT, report
 
 from agents.jit import cache
 from agents.jit.arguments import kind_of
-from agents.jit.kernels import uncompiled_file
-from sim import api
-from sim.run import first_use, kernels
-from sim.run.first_use import PlainWork
+from agents.jit.kernels import is_cached
+from sim import api, first_use
+from sim.first_use import Costs, Routine
+from sim.run import kernels
 
 
 @pytest.fixture
 def compiled(monkeypatch):
     """Makes every kernel look new to this machine, and lists the functions whose machine code is then asked for."""
-    asked, kernel, events = [], kernels.kernel, defaultdict(threading.Event)
-    monkeypatch.setattr(kernels, "kernel", lambda *call: asked.append(call[0].__name__) or kernel(*call))
-    monkeypatch.setattr(kernels, "when_loaded", lambda function, *arguments: events[function, kind_of(arguments)])
-    for module in kernels, first_use:
-        monkeypatch.setattr(module, "uncompiled_file", lambda *_: Path("new"))
-    monkeypatch.setattr(kernels, "LOOP_COSTS", (math.inf, 1e-6))
-    monkeypatch.setattr(kernels, "READING_COSTS", (math.inf, 1e-6))
+    asked, kernel, events = [], first_use.kernel, defaultdict(threading.Event)
+    monkeypatch.setattr(first_use, "kernel", lambda *call: asked.append(call[0].__name__) or kernel(*call))
+    monkeypatch.setattr(first_use, "when_loaded", lambda function, *arguments: events[function, kind_of(arguments)])
+    monkeypatch.setattr(first_use, "is_cached", lambda *_: False)
+    monkeypatch.setattr(kernels, "LOOP_COSTS", Costs(math.inf, 1e-6))
+    monkeypatch.setattr(kernels, "READING_COSTS", Costs(math.inf, 1e-6))
     return asked
 
 
@@ -62,41 +60,52 @@ def test_a_short_job_loads_neither_numba_nor_scipy(job):
 
 
 def test_a_long_job_compiles_before_its_first_step_and_says_so(compiled, monkeypatch):
-    monkeypatch.setattr(kernels, "LOOP_COSTS", (0.5, 1e-6))
+    monkeypatch.setattr(kernels, "LOOP_COSTS", Costs(0.5, 1e-6))
     learner, terminal = api.make("classic"), type("Terminal", (io.StringIO,), {"isatty": lambda self: True})()
     with redirect_stderr(terminal):
         assert learner.train(10**6).steps == 10**6
-    assert "interact" in compiled and learner.run.kernels.loop._work.seconds == 0
-    assert "Compiling this world and agent" in terminal.getvalue()
+    assert "interact" in compiled and learner.run.kernels.loop.work.seconds == 0
+    assert "Compiling this job's code, on its first use only" in terminal.getvalue()
 
 
 def test_a_job_that_proves_slow_changes_to_compiled_code_and_learns_the_same(compiled, monkeypatch):
-    monkeypatch.setattr(kernels, "LOOP_COSTS", (0.01, 1e-9))
+    monkeypatch.setattr(kernels, "LOOP_COSTS", Costs(0.01, 1e-9))
     learner = api.make("classic").train(20_000)
-    assert "interact" in compiled and learner.run.kernels.loop._work.seconds > 0
+    assert "interact" in compiled and learner.run.kernels.loop.work.seconds > 0
     assert np.array_equal(learner.q, compiled_q(steps=20_000))
 
 
-def test_many_short_jobs_add_up_to_compiling(compiled):
-    work = api.make("classic").train(100).run.kernels.loop._work
-    work.compiling_seconds = work.seconds
+def test_many_short_jobs_add_up_to_compiling(compiled, monkeypatch):
+    work = api.make("classic").train(100).run.kernels.loop.work
+    monkeypatch.setattr(kernels, "LOOP_COSTS", Costs(work.seconds, 1e-9))
     assert compiled == [] and work.items == 100
     assert api.make("classic").train(1).steps == 1 and compiled == ["interact"]
 
 
-def test_code_on_disk_is_loaded_for_a_job_too_short_to_compile_it(monkeypatch):
+def test_a_few_steps_that_each_solve_for_many_states_are_compiled_at_once(compiled, monkeypatch):
+    monkeypatch.setattr(kernels, "LOOP_COSTS", Costs(2.0, 20e-6))
+    monkeypatch.setattr(first_use, "kernel", lambda function, *_: compiled.append(function.__name__) or function)
+    for world, expected in ("classic", []), ("walk1000", ["interact"]):
+        api.make(world, rule="batch-td", agent="tabular").run.expect(steps=200)
+        assert compiled == expected
+
+
+@pytest.mark.parametrize(
+    ("items", "on_disk", "loads"),
+    [(10, True, False), (1000, False, False), (1000, True, True), (3000, False, True)],
+)
+def test_code_on_disk_is_loaded_for_a_job_too_short_to_compile_it(compiled, monkeypatch, items, on_disk, loads):
     monkeypatch.delitem(sys.modules, "numba", raising=False)
-    work = PlainWork(compiling_seconds=2.0, least_seconds=0.001)
-    ends = {
-        (steps, cached): work.should_end(steps, cached.__bool__) for steps in (10, 1000) for cached in (False, True)
-    }
-    assert [case for case, end in ends.items() if end] == [(1000, True)]
-    assert work.should_end(3000, lambda: False)
+    monkeypatch.setattr(first_use, "is_cached", lambda *_: on_disk)
+    monkeypatch.setattr(first_use, "kernel", lambda function: function)
+    routine = Routine(Costs(compiling=2.0, plain_item=0.001), print)
+    routine.next_slice(items)
+    assert routine.ready == loads
 
 
 def test_a_loop_is_known_to_be_on_disk_once_it_has_been_compiled(monkeypatch, tmp_path):
     run = api.make("classic").run
     run.prepare()
-    assert uncompiled_file(*run.kernels.loop._call) is None
+    assert is_cached(*run.kernels.loop._call)
     monkeypatch.setattr(cache, "cache_folder", lambda: tmp_path)
-    assert uncompiled_file(*run.kernels.loop._call).parent == tmp_path
+    assert not is_cached(*run.kernels.loop._call)

@@ -9,9 +9,9 @@ import pytest
 from user import same_memory
 
 from agents.jit.arguments import kind_of
+from sim import first_use
 from sim.app.commands import perform
 from sim.app.launch import launch
-from sim.run import kernels
 from sim.ui.input.events import key_events
 from sim.ui.window.session import Session, blank_surface
 
@@ -29,6 +29,8 @@ class SlowCompiler:
         return self.loaded[function, kind_of(arguments)]
 
     def kernel(self, function, *arguments):
+        if function.__module__.startswith("sim.solver"):
+            return function
         types = kind_of(arguments)
         if not self.loaded[function, types].is_set():
             assert threading.current_thread() is not threading.main_thread(), "a frame waited for the compiler"
@@ -80,8 +82,8 @@ class LiveWindow:
 def compiler(monkeypatch):
     compiler = SlowCompiler()
     monkeypatch.setattr("sim.analysis.fine_map.POINTS", (5, 4))
-    monkeypatch.setattr(kernels, "kernel", compiler.kernel)
-    monkeypatch.setattr(kernels, "when_loaded", compiler.when_loaded)
+    monkeypatch.setattr(first_use, "kernel", compiler.kernel)
+    monkeypatch.setattr(first_use, "when_loaded", compiler.when_loaded)
     threads = set(threading.enumerate())
     yield compiler
     compiler.allowed.set()

@@ -241,8 +241,8 @@ def test_the_numbers_do_not_depend_on_when_the_machine_code_arrives(agent, hand_
     early.advance(60)
     late.waits_for_compiler = False
     with monkeypatch.context() as patch:
-        patch.setattr("sim.run.kernels.when_loaded", lambda *call: threading.Event())
-        patch.setattr("sim.run.kernels.kernel", None)
+        patch.setattr("sim.first_use.when_loaded", lambda *call: threading.Event())
+        patch.setattr("sim.first_use.kernel", None)
         late.advance(hand_over)
     late.advance(60 - hand_over)
     assert_identical(early, late)

@@ -1,7 +1,7 @@
 """The exact solver, against published values and slow, obvious oracles."""
 
 import itertools
-from collections import Counter
+import threading
 from fractions import Fraction
 from unittest import mock
 
@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from agents.jit import kernels
+from sim import first_use
 from sim.solver.solver import (
     NoFiniteAnswer,
     backup,
@@ -305,11 +305,12 @@ def test_a_goal_that_discounting_hides_is_reported():
 def test_small_worlds_are_solved_without_the_compiler_to_the_same_bits(name, monkeypatch):
     world = open_world(name)
     table = world.table(world.resolve({}))
-    monkeypatch.setattr(kernels, "MOST_INTERPRETED", 0)
+    monkeypatch.setattr(first_use, "SMALL_LOOP", first_use.Costs(compiling=0, plain_item=1))
     compiled = solve(table, 0.97).q
     monkeypatch.undo()
-    monkeypatch.setattr(kernels, "_turns", Counter())
-    monkeypatch.setattr(kernels, "kernel", None)
+    monkeypatch.setattr(first_use, "when_loaded", lambda *_: threading.Event())
+    monkeypatch.setattr(first_use, "is_cached", lambda *_: False)
+    monkeypatch.setattr(first_use, "kernel", None)
     assert np.array_equal(solve(table, 0.97).q, compiled)
 
 

@@ -5,6 +5,7 @@ from unittest import mock
 
 from agents.jit.kernels import kernel
 from agents.jit.plain import as_python
+from sim.experiments.batch import run_seeds
 from sim.run.kernels import read_values
 from sim.run.run import Run
 
@@ -17,12 +18,12 @@ def uncompiled(reading=True):
     """
 
     def plain(function, *arguments):
-        return (kernel if function is read_values and not reading else as_python)(function, *arguments)
+        if function.__module__.startswith("sim.solver") or (function is read_values and not reading):
+            return kernel(function, *arguments)
+        # A sweep writes the generator's words, so it needs its arguments as they are.
+        return as_python(function) if function is run_seeds else as_python(function, *arguments)
 
-    def sweep(function, *arguments):
-        return as_python(function)  # A sweep writes the generator's words, so it needs the arguments as they are.
-
-    with mock.patch("sim.run.kernels.kernel", plain), mock.patch("sim.experiments.batch.kernel", sweep):
+    with mock.patch("sim.first_use.kernel", plain):
         yield
 
 

@@ -7,12 +7,13 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import cpu_target
 
 from agents.jit import cache
-from agents.jit.arguments import TupleKind
+from agents.jit.arguments import TupleKind, dtypes_in
 
 _Entry = ctypes.CFUNCTYPE(ctypes.c_int32, ctypes.c_char_p, ctypes.POINTER(ctypes.c_double))
 
@@ -34,7 +35,7 @@ def load_kernel(function: Callable[..., Any], kinds: TupleKind, name: str, path:
 
         write_kernel(function, kinds, library)
 
-    if "float32" in repr(kinds):  # The kernel may call the matrix routines, so they must be there.
+    if np.dtype(np.float32) in dtypes_in(kinds):  # The kernel may call the matrix routines, so they must be there.
         load_matrix_routines()
     library = _library(name, path, write)
     entry = _Entry(library.get_pointer_to_function(name))

@@ -152,12 +152,13 @@ def write_product(code: VectorBuilder, out: Matrix, left: Matrix, right: Matrix,
     bits, width = cgutils.alloca_once(code, INDEX, size=BLOCK * WORDS), code.least(out.columns, right.columns)
     is_deep = code.icmp_unsigned("<=", code.sub(right.rows, INDEX(LANES)), INDEX(64 * WORDS - LANES))
     has_vectors = code.or_(*(code.icmp_signed("==", step, INDEX(1)) for step in (left.row_step, left.column_step)))
+    is_worth_a_look = code.and_(code.and_(is_deep, has_vectors), code.icmp_signed(">=", width, INDEX(LANES)))
     with code.loop(INDEX(0), out.rows, BLOCK) as top:
         block, block_left, block_start = (code.below(each, top) for each in (out, left, start))
         block = block._replace(rows=code.least(block.rows, INDEX(BLOCK)))
         product, done = _Product(code, block, block_left, right, block_start, kind), cgutils.alloca_once(code, INDEX)
         code.store(INDEX(0), done)
-        with code.if_then(code.and_(is_deep, has_vectors)), code.if_then(product.note_nonzeros(bits)):
+        with code.if_then(is_worth_a_look), code.if_then(product.note_nonzeros(bits)):
             code.store(code.round_down(width, LANES), done)
             product.write_sparse(bits, code.load(done))
         product.write_dense(code.load(done), width)

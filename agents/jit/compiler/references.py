@@ -29,8 +29,11 @@ class Reference(types.Type):
         super().__init__(f"{cls.__name__}_{digest}")
 
     @property
-    def key(self) -> tuple[Any, str]:
-        return self.instance_class, self.name
+    def key(self) -> tuple[Any, ...]:
+        return self.instance_class, self.items
+
+    def __hash__(self) -> int:
+        return hash(self.name)  # Numba asks very often, and would otherwise go through all the items each time.
 
 
 @register_model(Reference)
