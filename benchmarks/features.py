@@ -1,6 +1,8 @@
 """Times Gymnasium worlds, a user's agent, saved runs, pacing and sweeps, on small and large inputs.
 
 python -m benchmarks.features [gym] [learning] [agent] [saved] [pacing] [sweep]
+
+Times are by the clock, and each is the least of a few tries, so run it on an idle machine. Compiling is not timed.
 """
 
 import sys
@@ -28,7 +30,7 @@ from sim.worlds.world import World
 
 
 def fastest(work: Callable[[], Any], repeats: int = 3) -> float:
-    """In seconds. The least of a few tries is the one that other programs disturbed least."""
+    """The seconds that the quickest of a few tries took, which is the one that other programs disturbed least."""
     times = []
     for _ in range(repeats):
         started = time.perf_counter()
@@ -45,6 +47,7 @@ def largest_maze() -> World:
 
 def ready(world: World, steps: int = 1, custom: type | None = None, **choices: Any) -> Run:
     run = Run(world, choices | ({"agent": "custom"} if custom else {}), custom=custom)
+    run.prepare()
     run.advance(steps)
     return run
 
@@ -75,6 +78,7 @@ def learning() -> None:
 
 
 def agent() -> None:
+    """The example agent's steps a second, and the time to read it after a step and to copy it for stepping back."""
     cls = load_agent(ASSETS / "example_agent.py")
     for world, steps in ((open_world("classic"), 1), (open_world("cartpole"), 50_000), (largest_maze(), 1_000_000)):
         run = ready(world, steps, cls)
@@ -87,6 +91,7 @@ def agent() -> None:
 
 
 def saved() -> None:
+    """The size of a saved run, and the time to write and to read it."""
     cartpole = open_world("cartpole")
     runs = {
         "classic": ready(open_world("classic"), 10**5),
@@ -113,6 +118,8 @@ def pacing() -> None:
 
 
 def sweep() -> None:
+    """Many short runs against one run of as many steps, and then one core against two."""
+
     def once(world: World, seeds: int, episodes: int, jobs: int) -> None:
         experiment = Sweep(world, {"alpha": ["0.3", "0.6"]}, seeds, Length(episodes, "episodes"))
         experiment.prepare()

@@ -17,7 +17,7 @@ from sim.worlds.maze.files.maze_file import parse_maze
 from sim.worlds.maze.maze import MAX_SIDE, OFFSETS, transitions
 
 GAMMA = 0.99
-PEER_THRESHOLD = 1e-12  # On a sweep's largest change. It bounds the error by about 1e-10.
+PEER_THRESHOLD = 1e-12  # The peer stops once no value changes by more, which bounds its error by about 1e-10.
 
 
 def fastest(work: Callable[[], Any], repeats: int) -> tuple[float, Any]:

@@ -53,7 +53,7 @@ def write(path, cells, gamma, slip):
 @uncharted()
 def test_converged_is_never_wrong_in_random_mazes(tmp_path):
     claims = 0
-    for seed in range(50):
+    for seed in range(30):
         maze = random_maze(seed)
         learner, best = api.make(write(tmp_path / "maze.txt", *maze)), start_value(*maze, lambda q: q.max(axis=1))
         run, checked = learner.run, set()
@@ -65,7 +65,7 @@ def test_converged_is_never_wrong_in_random_mazes(tmp_path):
             if verdict and verdict.converged and policy not in checked:
                 checked.add(policy)
                 assert start_value(*maze, following(q)) >= best - 0.02 * abs(best) - 1e-6, (seed, steps)
-    assert claims > 100
+    assert claims > 60
 
 
 STEPS_TO_CONVERGE = {

@@ -5,7 +5,7 @@ from unittest import mock
 
 from agents.jit.kernels import kernel
 from agents.jit.plain import as_python
-from sim.experiments.batch import run_seeds
+from sim.experiments.batch import Restarts, run_seeds
 from sim.run.kernels import read_values
 from sim.run.run import Run
 
@@ -23,7 +23,11 @@ def uncompiled(reading=True):
         # A sweep writes the generator's words, so it needs its arguments as they are.
         return as_python(function) if function is run_seeds else as_python(function, *arguments)
 
-    with mock.patch("sim.first_use.kernel", plain):
+    def restarts(changing, fresh, *rest):
+        """A restart copies an array item by item. As one row, it is a single item, and Python takes no time over it."""
+        return Restarts(*(tuple(array[None] for array in arrays) for arrays in (changing, fresh)), *rest)
+
+    with mock.patch("sim.first_use.kernel", plain), mock.patch("sim.experiments.batch.Restarts", restarts):
         yield
 
 

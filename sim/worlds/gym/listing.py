@@ -1,7 +1,9 @@
 """Reads the transitions that an environment lists as `P`, and checks every number before compiled code sees it."""
 
 import functools
-from typing import Any
+import math
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
 from gymnasium.spaces import Discrete
@@ -21,6 +23,16 @@ class NoTable(InputError):
     """The environment has no table that can stand for it, though it can be stepped."""
 
 
+class Outcome(NamedTuple):
+    """It has the fields of a table's `OUTCOME`, in the same order."""
+
+    chance: float
+    reward: float
+    next_state: int
+    terminated: bool
+    move: int
+
+
 def read_table(env: Env) -> TransitionTable:
     """Only the states that an episode can reach are read. One with nothing listed is an ending."""
     inner: Any = env.unwrapped
@@ -36,14 +48,13 @@ def read_table(env: Env) -> TransitionTable:
     def is_ending(state: int) -> bool:
         return not any(_entries(inner.P, state, action) for action in range(actions))
 
-    rows: dict[int, list[Array]] = {}
+    rows: dict[int, list[list[Outcome]]] = {}
     waiting = set(starts.tolist())
     while waiting:
         state = waiting.pop()
-        rows[state] = [_outcomes(inner.P, state, action, states) for action in range(actions)]
-        for listed in rows[state]:
-            listed["terminated"] |= np.array(list(map(is_ending, listed["next_state"].tolist())))
-            waiting |= set(listed["next_state"][~listed["terminated"]].tolist()).difference(rows)
+        rows[state] = [_outcomes(inner.P, state, action, states, is_ending) for action in range(actions)]
+        onward = (each.next_state for outcomes in rows[state] for each in outcomes if not each.terminated)
+        waiting.update(to for to in onward if to not in rows)
     return _as_table(rows, starts, states, actions)
 
 
@@ -78,47 +89,44 @@ def _entries(listing: Any, state: int, action: int) -> list[Any]:
     return [] if entries is None else list(entries)
 
 
-def _outcomes(listing: Any, state: int, action: int, states: int) -> Array:
+def _number(value: Any) -> float:
+    return float(value) if isinstance(value, (int, float)) else np.asarray(value, float).item()
+
+
+def _outcomes(listing: Any, state: int, action: int, states: int, is_ending: Callable[[int], bool]) -> list[Outcome]:
     where, entries = f"its P[{state}][{action}]", _entries(listing, state, action)
     if not entries:
         raise BadResult(f"{where} lists nothing, though that action can be taken")
     try:
-        chances, targets, rewards, endings = zip(*entries, strict=True)
-        chance, ends = np.array(chances, float).reshape(len(entries)), np.array(list(map(bool, endings)))
-        possible = np.flatnonzero(chance)
-        to, pay = (
-            np.array([each[at] for at in possible.tolist()], float).reshape(len(possible))
-            for each in (targets, rewards)
-        )
+        listed = [(_number(chance), to, reward, bool(ends)) for chance, to, reward, ends in entries]
+        possible = [(chance, _number(to), _number(reward), ends) for chance, to, reward, ends in listed if chance]
     except (TypeError, ValueError):
         raise BadResult(f"{where} is not a list of (chance, next state, reward, terminated)") from None
-    if chance.min() < 0:
-        raise BadResult(f"{where} has a chance of {chance.min():g}")
-    if not abs((total := sum(chance.tolist())) - 1) <= ROUNDING:
+    chances = [chance for chance, *_ in listed]
+    if min(chances) < 0:
+        raise BadResult(f"{where} has a chance of {min(chances):g}")
+    if not abs((total := sum(chances)) - 1) <= ROUNDING:
         raise BadResult(f"{where} has chances that add up to {total:g}, not 1")
-    if len(strays := to[~((to >= 0) & (to < states) & (to == to.round()))]):
-        raise BadResult(f"{where} leads to {strays[0]:.15g}, but its states are 0 to {states - 1}")
-    if len(strays := pay[~np.isfinite(pay)]):
-        raise BadResult(f"{where} has a reward of {strays[0]}")
 
-    outcomes = np.zeros(len(entries), OUTCOME)
-    outcomes["chance"], outcomes["move"] = chance / total, action
-    for field, values in (("next_state", to), ("reward", pay), ("terminated", ends[possible])):
-        outcomes[field] = values[0]  # An impossible outcome may name anything, so it keeps only its place in the list.
-        outcomes[field][possible] = values
-    return outcomes
+    outcomes = []
+    for chance, to, reward, ends in possible:
+        if not (0 <= to < states and to.is_integer()):
+            raise BadResult(f"{where} leads to {to:.15g}, but its states are 0 to {states - 1}")
+        if not math.isfinite(reward):
+            raise BadResult(f"{where} has a reward of {reward}")
+        outcomes.append(Outcome(chance / total, reward, int(to), ends or is_ending(int(to)), action))
+    # An impossible outcome may name anything, so it keeps only its place in the list.
+    in_order = iter(outcomes)
+    return [next(in_order) if chance else outcomes[0]._replace(chance=0.0) for chance in chances]
 
 
-def _as_table(rows: dict[int, list[Array]], starts: Array, states: int, actions: int) -> TransitionTable:
+def _as_table(rows: dict[int, list[list[Outcome]]], starts: Array, states: int, actions: int) -> TransitionTable:
     branches = max(len(listed) for row in rows.values() for listed in row)
     outcomes = np.zeros((states, actions, branches), OUTCOME)
     outcomes["chance"][..., 0], outcomes["terminated"] = 1, True
     outcomes["next_state"], outcomes["move"] = np.arange(states)[:, None, None], np.arange(actions)[:, None]
     for state, row in rows.items():
-        for action, listed in enumerate(row):
-            outcomes[state, action] = listed[-1]
-            outcomes["chance"][state, action] = 0
-            outcomes[state, action, : len(listed)] = listed
+        outcomes[state] = [each + [each[-1]._replace(chance=0.0)] * (branches - len(each)) for each in row]
     live = np.isin(np.arange(states), list(rows))
     entered = live.copy()
     entered[outcomes["next_state"][live]] = True
