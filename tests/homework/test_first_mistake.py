@@ -4,6 +4,7 @@ import threading
 
 import numpy as np
 import pytest
+from uncompiled import uncompiled
 
 from sim.app.jobs import Jobs
 from sim.app.live_run import LiveRun
@@ -115,6 +116,7 @@ def test_a_window_is_spared_the_judging(monkeypatch):
 
 @pytest.mark.parametrize("rule", ["q-learning", "sarsa"])
 @pytest.mark.parametrize("cls", [Right, OwnAlpha, WholeSteps, Averages, Idle, SharesRows, ThreeSteps])
+@uncompiled()
 def test_an_agent_that_may_be_right_is_never_accused(cls, rule):
     run = run_of(cls, rule=rule)
     first_mistake = FirstMistake(run)

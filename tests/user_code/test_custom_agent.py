@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from command_line import ROOT, refusal, report
+from uncompiled import uncompiled
 
 from sim import api
 from sim.errors import InputError
@@ -62,6 +63,7 @@ def test_the_example_learns_exactly_what_the_built_in_table_does():
 
 
 @pytest.mark.parametrize("rule", ["q-learning", "sarsa"])
+@uncompiled()
 def test_a_transition_is_the_step_that_was_taken(rule):
     run, endings = run_of(Lazy, rule=rule, step_limit=12), set()
     for _ in range(300):

@@ -1,5 +1,7 @@
 """Agents that choose their own actions or learn at an episode's end, and classes that are not agents yet."""
 
+from contextlib import nullcontext
+
 import numpy as np
 import pytest
 from uncompiled import uncompiled
@@ -96,6 +98,7 @@ def test_homework_learns_what_the_built_in_algorithm_does(cls, rule, built_in, l
     assert mine.q.any() and first_mistake() is None
 
 
+@uncompiled()
 def test_under_sarsa_act_is_asked_once_and_its_answer_is_taken():
     run = run_of(Wandering, rule="sarsa", step_limit=12, epsilon=0.25, epsilon_decay=False)
     for _ in range(40):
@@ -132,15 +135,15 @@ def test_a_policy_gradient_finds_the_shortest_way():
     assert greedy.recent_episodes(1).tolist() == [(5, 1)] and first_mistake() is None
 
 
-@pytest.mark.parametrize("rule", ["q-learning", "sarsa"])
+@pytest.mark.parametrize(("rule", "running"), [("q-learning", nullcontext), ("sarsa", uncompiled)])
 @pytest.mark.parametrize("action", [4, -1, 1.5, None, "up", 2**70, [0, 1]])
-def test_a_bad_action_names_its_line_and_is_never_taken(rule, action):
+def test_a_bad_action_names_its_line_and_is_never_taken(rule, running, action):
     class Bad(Table):
         def act(self, state):
             return action if len(self.steps) > 2 else 0
 
     run = run_of(Bad, rule=rule, slip=0)
-    with pytest.raises(AgentError, match=rf"line {Bad.act.__code__.co_firstlineno}: .*from 0 to 3, not"):
+    with running(), pytest.raises(AgentError, match=rf"line {Bad.act.__code__.co_firstlineno}: .*from 0 to 3, not"):
         run.advance(100)
     assert {step.action for step in instance(run).steps} == {0} and run.steps <= 4
 

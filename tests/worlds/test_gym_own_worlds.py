@@ -1,5 +1,6 @@
 """An environment as a course writes it is what its reset and step do."""
 
+import gc
 import io
 import itertools
 import os
@@ -294,6 +295,13 @@ def counting_on_the_class(self):
 def test_a_rare_reward_that_the_table_lacks_is_never_solved_without(opened, bonus):
     with pytest.raises(InputError, match=r"cannot be solved exactly: it.* its P"):
         solved(opened(variant(Hall, bonus=bonus)))
+
+
+def test_a_generator_is_watched_though_the_garbage_collector_was_told_to_leave_it(opened):
+    world = opened(variant(Hall, bonus=lambda self: np.random.rand() < 1e-9))
+    gc.freeze()  # The command line does this once its libraries are loaded.
+    with pytest.raises(InputError, match="depends on more than its own attributes"):
+        solved(world)
 
 
 def test_a_counter_is_followed_only_as_far_as_the_time_limit_or_the_budget(opened, monkeypatch):

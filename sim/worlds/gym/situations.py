@@ -92,6 +92,7 @@ class Situations:
 @contextlib.contextmanager
 def self_contained(env: Any) -> Iterator[None]:
     """Refuses an environment that turns out to depend on more than its attributes and its `np_random`."""
+    gc.unfreeze()  # Frozen objects are not listed, and NumPy's global generator may be among them.
     generators = [each for each in gc.get_objects() if issubclass(type(each), GENERATORS)]
     generators = [each for each in generators if not isinstance(each, random.SystemRandom)]  # It has no state.
     reached_outside = []
