@@ -14,6 +14,7 @@ from sim.app.viewing.panels import shows_chain, world_view
 from sim.app.viewing.scenes import world_picture
 from sim.app.viewing.slices import slice_view
 from sim.numerals import fixed
+from sim.views.cards import Card
 from sim.views.ink import Label
 from sim.views.screen import HallView, Notice, PanelName, Part, Quiz
 
@@ -70,7 +71,7 @@ def _parts(looking: Looking, layout: tuple[str, ...]) -> Iterator[tuple[str, Par
             case "map" if has_own_map:
                 yield name, why_no_values or slice_view(looking)._replace(score=_score(panel))
             case "formula":
-                yield name, why_no_values or looking.source.card(in_hall=True)
+                yield name, why_no_values or panel.memo.once_for(panel.turn("equation"), _card, looking)
             case "details":
                 yield name, details.in_hall(looking)
             case "model":
@@ -81,6 +82,10 @@ def _parts(looking: Looking, layout: tuple[str, ...]) -> Iterator[tuple[str, Par
                 yield name, panel.memo.once_for(panel.turn("charts"), charts.progress_chart, panel)
             case "errors":
                 yield name, panel.memo.once_for(panel.turn("charts"), charts.errors_chart, panel)
+
+
+def _card(looking: Looking) -> Card:
+    return looking.source.card(in_hall=True)
 
 
 def _score(panel: Panel) -> str | None:
