@@ -17,7 +17,7 @@ from agents.values.states import State
 
 @compiled
 class Step(NamedTuple):
-    """S, A, R, S′."""
+    """One step in the world: S, A, R and S′."""
 
     state: State
     action: int
@@ -29,7 +29,7 @@ class Step(NamedTuple):
 
 @inline
 def td_target(reward: float, gamma: float, next_value: float, terminated: bool) -> Target:
-    """What Q(S, A) should have been, now that R and S′ are known. A time limit is no ending, so it still looks on."""
+    """What Q(S, A) should have been, now that R and S′ are known. Only a terminal S′ is worth nothing."""
     value = reward if terminated else reward + gamma * next_value
     return Target(value, reward, gamma, next_value, terminated)
 
@@ -60,6 +60,8 @@ class Algorithm(Protocol):
 
 
 class _Basic:
+    """The methods that an algorithm may leave out. `self[0]` is its first field, the values that it learns."""
+
     def plan(self: Any, rates: Rates, rng: Random) -> None:
         pass
 
@@ -78,6 +80,8 @@ class _Basic:
 
 
 class _PassingOn(_Basic):
+    """The methods that a wrapper may leave out. `self[0]` is the algorithm that it wraps."""
+
     def act(self: Any, state: State, rates: Rates, rng: Random) -> int:
         return self[0].act(state, rates, rng)
 

@@ -47,6 +47,8 @@ VARIANTS = {
     "n-step-sarsa": Variant("agents.n_step_sarsa", "sarsa", lambda settings: settings.get("n_step", 1) > 1),
 }
 
+VARIANT_POLICIES = ("lookahead", "off-policy")  # Each makes TD prediction another algorithm. No other rule takes them.
+
 AGENTS = {
     "tabular": "agents.values.table:build_tabular",
     "binned": "agents.values.table:build_binned",
@@ -64,7 +66,7 @@ FEATURES = {
 
 
 def algorithm_name(settings: Mapping[str, Any]) -> str:
-    """The rule that some settings choose, or its variant."""
+    """The name of the rule that some settings choose, or of its variant."""
     rule = settings.get("rule", next(iter(RULES)))
     return next((name for name, each in VARIANTS.items() if each.rule == rule and each.applies(settings)), rule)
 

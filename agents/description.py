@@ -40,8 +40,8 @@ class Circumstances(NamedTuple):
     usual: Mapping[str, Any]  # The world's own defaults.
     gamma: float
     living_reward: float  # A maze's, and otherwise 0.
-    has_pits: bool | None  # Only a maze says.
-    has_chance: bool  # Whether some move can turn out in more than one way. Only a graph says.
+    has_pits: bool | None  # It is None outside a maze.
+    has_chance: bool  # Whether the world is a graph in which some move can turn out in more than one way.
     route_length: int  # A maze's rough count of the steps that cross it, and otherwise 0.
     has_traces: bool
 
@@ -63,7 +63,7 @@ class Description:
     formulas: tuple[Formula, ...]  # One for each estimate that it learns.
     settings: tuple[str, ...]  # Which it uses, of the settings that only some algorithms have.
     misfits: Mapping[str, str] = field(default_factory=dict)  # The agents that it cannot use, each with the reason.
-    greedy_choice: str = "greedy"  # How it chose an action, when it was not exploring.
+    greedy_choice: str = "greedy"  # What the window calls its choice of an action when it is not exploring.
     waiting: str = ""  # Why a step may bring no update.
     defaults: Callable[[Circumstances], Mapping[str, Any]] = lambda task: {}  # These replace a world's defaults.
     book_worlds: tuple[str, ...] = ()  # The worlds whose settings from the book are meant for this algorithm.
@@ -72,7 +72,7 @@ class Description:
     two_policies: bool = False  # It follows one policy, and judges another.
     looks_ahead: bool = False  # It tries each action and undoes it, which not every world allows.
     most_states: int = 0  # If it backs up all its states at once, how many states or bins it can take.
-    has_step_size: bool = True  # Otherwise it works out its own, and α plays no part.
+    has_step_size: bool = True  # It moves by α. An algorithm that does not works out its own steps.
     moves_successor: bool = False  # An update also moves V(S′).
     looks_to_latest_state: bool = True  # Its targets end in the value of the state that was just reached.
 
@@ -87,13 +87,18 @@ class Description:
         return self.target_policy is TargetPolicy.GIVEN
 
     @property
+    def takes_policy(self) -> bool:
+        """Whether the `policy` setting chooses how it acts. Lookahead takes one, although it does not only predict."""
+        return "policy" in self.settings
+
+    @property
     def waits_for_the_end(self) -> bool:
         """Whether it learns from whole returns."""
         return self.formulas[0].reward == "G"
 
     @property
     def can_trace(self) -> bool:
-        """Whether λ gives it traces. One that waits has the later steps at hand, and blends their returns by λ."""
+        """Whether λ gives it traces. An algorithm that waits needs none, since it has the later steps at hand."""
         return "lambda" in self.settings and not self.waiting
 
     @property
@@ -103,7 +108,7 @@ class Description:
     @property
     def meaning(self) -> tuple[str, bool]:
         """Algorithms that agree in this learn values that mean the same, so one can carry on from another."""
-        return self.learns, "policy" in self.settings
+        return self.learns, self.takes_policy
 
     def column(self, action: int) -> int:
         """Which of a state's values an action's outcome teaches."""

@@ -33,6 +33,7 @@ def greedy_action(values: Values, rng: Random) -> int:
 
 @inline
 def any_of_best(values: Values, best: float, rng: Random) -> int:
+    """A random one of the actions that tie for the best value."""
     ties = chosen = 0
     for action in range(len(values)):
         ties += values[action] == best
@@ -45,6 +46,7 @@ def any_of_best(values: Values, best: float, rng: Random) -> int:
 
 @inline
 def any_action(values: Values, rng: Random) -> int:
+    """A random one of the actions that the state has."""
     if not rarely(min(values) == -math.inf):
         return int(rng.random() * len(values))
     legal = chosen = 0
@@ -59,6 +61,7 @@ def any_action(values: Values, rng: Random) -> int:
 
 @inline
 def softmax(values: Values, temperature: float) -> Values:
+    """The chance of each action. Subtracting the best value first keeps the exponentials from overflowing."""
     best, total = best_value(values), 0.0
     for action in range(len(values)):
         values = replaced(values, action, math.exp((values[action] - best) / temperature))
@@ -70,6 +73,7 @@ def softmax(values: Values, temperature: float) -> Values:
 
 @inline
 def sample(chances: Values, rng: Random) -> int:
+    """An action drawn by these chances. If rounding leaves them short of 1, the last possible one gets the rest."""
     roll, chosen = rng.random(), 0
     for action in range(len(chances)):
         chosen = either((roll >= 0) & (chances[action] > 0), action, chosen)
@@ -81,7 +85,7 @@ def sample(chances: Values, rng: Random) -> int:
 class EpsilonGreedy(NamedTuple):
     """Any action with chance ε, and otherwise a greedy one (section 2.2)."""
 
-    unused: int = 0
+    unused: int = 0  # Numba cannot call the methods of an empty tuple.
 
     def pick(self, values: Values, rates: Rates, rng: Random) -> int:
         if rates.epsilon > 0 and rarely(rng.random() < rates.epsilon):

@@ -25,7 +25,7 @@ class Preferences(NamedTuple):
 
 @compiled
 class GivenPolicy(NamedTuple):
-    """Greedy in some fixed preferences. Where they are all equal, that is the random policy."""
+    """A policy that is greedy in some fixed preferences. If they are all equal, it is the random policy."""
 
     preferences: Any  # `Preferences`, or a trained agent's values.
 

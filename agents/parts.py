@@ -20,6 +20,8 @@ from agents.values.softmax_policy import SoftmaxPolicy
 from agents.values.states import AllLegal, LegalActions
 
 Part = TypeVar("Part")
+# These name the parts that are read from outside: Double Q's second estimate, a learned policy's model, prioritized
+# sweeping's queue, and the model of Dyna-Q+. A saved run's arrays have the same names.
 SECOND, POLICY_MODEL, QUEUE, TIMED_MODEL = "second", "policy", "queue", "dyna_plus"
 TRACES = {"replacing": Replacing, "accumulating": Accumulating, "true-online": TrueOnline}
 EPISODE = "episode."  # Begins the name of a part that is of no use once its episode is over.
@@ -35,7 +37,7 @@ class Kept(NamedTuple):
 class Parts:
     description: Description
     settings: Mapping[str, Any]
-    main: Estimate
+    main: Estimate  # The agent's own values, with no traces.
     actions: int
     legal: AllLegal | LegalActions
     new_model: Callable[[], Model]  # Makes a model of the agent's kind, with a value of 0 for each action.
@@ -45,6 +47,7 @@ class Parts:
     kept: dict[str, Kept] = field(default_factory=dict)
 
     def assemble(self) -> Any:
+        """Builds the algorithm, and wraps it in replay if that is on."""
         algorithm = self.description.build(self)
         if not self.settings["replay"]:
             return algorithm
@@ -55,7 +58,8 @@ class Parts:
         )
 
     def readers(self, algorithm: Any) -> dict[str, Any]:
-        """What can be read from an algorithm, by name, with its values first. Plain estimates share a kernel."""
+        """What can be read from an algorithm, by name, with its values first."""
+        # Where the algorithm has no `at` of its own, the estimate stands in, so that algorithms share machine code.
         while not isinstance(algorithm, Estimate) and passes_on(algorithm, "at"):
             algorithm = algorithm[0]
         readers = {self.description.learns: self.main if isinstance(algorithm, Estimate) else algorithm}
@@ -66,6 +70,7 @@ class Parts:
 
     @property
     def state_width(self) -> int:
+        """How many floats it takes to store a state."""
         return self.main.backups.states.shape[1]
 
     @property
@@ -74,6 +79,7 @@ class Parts:
 
     @property
     def planning(self) -> int:
+        """How many planned updates follow each step. A greedy run makes none."""
         return self.settings["planning"] if self.main.learning else 0
 
     def keep(self, name: str, make: Callable[..., Part], *sizes: int) -> Part:
@@ -123,4 +129,5 @@ class Parts:
         return self.keep(name, empty_world_model, self.cells, self.actions, self.state_width)
 
     def next_action(self) -> NextAction:
+        """A replayed update gets a throwaway, so that its A′ does not replace the one that the agent must take."""
         return self.keep(EPISODE + "next_action", undecided) if self.main.source == EXPERIENCED else undecided()

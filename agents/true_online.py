@@ -14,7 +14,7 @@ from agents.values.gradients import Gradient
 class TrueOnline(NamedTuple):
     """A kind of trace, so TD prediction and SARSA use it as they do any other."""
 
-    unused: int = 0
+    unused: int = 0  # Numba cannot call the methods of an empty tuple.
 
     def mark_visit(self, z: Any, x: Gradient, alpha: float) -> None:
         """`z` has already faded by γ λ."""

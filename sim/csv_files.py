@@ -41,7 +41,7 @@ def append_rows(path: Path, rows: Rows) -> None:
 
 
 def _mark_as_utf_8(path: Path) -> None:
-    """Excel garbles α without this mark. Other files go without, since a program may take it for part of a heading."""
+    """Excel garbles α without this mark. Plain ASCII gets none, since a program may take it for part of a heading."""
     with path.open("r+b") as file:
         if (opening := file.read(len(codecs.BOM_UTF8))) != codecs.BOM_UTF8:
             marked = codecs.BOM_UTF8 + opening + file.read()

@@ -1,4 +1,4 @@
-"""Reading and writing users' files without losing any."""
+"""Reads and writes users' files without losing any."""
 
 import itertools
 import os
@@ -41,6 +41,7 @@ def replacing(path: Path) -> Iterator[Path]:
 
 
 def _start_draft(path: Path) -> tuple[Path, Path]:
+    """The file that `path` leads to, through any links, and a new empty file beside it."""
     target = Path(os.path.realpath(path))
     if target.exists() and not (target.is_file() and os.access(target, os.W_OK)):
         raise InputError(f"cannot write {path}: it is a folder, a device or read-only")
@@ -89,9 +90,9 @@ def write_or_keep(path: Path, write: Callable[[Path], Result]) -> Result:
     except KeptElsewhereError:
         raise
     except InputError as error:
-        for name in (lambda: beside(path), lambda: fresh_path(path.suffix)):
+        for choose_name in (lambda: beside(path), lambda: fresh_path(path.suffix)):
             try:
-                write(other := name())
+                write(other := choose_name())
             except InputError:
                 continue
             raise KeptElsewhereError(f"{error}; it is kept as {other}") from None

@@ -22,7 +22,7 @@ CONSOLE_CLOSING = (2, 5, 6)  # Windows' events for a closed console, logging off
 
 @contextmanager
 def handling_interrupts(handler: Any, interrupts: Iterable[int] = INTERRUPTS) -> Iterator[None]:
-    """Only the main thread receives signals, and a program that was started deaf to one, as by `nohup`, stays so."""
+    """Sends interrupts to `handler`, if this is the main thread. One that is ignored, as under `nohup`, stays so."""
     with ExitStack() as stack:
         if threading.current_thread() is threading.main_thread():
             for number in interrupts:
@@ -55,7 +55,7 @@ def hearing_the_console_close() -> Iterator[None]:
 
 
 def within_the_compiler(frame: FrameType | None) -> bool:
-    """Whether the code that a signal interrupted is Numba's or LLVM's, or was called by them."""
+    """Whether the code of this frame is Numba's or LLVM's, or was called by them."""
     modules = (each.f_globals.get("__name__", "") for each, _ in traceback.walk_stack(frame))
     return any(str(name).startswith(("numba.", "llvmlite.")) for name in modules)
 
@@ -85,19 +85,21 @@ def deferring_interrupts() -> Iterator[threading.Event]:
 def cutting_short(asked: threading.Event) -> Iterator[None]:
     """Leaves the block if it outstays an interrupt, as when a user's agent loops. What follows the block still runs.
 
-    `asked` is the event of the `deferring_interrupts` around it.
+    `asked` is the event of the `deferring_interrupts` around it. The compiler is always left to finish, since an
+    exception could leave it broken, and the results may still need it.
     """
-    ended, overdue = threading.Event(), threading.Event()
+    ended, overdue, main_thread = threading.Event(), threading.Event(), threading.main_thread().ident or 0
 
     def watch() -> None:
         while not asked.is_set() and not ended.wait(0.1):
             pass
-        if not ended.wait(PATIENCE_SECONDS):
-            overdue.set()
-            if hasattr(signal, "pthread_kill"):  # This also wakes it from a sleep.
-                signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGTERM)
-            else:
-                signal.raise_signal(signal.SIGTERM)
+        while not (overdue.is_set() or ended.wait(PATIENCE_SECONDS)):
+            if not within_the_compiler(sys._current_frames().get(main_thread)):
+                overdue.set()
+                if hasattr(signal, "pthread_kill"):  # This also wakes the main thread from a sleep.
+                    signal.pthread_kill(main_thread, signal.SIGTERM)
+                else:
+                    signal.raise_signal(signal.SIGTERM)
 
     watcher = threading.Thread(target=watch, daemon=True)
     watcher.start()

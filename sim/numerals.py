@@ -5,7 +5,7 @@ import math
 
 
 def fixed(value: float, decimals: int, signed: bool = False) -> str:
-    """With a true minus sign, and no sign on a value that rounds to zero."""
+    """The value to so many decimals, with a true minus sign. One that rounds to zero has no sign."""
     if not math.isfinite(value):
         return "none" if math.isnan(value) else "∞" if value > 0 else "−∞"
     digits = (
@@ -28,7 +28,7 @@ _rounded = functools.lru_cache(maxsize=4096)(fixed)  # A map writes the same few
 
 
 def few_digits(value: float, signed: bool = False) -> str:
-    """0.72, 41.5, 930"""
+    """About three digits: 0.72, 41.5, 930."""
     return fixed(value, 2 if abs(value) < 10 else 1 if abs(value) < 100 else 0, signed)
 
 
@@ -50,12 +50,12 @@ def plain(value: float, signed: bool = False) -> str:
 
 
 def significant(value: float, digits: int = 4) -> str:
-    """For a number of any size: 464.9, 0.002013, 3.1e−7."""
+    """So many significant digits, for a number of any size: 464.9, 0.002013, 3.1e−7."""
     return f"{value:z.{digits}g}".replace("e-0", "e-").replace("e+0", "e").replace("+", "").replace("-", "−")
 
 
 def count(number: float) -> str:
-    """850, 12k, 3.4M, 2e15"""
+    """A count in a few characters: 850, 12k, 3.4M, 2e15."""
     if number >= 1e12 * 0.9995:
         return fixed(number, 0)
     for limit, suffix in ((1e9, "G"), (1e6, "M"), (1e3, "k")):

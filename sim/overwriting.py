@@ -17,6 +17,8 @@ Objection = Callable[[Path], str | None]  # Says why the file at a path is worth
 
 @dataclass
 class _Task:
+    """The files that the command under way reads and may replace."""
+
     inputs: set[str]
     outputs: set[str] | None  # None in Python, where each call names its own file.
     tell: Callable[[str], None]
@@ -37,7 +39,7 @@ def naming_files(inputs: Iterable[Path], outputs: Iterable[Path], tell: Callable
 
 
 def note_input(path: Path) -> None:
-    """Some inputs are on no command line, such as the maze that a lesson names."""
+    """Protects an input that is on no command line, such as the maze that a lesson names."""
     _task.inputs.add(os.path.realpath(path))
 
 

@@ -10,7 +10,7 @@ from typing import Annotated, Any, Literal, NamedTuple, get_args
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PlainSerializer, ValidationError, WrapValidator
 
-from agents.catalog import AGENTS, FEATURES, RULES, algorithm_name, describe
+from agents.catalog import AGENTS, FEATURES, RULES, VARIANT_POLICIES, algorithm_name, describe
 from agents.description import Description
 from sim.errors import InputError
 from sim.views.controls import Track
@@ -20,13 +20,13 @@ Choices = Mapping[str, Any]  # Some settings, by name: those that a user or a fi
 MAX_REWARD = 1e6
 DEFAULT_GAMMA = 0.9
 CUSTOM = "custom"  # The agent that a user brings. Its code is named on the command line and nowhere else.
-POLICIES = ("random", "optimal", "frozen", "lookahead", "off-policy")
+POLICIES = ("random", "optimal", "frozen", *VARIANT_POLICIES)
 TRACES = ("replacing", "accumulating", "true-online")
 EXPLORATIONS = ("epsilon-greedy", "softmax")
 MAZE_RULES = ("slip", "living_reward", "exit_step")  # With its cells, these decide a maze's transitions.
 ALIASES = {"discount": "gamma", "noise": "slip", "learningrate": "alpha"}
 
-# Nothing scales a user's features, so α is small. All states share their weights, so it is the same for all.
+# Nothing scales a user's features, so α is small. All states share the weights, so α does not decay state by state.
 USERS_FEATURES_DEFAULTS = {"alpha": 0.03, "alpha_decay": False, "initial_q": 0.0}
 
 
@@ -38,7 +38,7 @@ class FeatureCode(str):
 
 
 def _or_users(value: Any, built_in: Callable[[Any], str]) -> str:
-    """A file's name is only noted here. The command line and the API alone load it."""
+    """Lets `features` be a user's file. Its name is only noted here, and only the command line and the API load it."""
     if isinstance(value, FeatureCode):
         return value
     return str(value) if is_agent_file(value) else built_in(value)
@@ -69,12 +69,14 @@ class Situation(NamedTuple):
 
     @property
     def decays_by_visit(self) -> bool:
-        """A trace or a batch hands one entry's α to many others. If their α differed, SARSA(λ) would diverge."""
+        """Whether each value has its own α, which decays with its visits. Otherwise one α decays by episodes."""
+        # A trace or a batch hands one entry's α to many others. If their α differed, SARSA(λ) would diverge.
         shares_alpha = self.settings.lambda_ or self.algorithm.moves_successor or self.settings.agent == "neural"
         return self.is_finite and not shares_alpha
 
     @property
     def cuts_actions(self) -> bool:
+        """Whether the world's action is continuous, and so is cut into bins."""
         more_bins = self.settings.model_copy(update={"action_bins": self.settings.action_bins + 1})
         return len(self.actions(more_bins)) != len(self.actions(self.settings))
 
@@ -90,8 +92,8 @@ class Definition(NamedTuple):
     label: str
     does: str  # A short phrase that follows the label.
     hint: str = ""  # What --help adds about its values.
-    scale: Track | None = None  # Of its slider, if it has one.
-    network_scale: Track | None = None  # The neural agent's, where that differs.
+    scale: Track | None = None  # The scale of its slider, if it has one.
+    network_scale: Track | None = None  # The scale for the neural agent, where that differs.
     only: tuple[Condition, ...] = ()  # Where one of these fails, the agent or the world has no such setting.
     needs: tuple[Condition, ...] = ()  # Where one of these fails, it adjusts something that is not in use.
     off: Any = None  # If given, any other value is refused where there is no such setting.
@@ -327,9 +329,18 @@ class Settings(BaseModel):
     def has_users_features(self) -> bool:
         return self.agent == "linear" and self.features not in FEATURES
 
+    @property
+    def has_worlds_features(self) -> bool:
+        return (self.agent, self.features) == ("linear", "own")
+
+    @property
+    def has_foreign_policy(self) -> bool:
+        """Whether the algorithm takes a policy, and has been given one that only TD prediction can follow."""
+        return self.policy in VARIANT_POLICIES and self.algorithm.takes_policy and self.algorithm_name in RULES
+
     def follows(self, policy: str) -> bool:
         """Whether the algorithm takes a policy, and it is this one."""
-        return self.policy == policy and "policy" in self.algorithm.settings
+        return self.policy == policy and self.algorithm.takes_policy
 
     def as_choices(self) -> dict[str, Any]:
         return self.model_dump(by_alias=True)
@@ -337,7 +348,6 @@ class Settings(BaseModel):
 
 FIELDS = {field.alias or name: field for name, field in Settings.model_fields.items()}
 DEFINITIONS: dict[str, Definition] = {name: field.json_schema_extra["definition"] for name, field in FIELDS.items()}  # type: ignore
-STRUCTURAL = frozenset(name for name, each in DEFINITIONS.items() if each.new_agent)
 OFF = {name: each.off for name, each in DEFINITIONS.items() if each.off is not None}
 _SPELLINGS = {name.replace("_", ""): name for name in FIELDS} | ALIASES
 

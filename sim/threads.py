@@ -1,4 +1,4 @@
-"""Work on another thread, for which quitting does not wait as it would for the threads of a standard executor."""
+"""Runs work on another thread. Python does not wait for it on quitting, as it would for an executor's threads."""
 
 import threading
 from collections.abc import Callable

@@ -65,12 +65,6 @@ def rng():
 
 
 @pytest.fixture
-def examples():
-    """Counts off a test's examples. Return a longer range to search harder."""
-    return range
-
-
-@pytest.fixture
 def attempt():
     """A block that may be refused. Some must be and some must not, or the test has shown little."""
     outcomes = Counter()
@@ -111,8 +105,8 @@ def mistyped(text, rng):
 
 
 @pytest.mark.parametrize("good", [GRAPH, MAZE], ids=["graph", "maze"])
-def test_a_world_is_refused_or_is_sound_and_survives_saving(good, rng, examples, attempt):
-    for _ in examples(100):
+def test_a_world_is_refused_or_is_sound_and_survives_saving(good, rng, attempt):
+    for _ in range(100):
         with attempt(text := mistyped(good, rng)):
             world = parse_world(text, "w")
             settings = world.resolve({})
@@ -124,10 +118,10 @@ def test_a_world_is_refused_or_is_sound_and_survives_saving(good, rng, examples,
             assert (again.title, again.header) == (world.title, world.header)
 
 
-def test_a_table_of_values_is_refused_or_holds_numbers(rng, examples, attempt, tmp_path):
+def test_a_table_of_values_is_refused_or_holds_numbers(rng, attempt, tmp_path):
     np.save(good := io.BytesIO(), np.arange(48.0).reshape(12, 4))
     world, path = open_world("classic"), tmp_path / "q.npy"
-    for _ in examples(30):
+    for _ in range(30):
         data = mistyped(good.getvalue().decode("latin-1"), rng).encode("latin-1", "replace")
         path.write_bytes(data)
         with attempt(data[:128]), uncompiled():
@@ -141,11 +135,11 @@ def places_in(record):
             yield from places_in(value)
 
 
-def test_a_saved_run_with_any_description_is_refused_or_goes_on(rng, examples, attempt, tmp_path):
+def test_a_saved_run_with_any_description_is_refused_or_goes_on(rng, attempt, tmp_path):
     with zipfile.ZipFile(Path(__file__).parent / "saving" / "version2.tdlab") as good:
         entries = {name: good.read(name) for name in good.namelist()}
     path = tmp_path / "run.tdlab"
-    for _ in examples(25):
+    for _ in range(25):
         record, key = rng.choice(list(places_in(head := json.loads(entries[HEAD]))))
         record[key] = rng.choice([None, True, 0, 1, -1, 0.5, 2**64, 1e308, "", "graph", "sarsa", "linear", [], [1], {}])
         with zipfile.ZipFile(path, "w") as archive:
@@ -159,9 +153,9 @@ def test_a_saved_run_with_any_description_is_refused_or_goes_on(rng, examples, a
             assert run.steps == before + 2 or run.diverged
 
 
-def test_a_lesson_is_refused_or_has_a_length(rng, examples, attempt, tmp_path):
+def test_a_lesson_is_refused_or_has_a_length(rng, attempt, tmp_path):
     path = tmp_path / "lesson.toml"
-    for _ in examples(40):
+    for _ in range(40):
         path.write_text(text := mistyped(LESSON, rng), encoding="utf-8")
         with attempt(text):
             assert 0 <= read_lesson(path).file.seconds < 100
@@ -174,15 +168,15 @@ def some_tex(rng):
     return "".join(rng.choice(rng.choice(pools)) for _ in range(rng.randint(1, 5)))
 
 
-def test_a_formula_is_refused_or_drawn(rng, examples, attempt):
-    for _ in examples(150):
+def test_a_formula_is_refused_or_drawn(rng, attempt):
+    for _ in range(150):
         with attempt(tex := some_tex(rng)):
             assert typeset(((tex, (255, 255, 255)),), 20, rng.random() < 0.5).sprite.height > 0
 
 
-def test_a_caption_is_refused_at_first_or_can_be_shown_with_any_numbers(rng, examples, attempt):
+def test_a_caption_is_refused_at_first_or_can_be_shown_with_any_numbers(rng, attempt):
     panel = launch(["classic"]).panel
-    for _ in examples(500):
+    for _ in range(500):
         caption = "".join(rng.choices([f"${some_tex(rng)}$", "$", "\\$", "{reward}", "{{", " ", "so"], k=3))
         with attempt(caption):
             names = caption_values.wanted(caption, [panel], panel)

@@ -1,6 +1,7 @@
 """Imports run one way, algorithms are known by their descriptions, and runs are read through their readings."""
 
 import ast
+import functools
 import graphlib
 from pathlib import Path
 
@@ -31,8 +32,15 @@ LAYERS = [
 ]  # Each may import those before it.
 
 
+@functools.cache
+def nodes_in(path):
+    """Each file is parsed once, and only the kinds of node that these tests look at are kept."""
+    kinds = ast.Import, ast.ImportFrom, ast.Compare, ast.MatchValue, ast.Attribute
+    return [node for node in ast.walk(ast.parse(path.read_bytes())) if isinstance(node, kinds)]
+
+
 def names_imported(path):
-    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+    for node in nodes_in(path):
         if isinstance(node, ast.ImportFrom):
             yield from (f"{node.module}.{alias.name}" for alias in node.names)
         elif isinstance(node, ast.Import):
@@ -80,10 +88,8 @@ def test_no_modules_import_each_other_in_a_circle():
     graphlib.TopologicalSorter(graph).prepare()  # Its error lists the circle.
 
 
-def nodes(*folders):
-    for path in (path for folder in folders for path in (ROOT / folder).rglob("*.py")):
-        tree = ast.parse(path.read_text(encoding="utf-8"))
-        yield from ((path.relative_to(ROOT).as_posix(), node) for node in ast.walk(tree))
+def nodes(folder):
+    return [(path, node) for path in (ROOT / folder).rglob("*.py") for node in nodes_in(path)]
 
 
 def test_nothing_outside_agents_asks_which_rule_is_running():

@@ -1,4 +1,4 @@
-"""What the batch methods keep of all episodes so far: counts for each row of a table, which do not grow with them."""
+"""What the batch methods keep of all episodes so far: counts for each row of a table, in a fixed amount of memory."""
 
 from typing import NamedTuple
 
@@ -24,7 +24,7 @@ class ReturnCounts(NamedTuple):
     counts: Array
 
     def count_return(self, state: State) -> int:
-        """Returns how many the state has now had."""
+        """Counts one more return from this state, and gives the new count."""
         self.counts[state.code] += 1
         return self.counts[state.code]
 
@@ -43,17 +43,17 @@ class StepCounts(NamedTuple):
     onward: Array  # [row, next row]: how many steps led there.
     endings: Array  # How many ended the episode instead.
     reward_sums: Array
-    states: Array  # The latest one met in each row, packed.
-    # The rest are written afresh by each solving.
+    states: Array  # The latest state that was met in each row, packed.
+    # The other arrays are written afresh each time that the equations are solved.
     taken: Array  # n, for each row.
     solved_rows: Array
-    weights: Array  # Row i has become V(i) = solution[i] + Σ weights[i, j] V(j), over the later rows j
-    spans: Array  # that come before spans[i].
+    weights: Array  # Elimination turns row i into V(i) = solution[i] + Σ weights[i, j] V(j), for i < j < spans[i].
+    spans: Array
     lost: Array  # What those weights lack of 1, through endings and the discount.
     solution: Array
 
     def add_step(self, v: Estimate, step: Step, td_error: float) -> None:
-        """No backup stands for a real step, so its visit and its δ are noted here."""
+        """Counts a step. A real step brings no backup in batch TD, so its visit and its δ are recorded here."""
         if not v.backups.is_finite(td_error):
             return
         row, counts = step.state.code, v.backups.counts[0]
@@ -68,7 +68,7 @@ class StepCounts(NamedTuple):
         v.errors.append(abs(td_error))
 
     def solve_for_values(self, v: Estimate, gamma: float) -> int:
-        """By Gaussian elimination. Returns how many rows have a new value."""
+        """Solves the equations by Gaussian elimination, and returns how many rows have a new value."""
         solved = 0
         for row in range(len(self.taken)):
             if self.eliminate_earlier_rows(row, gamma):

@@ -14,11 +14,11 @@ from agents.values.estimate import Estimate
 from agents.values.model import SPARE, Array
 from agents.values.states import State
 
-# `reward` is the mean. `weight` is what the pair's tries add up to, which is below 1 while a small α is still new.
-# `next_value` is Σ p(s′) V(s′) by `cell_values`, so that a priority needs no sum.
+# `reward` is the pair's mean reward. `weight` rises from 0 towards 1 by α at each try, and dividing α by it makes the
+# first try count in full. `next_value` is Σ p(s′) V(s′) by `cell_values`, kept so that a priority needs no sum.
 PAIR = record(float64="reward weight next_value", int64="outcomes")
 OUTCOME = record(float64="chance", int64="cell")
-ENDING = -1  # In place of an outcome's number.
+ENDING = -1  # Takes the place of an outcome's number when the episode ended.
 
 
 @compiled
@@ -27,7 +27,7 @@ class DistributionModel(NamedTuple):
 
     pairs: Array  # PAIR[pair]
     outcomes: Array  # OUTCOME[pair, place]
-    states: Array  # The latest one met in each cell, packed.
+    states: Array  # The latest state that was met in each cell, packed.
     cell_values: Array  # Each cell's max Q, as its predecessors were last told of it.
     actions: int
 
@@ -78,7 +78,7 @@ class DistributionModel(NamedTuple):
         return pair
 
     def state_in(self, q: Estimate, cell: int) -> State:
-        """Only a table goes with this model. A table's codes are its rows, so no later call overwrites them."""
+        """A state in this cell. It stays good, since this model goes only with a table, whose codes are its rows."""
         return q.see(q.space.unpack(self.states[unsigned(cell)]), SPARE)
 
     def state_and_action(self, q: Estimate, pair: int) -> tuple[State, int]:

@@ -6,10 +6,12 @@ import numpy as np
 
 from agents.jit.decorators import compiled
 from agents.jit.intrinsics import rarely
+from agents.jit.records import record
 from agents.values.model import Array
 
 BUCKETS = 256
-CURSOR = np.dtype([("bucket", np.int64), ("width", np.int64), ("filled", np.int64), ("sum", np.float64)])
+# The bucket that is being filled has had `filled` of its `width` values, and they add up to `sum`.
+CURSOR = record(int64="bucket width filled", float64="sum")
 
 
 @compiled

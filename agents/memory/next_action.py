@@ -12,7 +12,7 @@ from agents.values.model import Array
 
 @compiled
 class NextAction(NamedTuple):
-    chosen: Array  # One number.
+    chosen: Array  # It holds one number, which is the action or UNDECIDED.
 
     def commit(self, action: int) -> None:
         self.chosen[0] = action

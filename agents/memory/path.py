@@ -17,8 +17,8 @@ COUNTS = record(int64="first waiting")
 
 @compiled
 class Path(NamedTuple):
-    steps: Array  # A ring.
-    states: Array
+    steps: Array  # A ring, in which `waiting` steps follow on from the place `first`.
+    states: Array  # The state of each step, packed.
     counts: Array
     space: Any = None
 
@@ -35,6 +35,7 @@ class Path(NamedTuple):
         return self.length() == len(self.steps)
 
     def place(self, t: int) -> int:
+        """Where the ring holds the step that came t steps after the oldest."""
         place = self.counts[0]["first"] + t
         return unsigned(place if place < len(self.steps) else place - len(self.steps))
 

@@ -13,7 +13,10 @@ NO_MORE = -1
 
 @compiled
 class Predecessors(NamedTuple):
-    """A ring of links for each cell. Outcomes are numbered first, and each cell's own link comes after all of those."""
+    """Each cell has a circular list, linked both ways, of the outcomes that lead to it.
+
+    An outcome's link has the outcome's number. The link at the head of a cell's list has the number `outcomes` + cell.
+    """
 
     onward: Array
     back: Array

@@ -15,10 +15,10 @@ ABSENT = 0
 class PriorityQueue(NamedTuple):
     """A binary heap. Its places count from 1, so that the children of place p are 2p and 2p + 1."""
 
-    items: Array  # By place.
-    priorities: Array
-    places: Array  # By item.
-    queued: Array  # One number: how many there are.
+    items: Array  # The item at each place,
+    priorities: Array  # and its priority.
+    places: Array  # The place of each item, or ABSENT.
+    queued: Array  # It holds one number, which is the length of the queue.
 
     def is_empty(self) -> bool:
         return self.queued[0] == 0

@@ -17,7 +17,7 @@ STEP = record(float64="reward", int32="action", bool="terminated")
 
 @compiled
 class ReplayMemory(NamedTuple):
-    """A ring: the newest step takes the place of the oldest."""
+    """The latest steps, in a ring: the newest takes the place of the oldest."""
 
     steps: Array
     states: Array
@@ -45,13 +45,13 @@ class ReplayMemory(NamedTuple):
 
 @wrapper
 class StepReplay(NamedTuple):
-    """One step at a time, each learning from the values that the last has left."""
+    """Replays one step at a time, so that each update starts from the values that the last one left."""
 
     live: Algorithm
     again: Algorithm  # The same algorithm, on the same values. Its updates leave no trace and count as no visit.
     past: ReplayMemory
     space: StateSpace
-    updates: int  # For each step.
+    updates: int  # How many remembered steps follow each real one.
 
     def update(self, step: Step, rates: Rates, rng: Random) -> None:
         self.live.update(step, rates, rng)

@@ -12,8 +12,9 @@ from agents.values.backups import Target, Traced
 from agents.values.gradients import Gradient
 from agents.values.model import Array, Model, Values, value_of
 
-NEGLIGIBLE = 1e-8
-TRAIL = 256
+NEGLIGIBLE = 1e-8  # A weaker trace is dropped.
+TRAIL = 256  # So many of the latest visits are kept for drawing.
+# `listed` counts the traces that are listed, and `visited` the visits since they were cut. `old_value` is Q_old.
 COUNTS = record(int64="listed visited", float64="old_value")
 VISITED = record(int64="cell column")
 
@@ -22,7 +23,7 @@ VISITED = record(int64="cell column")
 class Replacing(NamedTuple):
     """A visit tops its own trace up to 1 and no further, so no α up to 1 overshoots (Singh and Sutton, 1996)."""
 
-    unused: int = 0
+    unused: int = 0  # Numba cannot call the methods of an empty tuple.
 
     def mark_visit(self, z: Any, x: Gradient, alpha: float) -> None:
         x.top_up(z)
@@ -35,7 +36,7 @@ class Replacing(NamedTuple):
 class Accumulating(NamedTuple):
     """z ← γ λ z + x: each visit adds 1, so a state that is met often moves by many times α δ (section 12.2)."""
 
-    unused: int = 0
+    unused: int = 0  # Numba cannot call the methods of an empty tuple.
 
     def mark_visit(self, z: Any, x: Gradient, alpha: float) -> None:
         x.accumulate(z, 1.0)
@@ -48,7 +49,7 @@ class Accumulating(NamedTuple):
 class NoTraces(NamedTuple):
     """One-step TD: δ reaches only the value that it was found at."""
 
-    unused: int = 0
+    unused: int = 0  # Numba cannot call the methods of an empty tuple.
 
     def is_off_policy(self) -> bool:
         return False
@@ -76,7 +77,7 @@ class NoTraces(NamedTuple):
 
 @compiled
 class Traces(NamedTuple):
-    """A strength for each weight. Only those above zero are listed, so a step costs the path's length."""
+    """The trace z of each weight. Only those other than 0 are listed, so a step need not visit every weight."""
 
     strength: Array
     is_listed: Array
@@ -124,7 +125,7 @@ class Traces(NamedTuple):
             counts["listed"] += 1
 
     def list_all(self) -> None:
-        """For a model in which every weight takes part in every step."""
+        """Lists every trace, for a model in which every weight takes part in every step."""
         if self.counts[0]["listed"] < len(self.strength):
             for entry in range(len(self.strength)):
                 self.is_listed[entry], self.listed[entry] = True, entry

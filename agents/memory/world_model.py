@@ -27,18 +27,21 @@ class WorldModel(NamedTuple):
     counts: Array
     actions: int
 
-    def remember(self, q: Estimate, step: Step) -> int:
-        """Model(S, A) ← R, S′. Returns the pair."""
+    def pair_of(self, q: Estimate, step: Step) -> int:
+        return q.visits.cells.cell_of(step.state) * self.actions + step.action
+
+    def remember(self, q: Estimate, step: Step) -> None:
+        """Model(S, A) ← R, S′"""
         self.counts[0]["clock"] += 1
-        return self.store(q, step, self.counts[0]["clock"])
+        self.store(q, step, self.counts[0]["clock"])
 
     def suppose(self, q: Estimate, step: Step) -> None:
         """Stores a step that has not been taken, unless what really follows its state and action is known."""
-        if not self.outcomes[q.visits.cells.cell_of(step.state) * self.actions + step.action]["known"]:
+        if not self.outcomes[self.pair_of(q, step)]["known"]:
             self.store(q, step, 0)
 
-    def store(self, q: Estimate, step: Step, tried_at: int) -> int:
-        pair, counts = q.visits.cells.cell_of(step.state) * self.actions + step.action, self.counts[0]
+    def store(self, q: Estimate, step: Step, tried_at: int) -> None:
+        pair, counts = self.pair_of(q, step), self.counts[0]
         outcome = self.outcomes[unsigned(pair)]
         if not outcome["known"]:
             self.known_pairs[counts["known"]] = pair
@@ -47,7 +50,6 @@ class WorldModel(NamedTuple):
         outcome["known"], outcome["tried_at"] = True, tried_at
         q.space.pack(step.state.observation, self.states[unsigned(pair)])
         q.space.pack(step.next_state.observation, self.next_states[unsigned(pair)])
-        return pair
 
     def any_pair(self, rng: Random) -> int:
         """A random pair. Each known pair is equally likely."""
@@ -74,7 +76,11 @@ class WorldModel(NamedTuple):
 
 def empty_world_model(cells: int, actions: int, state_width: int) -> WorldModel:
     pairs = cells * actions
-    states = (np.zeros((pairs, state_width)) for _ in range(2))
     return WorldModel(
-        np.zeros(pairs, OUTCOME), next(states), next(states), np.zeros(pairs, np.int32), np.zeros(1, COUNTS), actions
+        outcomes=np.zeros(pairs, OUTCOME),
+        states=np.zeros((pairs, state_width)),
+        next_states=np.zeros((pairs, state_width)),
+        known_pairs=np.zeros(pairs, np.int32),
+        counts=np.zeros(1, COUNTS),
+        actions=actions,
     )

@@ -14,8 +14,11 @@ from agents.values.model import Array
 
 KEPT = 512  # The log keeps at most so many of one step's backups.
 DIVERGED = 1e12  # No true TD error comes near this, and it stops the weights well short of infinity.
-# What a backup learns from: real steps, remembered ones or a model's. The last kind moves a policy's chance, by its δ.
-EXPERIENCED, REPLAYED, PLANNED, POLICY = range(4)
+
+# A backup's source is one of these.
+EXPERIENCED, REPLAYED, PLANNED = range(3)  # It learns from a real step, a remembered one, or one that a model made up.
+POLICY = 3  # It moves a policy's chance, by the critic's δ.
+SUCCESSOR = 4  # It moves V(S′), as residual gradient does. Its error is −δ, and its step size is α γ.
 
 BACKUP = record(
     int64="cell column source estimate",
@@ -54,7 +57,7 @@ class BackupLog(NamedTuple):
     states: Array  # The state of each backup in `latest`, packed.
 
     def is_finite(self, td_error: float) -> bool:
-        """A δ too large to be true marks the run as diverged, and the run then ends with this step."""
+        """Whether δ can be learned from. One that is too large to be true also marks the run as diverged."""
         if rarely(not abs(td_error) < DIVERGED):
             counts = self.counts[0]
             counts["diverged"] = counts["recording"] = True

@@ -26,10 +26,11 @@ class Estimate(NamedTuple):
     learning: bool  # A greedy run works out its updates, to be shown, but does not make them.
     target_period: int = 0  # Steps between copies to a network's target, or 0 for none.
     legal: AllLegal | LegalActions = AllLegal()
-    source: int = EXPERIENCED
+    source: int = EXPERIENCED  # What its backups learn from.
     number: int = 0  # Which of its algorithm's estimates this is.
 
     def see(self, observation: Any, slot: int) -> State:
+        """The world's state, encoded for the model in one of its slots."""
         return State(observation, self.model.encode(self.space.model_input(observation), slot))
 
     def recall(self, observation: Any) -> Recalled:
@@ -79,6 +80,7 @@ class Estimate(NamedTuple):
     def note(
         self, state: State, column: int, target: Target, before: float, alpha: float, traced: Traced, after: float
     ) -> None:
+        """Writes a backup into the record of the latest step."""
         row = self.backups.claim_row()
         if row >= 0:
             self.space.pack(state.observation, self.backups.states[row])

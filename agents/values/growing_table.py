@@ -9,14 +9,15 @@ import numpy as np
 
 from agents.jit.decorators import compiled
 from agents.jit.intrinsics import row_of
+from agents.jit.records import record
 from agents.values.gradients import OneWeight
 from agents.values.model import Array, Blueprint, Observation, Values, value_of
 
 CAPACITY = 1 << 18  # Rows. When a state finds no free row, it takes over an old one.
 RESOLUTION = 1 << 15  # States are the same if they agree to this fraction of each variable's range.
-PROBES = 8
-FREE = 0
-CENSUS = np.dtype([("rows", np.int64), ("new", np.int64), ("repeated", np.int64)])
+PROBES = 8  # So many rows are tried for each key.
+FREE = 0  # No state has this key, since every key is odd.
+CENSUS = record(int64="rows new repeated")  # It counts the rows in use, and the updates of new and of known states.
 
 
 @compiled
@@ -46,6 +47,7 @@ class GrowingTable(NamedTuple):
         return home
 
     def claim(self, key: int) -> int:
+        """The row of a state that is about to be updated. A new state is given one, with the first values."""
         row, census = self.locate(key), self.census[0]
         if self.keys[row] == key:
             census["repeated"] += 1

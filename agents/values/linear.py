@@ -29,9 +29,9 @@ class Linear(NamedTuple):
     features: Features
     weights: Array  # A row per action: its bias, then its column of W.
     normalised: bool  # Divide each step by |x|², so that α is the share of δ removed, as in a table.
-    encoded: Array
-    latest: Array  # The values last worked out, which the update that follows needs again,
-    latest_code: Array  # and whose they are.
+    encoded: Array  # The features of the state in each slot.
+    latest: Array  # The values that were last worked out, which the update that follows needs again.
+    latest_code: Array  # The slot that those values belong to, or STALE.
     blank: Values  # A zero for each action.
     remembers: bool = True  # False in a copy, which shares the scratch arrays and must not write `latest`.
 

@@ -29,7 +29,7 @@ class SoftmaxPolicy(NamedTuple):
         return self.at(self.see(state.observation, SPARE))
 
     def draw(self, state: State, rng: Random) -> int:
-        """A greedy run takes the likeliest action."""
+        """Draws an action by its chance. A greedy run takes the likeliest one."""
         chances = self.chances_at(state)
         return sample(chances, rng) if self.h.learning else greedy_action(chances, rng)
 

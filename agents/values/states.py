@@ -30,7 +30,7 @@ class Recalled(NamedTuple):
 class Numbers(NamedTuple):
     """A finite world's states, which a model takes by their numbers."""
 
-    unused: int = 0
+    unused: int = 0  # Numba cannot call the methods of an empty tuple.
 
     def model_input(self, observation: Any) -> Observation:
         return observation
@@ -78,7 +78,9 @@ class Vectors(NamedTuple):
 
 @compiled
 class AllLegal(NamedTuple):
-    unused: int = 0
+    """For a world in which every state has every action."""
+
+    unused: int = 0  # Numba cannot call the methods of an empty tuple.
 
     def restrict(self, observation: Any, values: Values) -> Values:
         return values

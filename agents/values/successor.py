@@ -6,19 +6,17 @@ from agents.algorithm import Step
 from agents.jit.decorators import compiled
 from agents.jit.intrinsics import rarely
 from agents.jit.vectors import dot
-from agents.values.backups import POLICY, Target, Traced
+from agents.values.backups import SUCCESSOR, Target, Traced
 from agents.values.estimate import Estimate, V
 from agents.values.linear import Linear
 from agents.values.model import Array
-
-SUCCESSOR = POLICY + 1  # The source of such a backup. Its error is −δ, and its step size is α γ.
 
 
 @compiled
 class EqualLengths(NamedTuple):
     """For a model that scales the steps of all states alike."""
 
-    unused: int = 0
+    unused: int = 0  # Numba cannot call the methods of an empty tuple.
 
     def length_ratio(self, step: Step) -> float:
         return 1.0

@@ -21,7 +21,7 @@ from agents.values.states import StateSpace
 class Tabulated(NamedTuple):
     """A finite world's features are all worked out beforehand."""
 
-    unused: int = 0
+    unused: int = 0  # Numba cannot call the methods of an empty tuple.
 
     def fetch_features(self, observation: Observation, slot: int) -> int:
         return observation
@@ -71,8 +71,8 @@ class MaybeZero(NamedTuple):
 @compiled
 class UsersLinear(NamedTuple):
     supplier: Tabulated | AskedFor
-    f: Array  # [code, action, feature]. Features of the state alone have one row for all actions,
-    weights: Array  # [action, feature], and those of a state and an action have one row of weights.
+    f: Array  # [code, action, feature]. With features of the state alone, all actions share one row.
+    weights: Array  # [action, feature]. With features of a state and an action, all actions share one row.
     blank: Values  # A zero for each action.
 
     def encode(self, observation: Observation, slot: int) -> int:

@@ -11,8 +11,8 @@ from agents.values.bins import Bins, Numbered
 from agents.values.model import Array
 from agents.values.states import State
 
-# `decay_count` counts visits since α's decay last restarted, each by the size of its δ. The rest are of the latest
-# visit: which backup of the run it was, its δ, and the value that it aimed to leave, Q + α δ.
+# `count` counts all visits, and `decay_count` those since α's decay last restarted, each by the size of its δ.
+# The rest describe the latest visit: which backup of the run it was, its δ, and the Q + α δ that it aimed to leave.
 VISIT = record(int64="count when", float64="decay_count td_error value")
 
 

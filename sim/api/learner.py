@@ -10,12 +10,12 @@ import numpy as np
 from agents.parts import SECOND
 from agents.values.model import Array
 from sim.analysis.named_weights import named_weights
+from sim.api.arguments import WorldLike, as_count, as_world
 from sim.api.report import report_on
 from sim.api.results import NoEffectWarning, Pictured, Record, read_only
 from sim.api.scoring import score
 from sim.api.training import EPISODE_HEADINGS, Training, episode_rows
 from sim.api.updates import HEADINGS, Row, Updates
-from sim.api.worlds import WorldLike, as_world
 from sim.errors import InputError
 from sim.interrupts import deferring_interrupts
 from sim.run.building import build_run
@@ -45,6 +45,8 @@ class Learner(Pictured):
         """
         if steps is None and episodes is None:
             raise InputError("say how long to train: steps=N or episodes=N")
+        steps = None if steps is None else as_count("steps", steps, least=0)
+        episodes = None if episodes is None else as_count("episodes", episodes, least=0)
         run, seen = self.run, self.run.episodes
 
         def keep_episodes() -> None:
@@ -76,7 +78,8 @@ class Learner(Pictured):
     ) -> Record | None:
         if self.diverged:
             raise InputError("this agent has diverged, so it has no policy to evaluate")
-        settings = check_choices(settings)
+        episodes, settings = as_count("episodes", episodes, least=0), check_choices(settings)
+        seed = check_choices({"seed": seed})["seed"]
         greedy = self.run.greedy(seed, None if world is None else as_world(world), settings)
         _warn_of_no_effect(greedy, settings, stacklevel=4)
         greedy.expect(episodes=episodes)
@@ -98,12 +101,12 @@ class Learner(Pictured):
         return report
 
     def records(self) -> list[Record]:
-        """One for each episode in `returns`, as `train --csv` writes them."""
+        """A record for each episode in `returns`, as `train --csv` writes them."""
         rows = episode_rows(self.run, np.concatenate(self._episodes))
         return [dict(zip(EPISODE_HEADINGS, row, strict=True)) for row in rows]
 
     def updates(self) -> list[Record]:
-        """One for each update that was made by `train(trace=True)`, as `train --trace` writes them."""
+        """A record for each update that was made by `train(trace=True)`, as `train --trace` writes them."""
         return [dict(zip(HEADINGS, row, strict=True)) for row in self._updates]
 
     def plot(self, ax: Any = None, show: str = "values arrows") -> Any:

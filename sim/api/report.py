@@ -16,11 +16,11 @@ from sim.run.log import SOLVED_WINDOW
 from sim.run.run import Run
 from sim.solver.solver import goal_warning
 
-OTHER_ESTIMATES = {"π": "policy_chances", "Q₁": "q1", "Q₂": "q2"}
+JSON_NAMES = {"π": "policy_chances", "Q₁": "q1", "Q₂": "q2"}
 
 
 def report_on(training: Training, tables: bool, note: Callable[[str], None]) -> dict[str, Any]:
-    """With `tables`, a finite world's values are included."""
+    """What `train --json` prints. With `tables`, a finite world's values are included."""
     run, interrupted = training.run, training.interrupted
     returns = run.recent_episodes(SOLVED_WINDOW)["return"]
     report = {
@@ -44,13 +44,13 @@ def report_on(training: Training, tables: bool, note: Callable[[str], None]) -> 
         q = run.q
         report["q"] = _without_walls(run, q)
         for name in run.other_estimates:
-            report[OTHER_ESTIMATES[name]] = _without_walls(run, run.values(np.arange(len(q)), name))
+            report[JSON_NAMES.get(name, name)] = _without_walls(run, run.values(np.arange(len(q)), name))
         report["values"] = _without_walls(run, q.max(axis=1))
     return report
 
 
 def _compared_with_exact(run: Run, earlier: Array | None, note: Callable[[str], None]) -> dict[str, Any]:
-    table, gamma, predicts = run.table, run.settings.gamma, "policy" in run.algorithm.settings
+    table, gamma, predicts = run.table, run.settings.gamma, run.algorithm.takes_policy
     assert table is not None
     evidence = gather(run, np.nan_to_num(run.q, neginf=-np.inf), earlier)
     report: dict[str, Any] = dict.fromkeys(("verdict", "cause", "states_off", "optimal_value"))
@@ -71,6 +71,7 @@ def _compared_with_exact(run: Run, earlier: Array | None, note: Callable[[str], 
 
 
 def _without_walls(run: Run, by_state: Array) -> list[Any]:
+    """A list for JSON, with None for a wall and for a value that is not finite."""
     rows = np.where(np.isfinite(by_state), by_state, None).tolist()  # type: ignore[call-overload]
     for wall in () if run.table is None else np.flatnonzero(run.table.walls):
         rows[wall] = None

@@ -30,13 +30,13 @@ class Pictured(ABC):
 
 
 def read_only(values: Array) -> Array:
-    """Writing to a copy would seem to change the agent, and do nothing."""
+    """A user who wrote to a copy would expect the agent to change, so writing to it raises an error."""
     values.flags.writeable = False
     return values
 
 
 def state_records(shown: FiniteValues, policy: Array | None) -> list[Record]:
-    """`state` is a state's number, or its name. In a world with several axes, each has a column too."""
+    """A record for each state, with its number or its name. In a world with several axes, each has a column too."""
     shape, names = shown.world.shape, shown.world.state_names
     assert shape is not None
     states = np.arange(len(shown.values)) if shown.table is None else np.flatnonzero(shown.table.live)

@@ -22,16 +22,17 @@ def _add(total: float, values: Array) -> float:
 def score(
     greedy: Run, wanted: int, interrupted: threading.Event, kept: list[Array] | None = None
 ) -> dict[str, Any] | None:
-    """Sums as it goes, so that any number of episodes takes the same memory. None if stopped before any ended.
+    """What `evaluate --json` prints, or None if it was stopped before any episode ended.
 
-    The returns are added to `kept`.
+    It sums as it goes, so any number of episodes takes the same memory, unless their returns are added to `kept`.
     """
     first, total, squares, least, most = None, 0.0, 0.0, math.inf, -math.inf
     episodes = steps = 0
     with progress_bar(wanted, "episodes") as bar, cutting_short(interrupted):
         for ended in episodes_of(greedy, episodes=wanted):
             if len(returns := ended["return"]):
-                first = returns[0] if first is None else first  # Squares measured from the first return keep digits.
+                # Measuring from the first return keeps the variance from being lost in rounding.
+                first = returns[0] if first is None else first
                 total, squares = _add(total, returns - first), _add(squares, (returns - first) ** 2)
                 least, most = min(least, returns.min()), max(most, returns.max())
                 episodes, steps = episodes + len(ended), steps + int(ended["steps"].sum())

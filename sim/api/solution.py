@@ -2,14 +2,13 @@
 
 import warnings
 from collections.abc import Callable, Iterator
-from numbers import Integral
 from typing import Any
 
 import numpy as np
 
 from agents.values.model import Array
+from sim.api.arguments import WorldLike, as_count, as_world
 from sim.api.results import NoEffectWarning, Pictured, Record, read_only, state_records
-from sim.api.worlds import WorldLike, as_world
 from sim.errors import InputError
 from sim.plots.finite_values import FiniteValues
 from sim.run.assembly import finite_policy
@@ -70,7 +69,7 @@ class Solution(Pictured):
         return solver.goal_warning(self.table, self.settings.gamma)
 
     def records(self) -> list[Record]:
-        """One for each state that an agent acts in: its value, a best action, and each action's value."""
+        """A record for each state that an agent acts in: its value, a best action, and each action's value."""
         return state_records(self._finite_values(), self.policy)
 
     def plot(self, ax: Any = None, show: str = "values arrows") -> Any:
@@ -90,12 +89,12 @@ class Solution(Pictured):
         return "target" if self.settings.policy == "off-policy" else self.settings.policy
 
     def _ignored(self, choices: Choices, spell: Callable[[str], str]) -> Iterator[str]:
-        task = {name: choices[name] for name in choices.keys() & TASK}
+        task = {name: value for name, value in choices.items() if name in TASK}
         yield from no_effect_notes([(task, self.world, self.settings)], spell=spell)
         for name in sorted(choices.keys() - TASK):
             yield f"{spell(name)} has no effect. The exact answer needs no learning."
         if isinstance(self.world, Maze) and self.world.changes:
-            yield f"this maze changes at step {self.world.changes[0].step:,}; these are its values before."
+            yield f"this maze changes at step {self.world.changes[0].step:,}; these are its values before that."
 
     def _given_policy(self) -> Array | None:
         """The chances [state, action] of the policy to evaluate, or None where the best values are the answer."""
@@ -138,8 +137,7 @@ def solve(
 
     With `policy`, "random" or "optimal", they are that policy's values, whatever the world's own rule is.
     """
-    if sweeps is not None and not (isinstance(sweeps, Integral) and sweeps >= 0):
-        raise InputError(f"sweeps must be a whole number, 0 or more, not {sweeps!r}")
+    sweeps = None if sweeps is None else as_count("sweeps", sweeps, least=0)
     if policy is not None:
         settings = {"rule": "prediction", "policy": policy} | settings
     notes: list[str] = []

@@ -1,4 +1,4 @@
-"""What a sweep found: as records, arrays, a table and a picture."""
+"""What a sweep found, as records, arrays, a table and a picture."""
 
 import html
 from typing import TYPE_CHECKING, Any
@@ -9,6 +9,7 @@ from agents.values.model import Array
 from sim.experiments import tables
 from sim.experiments.ranking import Summary, rank
 from sim.experiments.sweep import Sweep
+from sim.text import in_columns
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -24,7 +25,8 @@ class Results:
     def __init__(self, sweep: Sweep, seconds: float) -> None:
         self.sweep, self.seconds, self.standings = sweep, seconds, rank(sweep)
         found = {id(standing.combination): standing for standing in self.standings}
-        self._typed = [found.get(id(each)) for each in sweep.combinations]  # None if it was stopped before any run.
+        # A combination has no standing if the sweep was stopped before any of its runs had finished.
+        self._in_order = [found.get(id(each)) for each in sweep.combinations]
         self._finished = sum(standing.runs for standing in self.standings)
 
     @property
@@ -42,7 +44,7 @@ class Results:
 
     def records(self) -> list[dict[str, Any]]:
         """A dict for each combination, for `pandas.DataFrame`. A margin is half of a 95% confidence interval."""
-        return [tables.record(self.sweep, standing) for standing in self._typed if standing]
+        return [tables.record(self.sweep, standing) for standing in self._in_order if standing]
 
     def runs(self) -> list[dict[str, Any]]:
         """A dict for each run."""
@@ -60,7 +62,7 @@ class Results:
         """
         scores = [
             (each.final if final else each.mean) if each and standing and not standing.diverged else np.nan
-            for standing, each in zip(self._typed, self._summaries(metric), strict=True)
+            for standing, each in zip(self._in_order, self._summaries(metric), strict=True)
         ]
         return np.reshape(scores, [len(values) for values in self.sweep.varied.values()])
 
@@ -69,16 +71,15 @@ class Results:
         from sim.plots.sweeps import draw_sweep  # Matplotlib is slow to import.
 
         setting = None if x is None else self.sweep.varied_setting(x)
-        return draw_sweep(self.sweep, list(filter(None, self._typed)), setting, self.sweep.measured(metric), ax)
+        return draw_sweep(self.sweep, list(filter(None, self._in_order)), setting, self.sweep.measured(metric), ax)
 
     def _summaries(self, metric: str | None) -> list[Summary | None]:
         measure = self.sweep.measured(metric)
-        return [standing.summaries[measure] if standing else None for standing in self._typed]
+        return [standing.summaries[measure] if standing else None for standing in self._in_order]
 
     def __repr__(self) -> str:
         title, rows, notes = tables.ranked_table(self.sweep, self.standings)
-        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-        return "\n".join([title, *("  ".join(map(str.rjust, row, widths)) for row in rows), *notes])
+        return "\n".join([title, *in_columns(rows), *notes])
 
     def _repr_html_(self) -> str:
         def tagged(tag: str, texts: list[str]) -> str:

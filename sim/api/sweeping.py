@@ -5,15 +5,14 @@ import threading
 import time
 import warnings
 from collections.abc import Iterable
-from numbers import Real
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from sim.api.arguments import WorldLike, as_count, as_world
 from sim.api.results import NoEffectWarning
 from sim.api.sweep_results import Results
-from sim.api.worlds import WorldLike, as_world
 from sim.errors import InputError
 from sim.experiments.sweep import Sweep
 from sim.experiments.tally import MAX_POINTS, POINTS, Length
@@ -24,7 +23,6 @@ from sim.run.unused_settings import no_effect_notes
 from sim.settings import setting_name
 
 DEFAULT_EPISODES = 500
-MAX_COUNT = 10**15
 SIZES = ("bins", "hidden")  # For these settings, a tuple is a single value and no list of values.
 
 
@@ -47,9 +45,9 @@ def sweep(
     processes, so a script must then call this under `if __name__ == "__main__":`.
     """
     grid = {setting_name(name): _values(setting_name(name), given) for name, given in settings.items()}
-    length, jobs = length_of(episodes, steps, points), None if jobs is None else _count("jobs", jobs)
+    length, jobs = length_of(episodes, steps, points), None if jobs is None else as_count("jobs", jobs)
     processes = jobs is not None and isinstance(world, str | Path)
-    experiment = Sweep(as_world(world, legend), grid, _count("seeds", seeds), length, metric, processes)
+    experiment = Sweep(as_world(world, legend), grid, as_count("seeds", seeds), length, metric, processes)
     for note in no_effect_notes(experiment.uses(), spell=str):
         warnings.warn(note, NoEffectWarning, stacklevel=2)
     experiment.prepare()
@@ -77,16 +75,11 @@ def length_of(episodes: int | None, steps: int | None, points: int = POINTS) -> 
     """Given both episodes and steps, the curves run over episodes, and the steps are a cap."""
     if 0 in (steps, episodes):
         raise InputError("a sweep needs at least 1 step or episode")
-    limit, points = UNLIMITED if steps is None else _count("steps", steps), _count("points", points, MAX_POINTS)
+    limit = UNLIMITED if steps is None else as_count("steps", steps)
+    points = as_count("points", points, most=MAX_POINTS)
     if steps and episodes is None:
         return Length(limit, "steps", points=points)
-    return Length(_count("episodes", episodes or DEFAULT_EPISODES), "episodes", limit, points)
-
-
-def _count(name: str, value: Any, most: int = MAX_COUNT) -> int:
-    if not (isinstance(value, Real) and 1 <= float(value) <= most and float(value).is_integer()):
-        raise InputError(f"{name} must be a whole number from 1 to {most:,}, not {value!r:.40}")
-    return int(float(value))
+    return Length(as_count("episodes", episodes or DEFAULT_EPISODES), "episodes", limit, points)
 
 
 def _values(setting: str, given: Any) -> Iterable[Any]:

@@ -1,4 +1,4 @@
-"""Learning at full speed, with progress shown, and with a note of what a report will need."""
+"""Learns at full speed, shows the progress, and keeps what a report will need."""
 
 import threading
 from collections.abc import Callable, Iterator
@@ -22,7 +22,7 @@ class Training:
 
     def __init__(self, run: Run) -> None:
         self.run = run
-        self.seconds = 0.0  # Spent on learning alone.
+        self.seconds = 0.0  # The time spent on learning alone.
         self.interrupted = False
         self._kept: dict[int, Array] = {}  # In a world with a table, its values at a few steps.
 
@@ -38,14 +38,18 @@ class Training:
         after_spell: Callable[[], None] | None = None,
         advance: Advance | None = None,
     ) -> None:
-        """`after_spell` comes before the run can forget an episode."""
+        """Learns until either count is used up. `after_spell` is called before the run can forget any episode.
+
+        The work has two parts. The values are kept between them, so that a report can tell if they have settled.
+        """
         run, unit = self.run, "steps" if episodes is None else "episodes"
         first, asked = {"steps": run.steps, "episodes": run.episodes}, {"steps": steps, "episodes": episodes}
 
         def left(name: str, share: float) -> int:
+            """How many steps or episodes remain until this share of the job is done."""
             if (count := asked[name]) is None:
                 return UNLIMITED
-            return int(count) - int(count * (1 - share)) - (getattr(run, name) - first[name])
+            return count - int(count * (1 - share)) - (getattr(run, name) - first[name])
 
         most = RECENT_EPISODES if after_spell else UNLIMITED
         with progress_bar(left(unit, 1), unit) as bar, cutting_short(interrupted):
@@ -67,7 +71,7 @@ class Training:
 
     @property
     def earlier(self) -> Array | None:
-        """The values of late in the run."""
+        """The values at a late step, for the final ones to be compared with."""
         step = self._earlier_step()
         return None if step is None or self.interrupted else self._kept[step]
 
@@ -75,7 +79,7 @@ class Training:
         return max((step for step in self._kept if step <= LATEST * self.run.steps), default=None)
 
     def _keep_values(self) -> None:
-        """A long series of short calls reads the values only now and then."""
+        """Keeps the values unless recent ones are kept, so that many short jobs in a row read them only seldom."""
         if max(self._kept, default=0) <= LATEST * self.run.steps:
             self._kept = {step: q for step, q in self._kept.items() if step == self._earlier_step()}
             self._kept[self.run.steps] = self.run.q

@@ -4,9 +4,8 @@ import unicodedata
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from agents.values.backups import EXPERIENCED, PLANNED, POLICY, REPLAYED
+from agents.values.backups import EXPERIENCED, PLANNED, POLICY, REPLAYED, SUCCESSOR
 from agents.values.model import Array
-from agents.values.successor import SUCCESSOR
 from sim.run.backup_recorder import BackupRecorder
 from sim.run.run import Run
 from sim.worlds.action_words import action_words
@@ -23,7 +22,7 @@ TERMS = ["source", "estimate", "column", "reward", "discount", "next_value", "ta
 
 
 class Updates:
-    """Make this before the run is compiled. A term that a row lacks is None."""
+    """Make this before the run takes a step, since it may change the run's kernel. A term that a row lacks is None."""
 
     def __init__(self, run: Run) -> None:
         self._recorder, self._run = BackupRecorder(run), run
@@ -33,11 +32,9 @@ class Updates:
 
     def advance(self, keep: Callable[[list[Row]], object], steps: int, episodes: int) -> None:
         """Learns as `Run.advance` does, but a step at a time, and hands the rows to `keep`."""
-        run = self._run
-        last_step, last_episode = run.steps + steps, run.episodes + episodes
         rows: list[Row] = []
         try:
-            while run.steps < last_step and run.episodes < last_episode and not run.diverged:
+            for _ in self._run.countdown(steps, episodes):
                 rows += self._step()
         finally:
             keep(rows)

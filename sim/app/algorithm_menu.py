@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from agents.catalog import RULES, algorithm_name, describe
+from agents.catalog import RULES, VARIANT_POLICIES, algorithm_name, describe
 from sim.app.exact_sweeps import METHODS
 from sim.app.panel import Panel
-from sim.run.fitting import VARIANT_POLICIES, fitted, refusal
+from sim.run.fitting import fitted, refusal
 from sim.settings import Choices, Settings
 from sim.views.controls import MenuItem
 

@@ -43,7 +43,7 @@ def variant(settings: Settings) -> tuple[str, ...]:
     if settings.agent == "linear":
         parts.append(settings.features)
     if not settings.algorithm.by_action:
-        parts.append(f"V {settings.policy}" if "policy" in settings.algorithm.settings else "policy")
+        parts.append(f"V {settings.policy}" if settings.algorithm.takes_policy else "policy")
     return tuple(parts)
 
 

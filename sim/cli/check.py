@@ -7,8 +7,7 @@ from functools import partial
 from agents.jit.cores import cores
 from sim.cli.check_report import text_report, write_marks
 from sim.cli.notes import note
-from sim.cli.output import print_json
-from sim.cli.preparing import deliver
+from sim.cli.output import deliver, print_json
 from sim.files import write_or_keep
 from sim.homework.marking.result import Result
 from sim.homework.marking.runner import check_all, find_submissions, passed_over

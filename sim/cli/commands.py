@@ -1,12 +1,12 @@
 """Each command's flags. Nothing slow is imported here, so that --help and mistakes are answered at once."""
 
 import argparse
-import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
 from sim.cli.flags import Parser, add_settings, duration, output, size, suggestion, take_settings, whole
+from sim.cli.notes import note
 from sim.cli.ranges import listed_values
 from sim.errors import InputError
 from sim.settings import CUSTOM, FIELDS, MAZE_RULES, check_choices, flag_name, is_agent_file
@@ -35,8 +35,8 @@ SUMMARIES = {
 }
 
 
-def _command(name: str, usage: str, note: str | None = None) -> Parser:
-    return Parser(f"tdlab {name}", f"{usage} [flags]", SUMMARIES[name], note)
+def _command(name: str, usage: str, epilog: str | None = None) -> Parser:
+    return Parser(f"tdlab {name}", f"{usage} [flags]", SUMMARIES[name], epilog)
 
 
 def _add_scene(parser: Parser) -> None:
@@ -79,6 +79,7 @@ def _watch() -> Parser:
     parser.add_argument("script", type=Path, metavar="SCRIPT.py", help="a training script or notebook, unchanged")
     parser.add_argument("--table", metavar="NAME", help=TABLE)
     _add_window(parser)
+    # The flags that set up a scene are not accepted, but each is refused with the reason.
     _add_scene(refused := _command("watch", ""))
     parser.set_defaults(worlds=[], agents=[], load=None, lesson=None, voice=None, save=None)
     parser.refusals = dict.fromkeys([*refused.flags(), "--legend"], SCRIPTS_OWN) | {"--save": SCRIPT_NOT_SAVED}
@@ -147,12 +148,12 @@ def _solve() -> Parser:
 
 
 def _sweep() -> Parser:
-    note = (
+    epilog = (
         "Any setting takes a list or a range: --alpha 0.05,0.1:1:0.1.\n"
         "Every combination runs on every seed, and the seeds count up from --seed.\n"
         "A run lasts 500 episodes unless you give --episodes or --steps."
     )
-    parser = _command("sweep", "--world W --seeds N", note)
+    parser = _command("sweep", "--world W --seeds N", epilog)
     add = parser.add_argument
     add("--world", default="classic", metavar="W", help=WORLD)
     add("--seeds", type=whole(1, MAX_COUNT), default=10, metavar="N", help="runs of each combination (10)")
@@ -172,13 +173,8 @@ def _figure() -> Parser:
     parser = _command("figure", "(NAME OUT | --list)")
     add = parser.add_argument
     add("name", nargs="?", metavar="NAME", help="its number in the book, such as 7.2 or example-6.5")
-    add(
-        "out",
-        nargs="?",
-        type=output,
-        metavar="OUT",
-        help=f"the picture to write: {PICTURE}; or a .py file, for its script",
-    )
+    written = f"the picture to write: {PICTURE}; or a .py file, for its script"
+    add("out", nargs="?", type=output, metavar="OUT", help=written)
     add("--runs", type=whole(1, MAX_COUNT), metavar="N", help="how many runs to average (each figure has its own)")
     add("--csv", type=output, metavar="FILE", help="write the numbers that are drawn")
     add("--list", action="store_true", help="list the figures")
@@ -240,7 +236,7 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
     else:
         last = {name: values[-1] for name, values in given.items()}
         for name in [name for name, values in given.items() if len(set(values)) > 1]:
-            print(f"tdlab: {flag_name(name)} is given more than once; only the last has an effect.", file=sys.stderr)
+            note(f"{flag_name(name)} is given more than once; only the last has an effect.")
         args.agent_file = Path(last["agent"]) if is_agent_file(last.get("agent")) else None
         args.choices = check_choices(last | ({"agent": CUSTOM} if args.agent_file else {}))
     return args
@@ -256,9 +252,9 @@ def _panel_choices(args: argparse.Namespace, given: dict[str, list[str]]) -> lis
             raise InputError(f"{flag_name(name)} can be given once for each --world")
     # Beside a loaded run, which has settings of its own, those given once are for the new panel alone.
     skipped = 1 if args.load and args.worlds else 0
-    return [
-        check_choices(
-            {name: values[panel % len(values)] for name, values in given.items() if len(values) > 1 or panel >= skipped}
-        )
-        for panel in range(panels if given else 0)
-    ]
+
+    def choices_for(panel: int) -> dict[str, Any]:
+        own = {name: values for name, values in given.items() if len(values) > 1 or panel >= skipped}
+        return check_choices({name: values[panel % len(values)] for name, values in own.items()})
+
+    return [choices_for(panel) for panel in range(panels)] if given else []

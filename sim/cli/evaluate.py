@@ -6,8 +6,7 @@ from contextlib import redirect_stdout
 from typing import Any
 
 from sim.api.scoring import score
-from sim.cli.output import print_json
-from sim.cli.preparing import note_unused
+from sim.cli.output import note_unused, print_json
 from sim.errors import InputError
 from sim.interrupts import deferring_interrupts
 from sim.run.run import Run

@@ -30,6 +30,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     def interrupt(number: int, frame: FrameType | None) -> None:
         nonlocal ending
         if within_the_compiler(frame):  # The compiler may swallow an exception, and no result waits to be written.
+            if os.isatty(2):  # The line that says "Compiling" would otherwise run into the shell's prompt.
+                os.write(2, b"\n")
             os._exit(SIGNALLED + number)
         ending = number
         raise KeyboardInterrupt

@@ -9,11 +9,12 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from sim.app import storage
-from sim.app.app import App, tell
+from sim.app.app import App
 from sim.app.keys import key_names
 from sim.app.lessons.narration import VideoNarrator
 from sim.cli import handout
-from sim.cli.preparing import deliver
+from sim.cli.notes import note
+from sim.cli.output import deliver
 from sim.cli.voice import voice_for
 from sim.cli.window import open_app, scripted_events
 from sim.errors import InputError
@@ -37,8 +38,8 @@ FPS, GIF_FPS, MAX_GIF_FPS = 30, 20, 50  # Browsers slow down a GIF that asks for
 
 # With no --speed, these shares of the video pass in real time, ever faster, and in real time again.
 OPENING, CLIMB = 0.15, 0.65
-CLIMB_SECONDS = 5000  # Of the worlds' own time, at least: enough for the default agents to learn.
-SECONDS_PER_STATE = 300
+# The climb covers this much of the worlds' own time, or more in a large world. The default agents learn within that.
+CLIMB_SECONDS, SECONDS_PER_STATE = 5000, 300
 
 
 def run(args: argparse.Namespace) -> None:
@@ -84,7 +85,7 @@ def _film(args: argparse.Namespace) -> None:
         stack.callback(session.close)
         video = stack.enter_context(_video(args, session, fps, tracks))
         with progress_bar(frames, "frames") as bar, cutting_short(stop):
-            played = 0  # Frames, apart from those in which a scene only waits for its speech.
+            played = 0  # This counts the frames, apart from those in which a scene only waits for its speech.
             for number, events in enumerate(scripted_events(keys, limit)):
                 if steer:
                     steer(number / frames)
@@ -100,8 +101,8 @@ def _film(args: argparse.Namespace) -> None:
                 if stop.is_set() or app.finished or (video.done.done() and not captions):
                     break
         _save(video, subtitles, captions)
-    for note in stills.notes():
-        tell(f"tdlab: {note}")
+    for text in stills.notes():
+        note(text)
 
 
 def _check_voice(args: argparse.Namespace) -> None:
@@ -137,7 +138,7 @@ def _warn_of_missing_characters(app: App) -> None:
         if missing := faces.missing(text):
             named = f"{missing[0]} (U+{ord(missing[0]):04X} {unicodedata.name(missing[0], 'with no name')})"
             others = f" or {' '.join(missing[1:9])}{' …' * (len(missing) > 9)}" if missing[1:] else ""
-            tell(f"tdlab: {place}: no font here has {named}{others}; the video shows a box until you install one")
+            note(f"{place}: no font here has {named}{others}; the video shows a box until you install one")
 
 
 def _save(video: Video, subtitles: Subtitles, captions: Path | None) -> None:
@@ -174,7 +175,7 @@ def _video(args: argparse.Namespace, session: Session, fps: int, tracks: Tracks)
         yield video
     except BaseException:
         video.abandon()
-        video.done.exception()
+        video.done.exception()  # This waits for the encoder to stop.
         raise
 
 

@@ -11,9 +11,8 @@ import numpy as np
 from agents.values.model import Array
 from sim.api.solution import Solution
 from sim.cli.notes import note
-from sim.cli.output import print_json
-from sim.cli.preparing import check_plot, deliver, write_plot
-from sim.text import printable
+from sim.cli.output import check_plot, deliver, print_json, write_plot
+from sim.text import in_columns, printable
 from sim.worlds.catalog import is_users_file, open_world
 from sim.worlds.maze.files.legend import reading, symbol
 from sim.worlds.maze.maze import Cell, Maze
@@ -87,13 +86,13 @@ def _print_text(solution: Solution) -> None:
 
 
 def _grid(maze: Maze, live: Array, texts: list[str]) -> Sequence[Sequence[str]]:
-    """Each state's text, or its symbol where no agent acts. An exit's number is bracketed: it is no value."""
+    """Each state's text, or its symbol where no agent acts. An exit's reward is bracketed, since it is no value."""
     best = maze.rewards[maze.cells == Cell.EXIT].max(initial=-np.inf)
 
     def shown(cell: int, reward: float, acts: bool, text: str) -> str:
         if acts:
             return text
-        # Where the best exit costs a step, as the cliff's does, X would make a fire pit of it.
+        # The best exit may pay −1, as the cliff's does. Its symbol would then be X, which stands for a fire pit.
         written = f"{reward:g}" if cell == Cell.EXIT and reward == best < 0 else symbol(cell, reward)
         return written if len(written) == 1 else f"[{written}]"
 
@@ -102,5 +101,4 @@ def _grid(maze: Maze, live: Array, texts: list[str]) -> Sequence[Sequence[str]]:
 
 
 def _print_columns(heading: str, rows: Sequence[Sequence[str]]) -> None:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    print("", heading, *("  ".join(map(str.rjust, row, widths)).rstrip() for row in rows), sep="\n")
+    print("", heading, *in_columns(rows), sep="\n")

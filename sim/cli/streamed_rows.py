@@ -14,7 +14,10 @@ from sim.run.run import Run
 
 
 class StreamedRows(ExitStack):
-    """A failure to write does not stop the learning: `finish` reports it. Leaving on an error discards the rows."""
+    """A CSV file that grows as a draft. If the block ends with an error before `finish`, the draft is discarded.
+
+    A failure to write does not stop the learning, and `finish` reports it.
+    """
 
     def __init__(self, path: Path, headings: Iterable[str], unit: str, first: int) -> None:
         super().__init__()
@@ -41,6 +44,7 @@ class StreamedRows(ExitStack):
                 raise InputError(cannot_write(self._path, self._failure) + self._keep_whole_rows())
 
     def _keep_whole_rows(self) -> str:
+        """Keeps the rows that were written in full, and returns the words that say where."""
         if self._last > self._first:
             with suppress(OSError):
                 os.truncate(self._draft, self._whole_bytes)

@@ -17,8 +17,7 @@ from sim.api.report import report_on
 from sim.api.training import Training
 from sim.api.updates import Updates
 from sim.cli.notes import note
-from sim.cli.output import print_json
-from sim.cli.preparing import check_plot, deliver, note_unused, write_plot
+from sim.cli.output import check_plot, deliver, note_unused, print_json, write_plot
 from sim.cli.streamed_rows import EpisodeRows, UpdateRows
 from sim.cli.train_report import describe
 from sim.errors import InputError

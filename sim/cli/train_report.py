@@ -8,13 +8,17 @@ from sim.run.log import SOLVED_WINDOW
 from sim.run.run import Run
 from sim.text import printable
 
-OFF_POLICY = "Off-policy, with shared weights, they can at any α."
+OFF_POLICY = "Off-policy learning with shared weights can diverge at any α."
+NOT_FINITE = (
+    "Stopped: a TD error was infinite or not a number, so nothing was learned from it. Either a value has overflowed, "
+    "or a target used an action that its state lacks, which is worth −∞."
+)
 
 
 def describe(run: Run, report: dict[str, Any]) -> str:
     settings = run.settings
     model = f"linear ({settings.features})" if settings.agent == "linear" else settings.agent
-    follows_one = "policy" in run.algorithm.settings and not run.algorithm.two_policies
+    follows_one = run.algorithm.takes_policy and not run.algorithm.two_policies
     rule = run.algorithm.title + f", {settings.policy} policy" * follows_one
     lines = [
         f"{printable(run.world.title)}: {run.custom.__name__ if run.custom else model}, {rule}, seed {settings.seed}",
@@ -35,13 +39,13 @@ def describe(run: Run, report: dict[str, Any]) -> str:
     if run.solved_at:
         lines.append(f"Solved at episode {run.solved_at:,}")
     if run.diverged:
-        lines.append(f"Stopped: the values diverged. {why_diverged(run)}")
+        lines.append(NOT_FINITE if run.met_non_finite_error else f"Stopped: the values diverged. {_advice(run)}")
     if report["interrupted"]:
         lines.append("Stopped early.")
     return "\n".join(lines)
 
 
-def why_diverged(run: Run) -> str:
+def _advice(run: Run) -> str:
     algorithm, smaller = run.algorithm, "Try a smaller --alpha or --gamma."
     if run.settings.agent not in ("linear", "neural"):
         return smaller

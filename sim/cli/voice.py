@@ -1,7 +1,8 @@
 """Opens the voice of `--voice`, for the window and for `record`."""
 
-from sim.app.app import App, tell
+from sim.app.app import App
 from sim.app.lessons.narration import WindowNarrator
+from sim.cli.notes import note
 from sim.errors import InputError
 from sim.speech.recordings import Recordings
 from sim.speech.sound import RATE, Voice
@@ -14,8 +15,8 @@ def voice_for(app: App, name: str) -> Voice:
     if isinstance(voice, Recordings):
         if not app.lesson:
             raise InputError("recordings belong to one lesson; name it with --lesson")
-        for note in voice.notes(app.lesson.scenes):
-            tell(f"tdlab: {note}")
+        for text in voice.notes(app.lesson.scenes):
+            note(text)
     return voice
 
 
@@ -27,7 +28,7 @@ def speak_in_window(app: App, name: str) -> None:
     try:
         loudspeaker = Loudspeaker(RATE)
     except InputError as error:
-        tell(f"tdlab: {error}")
+        note(error)
         app.say(str(error), is_error=True)
     else:
         app.narrator = WindowNarrator(app, voice, loudspeaker, only_this_lesson=isinstance(voice, Recordings))

@@ -4,12 +4,13 @@ import argparse
 from contextlib import ExitStack
 from pathlib import Path
 
-from sim.app.app import App, tell
+from sim.app.app import App
 from sim.app.jobs import Jobs
 from sim.app.launch import read_speed
 from sim.app.live_script import start_script
 from sim.app.panel import Panel
 from sim.cli import window
+from sim.cli.notes import note
 from sim.user_code import old_gym
 
 
@@ -35,7 +36,7 @@ def run(args: argparse.Namespace) -> None:
             assert app.panel.script is not None
             script = app.panel.script.runner
             afterwards.callback(script.stop)
-            afterwards.callback(lambda: tell(f"tdlab: {script.failure}") if script.failure else None)
+            afterwards.callback(lambda: note(script.failure) if script.failure else None)
             return app
 
         window.run(args, open_app)

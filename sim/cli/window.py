@@ -1,4 +1,4 @@
-"""The window, on a display or headless."""
+"""`tdlab` with no command: opens the window, on a display or headless."""
 
 import argparse
 import importlib
@@ -15,12 +15,13 @@ from typing import Any, NoReturn, TextIO
 import numpy as np
 
 from sim.app import compiling_ahead, opening, storage
-from sim.app.app import App, tell
+from sim.app.app import App
 from sim.app.keys import key_names
 from sim.app.launch import launch, launch_lesson, read_speed
 from sim.app.panel import Panel
 from sim.cli.commands import VERSION
 from sim.cli.main import BAD_INPUT
+from sim.cli.notes import note
 from sim.cli.output import print_json
 from sim.errors import InputError
 from sim.files import write_all
@@ -53,7 +54,7 @@ def open_app(args: argparse.Namespace, simulated: bool, autoplay: bool = False) 
 
 
 def scripted_events(keys: list[str], frames: int | None) -> Iterator[list[Event]]:
-    """One key for each frame, and then none."""
+    """The events of each frame: one key in each, until the keys run out."""
     return itertools.islice(itertools.chain(map(key_events, keys), itertools.repeat([])), frames)
 
 
@@ -102,7 +103,7 @@ def run(args: argparse.Namespace, open_app: Callable[..., App] = open_app) -> No
         finally:
             with handling_interrupts(lambda *_: None):
                 finish()
-    if window is None and interrupts:  # A script must not take its frames for complete.
+    if window is None and interrupts:  # The exit status must tell a script that some frames are missing.
         raise KeyboardInterrupt
     if app.jobs.running:
         # A job is still compiling or solving. Shutting Python down around it could crash, and waiting is slow.
@@ -147,12 +148,12 @@ def _finish(session: Session, args: argparse.Namespace, loaded: Run | None, outp
 
 def _end_without_display(finish: Callable[[], None]) -> NoReturn:
     status = 0
-    tell("tdlab: the display has gone")
+    note("the display has gone")
     try:
         with handling_interrupts(lambda *_: None):
             finish()
     except Exception as error:  # No exception can pass back through Xlib.
-        tell(f"tdlab: {error}")
+        note(error)
         status = BAD_INPUT
     _exit_now(status)
 

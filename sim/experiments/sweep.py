@@ -94,7 +94,7 @@ class Sweep:
         self._processes = processes and not any(callable(each) for given in lists.values() for each in given.values())
         self._first_seed = world.resolve(self.combinations[0].choices).seed
         check_choices({"seed": self._first_seed + seeds - 1})
-        self.predicts = all("policy" in settings.algorithm.settings for _, _, settings in self.uses())
+        self.predicts = all(settings.algorithm.takes_policy for _, _, settings in self.uses())
 
     def _combination(self, lists: dict[str, dict[Any, Any]], named: dict[str, Any]) -> Combination:
         given = {name: lists[name][value] for name, value in named.items()}

@@ -7,8 +7,6 @@ from contextlib import suppress
 from types import CodeType, FrameType
 from typing import Any
 
-import numpy as np
-
 from agents import algorithm
 from agents.jit.plain import as_python
 from agents.memory.traces import Accumulating, Replacing, Traces
@@ -22,7 +20,7 @@ from sim.inside.gathering import Gathered, Gathering
 from sim.inside.generalisation import generalisation
 from sim.inside.line_recorder import LineRecorder, Tracer
 from sim.inside.models.watched_backup import Descent, Learned, TraceMove, WatchedBackup, explain_model
-from sim.run.last_step import LastStep, read_last_step
+from sim.run.last_step import LastStep, plain_state, read_last_step
 from sim.run.loop import Budget, interact
 from sim.run.run import Run
 from sim.user_code.errors import source_of
@@ -87,10 +85,7 @@ class WatchedStep:
 
     def recorded(self) -> LastStep:
         """The record of the step, as far as it has got."""
-        return read_last_step(self._run.log, self._run.settings.algorithm_name, self._plain)
-
-    def _plain(self, state: Any) -> State:
-        return int(np.ravel(state)[0]) if self._run.world.shape else tuple(np.asarray(state, float).tolist())
+        return read_last_step(self._run.log, self._run.settings.algorithm_name, self._run.world)
 
     def _made(self) -> int:
         """How many backups this step has made. Until it is known to be recorded, the count is 0."""
@@ -122,7 +117,8 @@ class WatchedStep:
         names = frame.f_locals
         values = names["self"].ahead(names["state"])
         column = int(names["column"]) if "column" in names else None
-        self._ahead = self._plain(names["state"].observation), _floats(values), column, names["self"].number
+        state = plain_state(self._run.world, names["state"].observation)
+        self._ahead = state, _floats(values), column, names["self"].number
 
     def _begin_backup(self, frame: FrameType) -> Tracer | None:
         if self._in_backup:

@@ -31,9 +31,8 @@ class Agent:
         self.users: AgentHandler | None = handler_of(self.model) if custom else None
         # A user's `values` may change its agent, as by adding a row, so overlays and greedy runs read a copy.
         self._model_to_read = self.users.reading_model() if self.users else self.model
-        self._start(
-            assembly.build_space(world, settings), assembly.build_cells(world, settings, plan, self.model), True
-        )
+        space, cells = assembly.build_space(world, settings), assembly.build_cells(world, settings, plan, self.model)
+        self._start(space, cells, learning=True)
         self.kept: dict[str, Kept] = {}
         self.given_policy: Any = None
         self._policy_task: Any = None
@@ -80,10 +79,10 @@ class Agent:
         algorithm = parts.assemble()
         self.kept = parts.kept
         self.algorithm = self._with_users_agent(algorithm, setup) if self._is_users else algorithm
-        copy_reader = {settings.algorithm.learns: self.main._replace(model=self._model_to_read)}
-        self.readers: dict[Any, Any] = copy_reader if self._is_users else parts.readers(algorithm)
+        users_reader = {settings.algorithm.learns: self.main._replace(model=self._model_to_read)}
+        self.readers: dict[Any, Any] = users_reader if self._is_users else parts.readers(algorithm)
         for model in (self.model, *(each.part for each in self.kept.values())):
-            if isinstance(model, Network) and not period:
+            if isinstance(model, Network) and not period:  # A target network may just have been switched off.
                 model.target.flat[:] = model.online.flat
 
     def _with_users_agent(self, rule: Any, setup: Setup) -> Any:
@@ -96,8 +95,7 @@ class Agent:
         self.kept = {name: each for name, each in self.kept.items() if not unwanted(name)}
 
     def memory(self) -> dict[str, Array]:
-        parts: dict[str, Any] = {"model": self.model, "errors": self.main.errors} | {
-            name: each.part for name, each in self.kept.items()
-        }
+        parts: dict[str, Any] = {"model": self.model, "errors": self.main.errors}
+        parts |= {name: each.part for name, each in self.kept.items()}
         arrays = {f"{owner}.{name}": array for owner, part in parts.items() for name, array in part.memory().items()}
         return arrays | {"visits": self.main.visits.entries}

@@ -32,7 +32,7 @@ MAX_MAP_CELLS = 50_000
 
 @dataclass(frozen=True, kw_only=True)
 class UsersBlueprint(Blueprint):
-    source: FeatureTable | FeatureHandler  # Of the user's features.
+    source: FeatureTable | FeatureHandler  # It supplies the user's features.
 
 
 def blueprint(world: World, settings: Settings, rng: Generator) -> Blueprint:
@@ -80,12 +80,9 @@ def build_policy_model(plan: Blueprint, settings: Settings, actions: int) -> Mod
 
 
 def build_space(world: World, settings: Settings) -> StateSpace:
-    if (
-        world.shape is None
-        or settings.agent in ("tabular", CUSTOM)
-        or (settings.agent, settings.features) == ("linear", "own")
-        or settings.has_users_features
-    ):
+    """A model takes a finite world's states by their numbers, unless it needs their coordinates to generalise."""
+    by_number = settings.agent in ("tabular", CUSTOM) or settings.has_worlds_features or settings.has_users_features
+    if world.shape is None or by_number:
         return plain_space(world.shape is not None, len(world.variables(settings)))
     return Places(coordinates(world.shape), tuple(range(len(world.shape))))
 
@@ -107,7 +104,7 @@ def build_cells(world: World, settings: Settings, plan: Blueprint, model: Model)
 
 
 def build_given_policy(world: World, settings: Settings, plan: Blueprint, frozen: Any) -> GivenPolicy | TwoPolicies:
-    """`frozen` holds a trained agent's values."""
+    """The policy that a prediction follows. `frozen` holds the values of the trained agent for the frozen policy."""
     actions = len(world.actions(settings))
     if settings.policy == "frozen":
         if frozen is None:
@@ -121,6 +118,7 @@ def build_given_policy(world: World, settings: Settings, plan: Blueprint, frozen
         return TwoPolicies(Preferences(fixed_table(target)), np.ascontiguousarray(behaviour), tuple(range(actions)))
     if plan.states is not None:
         return GivenPolicy(Preferences(fixed_table(finite_policy(world, settings, settings.policy, plan.states))))
+    # In a continuous world the preferences are linear in the state. With weights of 0, every action ties.
     policy = raw.build(replace(plan, outputs=actions, rng=np.random.default_rng(0)))
     weights = world.controller() if settings.policy == "optimal" else 0.0
     if weights is None:
@@ -138,4 +136,5 @@ def finite_policy(world: World, settings: Settings, name: str, states: int) -> A
     solution = solve(table, settings.gamma)
     if settings.gamma < 1:
         return best_actions(solution.q)
-    return np.eye(solution.q.shape[1], dtype=bool)[best_policy(table, solution)]  # At γ 1, dawdling ties with the best.
+    # At γ 1, a move that gets nowhere can tie with the best, so only one move towards an exit is picked.
+    return np.eye(solution.q.shape[1], dtype=bool)[best_policy(table, solution)]

@@ -23,9 +23,6 @@ class LongBackupLog(NamedTuple):
     def is_finite(self, td_error: float) -> bool:
         return self.usual.is_finite(td_error)
 
-    def has_diverged(self) -> bool:
-        return self.usual.has_diverged()
-
     def claim_row(self) -> int:
         self.usual.claim_row()
         made = self.counts[0]["made"]
@@ -39,6 +36,7 @@ class BackupRecorder:
         self.run, settings, usual = run, run.settings, run.log.backups
         waiting = min(settings.step_limit, LONGEST) + 1 if run.algorithm.waiting else 1
         planned = settings.planning if "planning" in run.algorithm.settings else 0
+        # Each estimate may back up every waiting step, and replay repeats each of those backups.
         most = len(run.algorithm.formulas) * waiting * (settings.batch if settings.replay else 1) + planned
         most = run.cells.size if run.algorithm.most_states else most
         self._log: BackupLog | LongBackupLog = usual

@@ -1,16 +1,18 @@
-"""Which settings and worlds suit an agent that already exists."""
+"""Decides which settings can work together, and which settings and worlds suit an agent that already exists."""
 
 import math
 
 from sim.errors import InputError
 from sim.run.unused_settings import inapplicable
-from sim.settings import CUSTOM, OFF, STRUCTURAL, FeatureCode, Settings
+from sim.settings import CUSTOM, DEFINITIONS, OFF, FeatureCode, Settings
 from sim.worlds.world import World
 
 
 def structural_changes(old: Settings, new: Settings) -> list[str]:
     """The settings whose change makes a new agent."""
-    names = STRUCTURAL if "policy" in new.algorithm.settings else STRUCTURAL - {"policy"}
+    names = {name for name, each in DEFINITIONS.items() if each.new_agent}
+    if not new.algorithm.takes_policy:
+        names.remove("policy")
     changed = [name for name in sorted(names) if getattr(old, name) != getattr(new, name)]
     return changed + (["rule"] if old.algorithm.meaning != new.algorithm.meaning else [])
 
@@ -37,14 +39,13 @@ def check_settings(world: World, settings: Settings) -> None:
         raise InputError(
             f"{algorithm.title} solves for at most {algorithm.most_states:,} states or bins, and this has {rows:,}"
         )
-    if "policy" in algorithm.settings and settings.policy in ("lookahead", "off-policy"):
-        if not (algorithm.looks_ahead or algorithm.two_policies):
-            raise InputError(f"{algorithm.title} cannot use the policy {settings.policy}, which is TD prediction's")
-        if algorithm.two_policies and world.table(settings) is None:
-            raise InputError(f"off-policy prediction needs a table of transitions, and {world.title} has none")
+    if settings.has_foreign_policy:
+        raise InputError(f"{algorithm.title} cannot use the policy {settings.policy}, which is TD prediction's")
+    if algorithm.two_policies and world.table(settings) is None:
+        raise InputError(f"off-policy prediction needs a table of transitions, and {world.title} has none")
     if settings.has_users_features and not isinstance(settings.features, FeatureCode):
         raise InputError("your own features need their code: start with --features and the file")
-    if (settings.agent, settings.features) == ("linear", "own") and world.own_features() is None:
+    if settings.has_worlds_features and world.own_features() is None:
         raise InputError(f"{world.title} has no features of its own")
     given = settings.as_choices()
     for name, off in OFF.items():
@@ -79,5 +80,8 @@ def check_fit(trained_in: World, world: World, settings: Settings) -> None:
 
 
 def _describe(world: World, settings: Settings) -> str:
-    states = f"{'x'.join(map(str, world.shape))} states" if world.shape else None
-    return f"{states or f'{len(world.variables(settings))} variables'} and {len(world.actions(settings))} actions"
+    if world.shape:
+        states = f"{'x'.join(map(str, world.shape))} states"
+    else:
+        states = f"{len(world.variables(settings))} variables"
+    return f"{states} and {len(world.actions(settings))} actions"

@@ -33,9 +33,8 @@ class TargetRule(NamedTuple):
             return preferences
         if self.temperature:
             with np.errstate(invalid="ignore"):
-                weights = np.nan_to_num(
-                    np.exp((preferences - across(np.maximum, preferences)[:, None]) / self.temperature), nan=1
-                )
+                below_best = preferences - across(np.maximum, preferences)[:, None]
+                weights = np.nan_to_num(np.exp(below_best / self.temperature), nan=1)
             return weights / across(np.add, weights)[:, None]
         even = 1 / preferences.shape[1] if legal is None else legal / legal.sum(axis=1, keepdims=True)
         return (1 - self.epsilon) * greedy_policy(preferences) + self.epsilon * even
@@ -76,23 +75,21 @@ def expected_errors(
 def target_rule(run: RunReadings) -> TargetRule:
     if run.algorithm.target_policy is not TargetPolicy.OWN:
         return TargetRule(learned=run.algorithm.learns_policy)
-    return (
-        TargetRule(temperature=run.settings.temperature)
-        if run.settings.explore == "softmax"
-        else TargetRule(run.epsilon)
-    )
+    if run.settings.explore == "softmax":
+        return TargetRule(temperature=run.settings.temperature)
+    return TargetRule(run.epsilon)
 
 
 def find_exact(table: TransitionTable, gamma: float, by_action: bool, preferences: Array | None) -> ExactValues:
+    """The values of the policy that is greedy in `preferences`, or the best values if there are none."""
     if preferences is not None:
         values = solver.policy_values(table, greedy_policy(preferences), gamma)
         if not np.isfinite(values[table.starts]).all():
             raise solver.NoFiniteAnswer("this policy never finishes, so at γ = 1 it has no finite value")
         return ExactValues(values[:, None], solver.start_value(table, values))
     solution = solver.solve(table, gamma)
-    return ExactValues(
-        solution.q if by_action else solution.values[:, None], solver.start_value(table, solution.values)
-    )
+    q = solution.q if by_action else solution.values[:, None]
+    return ExactValues(q, solver.start_value(table, solution.values))
 
 
 def greedy_start_value(table: TransitionTable, gamma: float, q: Array) -> float:

@@ -9,8 +9,6 @@ from sim.run.unused_settings import inapplicable
 from sim.settings import OFF, Choices
 from sim.worlds.world import World
 
-VARIANT_POLICIES = ("lookahead", "off-policy")  # Each makes TD prediction another algorithm.
-
 
 def refusal(world: World, choices: Choices) -> str | None:
     """Why these choices cannot work in this world, if they cannot."""
@@ -27,8 +25,7 @@ def fitted(world: World, choices: Choices, changes: Choices) -> dict[str, Any]:
     settings = world.resolve(wanted)
     algorithm, reasons, now = settings.algorithm, inapplicable(world, settings), settings.as_choices()
     wanted |= {name: off for name, off in OFF.items() if name in reasons and now[name] != off}
-    takes_any_policy = algorithm.looks_ahead or algorithm.two_policies or "policy" not in algorithm.settings
-    if settings.policy in VARIANT_POLICIES and not takes_any_policy:
+    if settings.has_foreign_policy:
         wanted["policy"] = "random"
     if settings.traces == "true-online" and ("true_online" not in algorithm.settings or settings.replay):
         wanted["traces"] = "replacing"
@@ -39,5 +36,7 @@ def fitted_to_agent(world: World, choices: Choices) -> dict[str, Any]:
     """If the algorithm cannot use this agent, chooses the first that can and that likewise predicts or controls."""
     predicts = world.resolve(choices).algorithm.predicts
     own = fitted(world, choices, {})
+    if not refusal(world, own):
+        return own
     others = (fitted(world, choices, {"rule": rule}) for rule in RULES if description(rule).predicts == predicts)
-    return next((each for each in others if not refusal(world, each)), own) if refusal(world, own) else own
+    return next((each for each in others if not refusal(world, each)), own)

@@ -1,14 +1,14 @@
 """A run's last step and the backups that it led to, as plain Python values."""
 
-from collections.abc import Callable
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from agents.catalog import VARIANTS, description
 from agents.description import Formula
 from agents.values.backups import EXPERIENCED
-from agents.values.model import Array
 from sim.run.log import Log
-from sim.worlds.world import State
+from sim.worlds.world import State, World
 
 
 class Backup(NamedTuple):
@@ -18,7 +18,7 @@ class Backup(NamedTuple):
     formula: Formula  # What its terms are called.
     cell: int  # Where its visits are counted.
     column: int  # The action, or 0 for V.
-    source: int
+    source: int  # What it learned from, such as EXPERIENCED or PLANNED.
     reward: float
     discount: float
     next_value: float
@@ -81,13 +81,18 @@ class LastStep(NamedTuple):
     q_after = _of_main_backup("after")  # type: ignore[misc]
 
 
-def read_last_step(log: Log, algorithm: str, plain: Callable[[Array], State]) -> LastStep:
+def plain_state(world: World, state: Any) -> State:
+    """A state from the loop, or a packed one, as a Python number or a tuple of them."""
+    return int(np.ravel(state)[0]) if world.shape else tuple(np.asarray(state, float).tolist())
+
+
+def read_last_step(log: Log, algorithm: str, world: World) -> LastStep:
     made, formulas = int(log.backups.counts["made"][0]), description(algorithm).formulas
     rows = log.backups.latest[:made]
     numbers = rows[list(Backup._fields[2:])].tolist()
     backups = tuple(
-        Backup(plain(state), formulas[estimate], *row)
+        Backup(plain_state(world, state), formulas[estimate], *row)
         for state, estimate, row in zip(log.backups.states, rows["estimate"].tolist(), numbers, strict=False)
     )
-    state, next_state = map(plain, log.last_states)
+    state, next_state = (plain_state(world, each) for each in log.last_states)
     return LastStep(state, next_state, algorithm, backups, made, *log.last[list(LastStep._fields[5:])][0].item())

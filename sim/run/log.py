@@ -17,6 +17,8 @@ from sim.run.schedule import Schedule
 RECENT_EPISODES = 4096
 SOLVED_WINDOW = 100
 
+# `restart_step` and `restart_backup` mark the latest change of task, and `decay_episodes` counts from α's last restart.
+# `window_sum` adds up the returns of the latest `SOLVED_WINDOW` episodes.
 PROGRESS = record(
     int64="steps episodes episode_steps solved_at decay_episodes restart_step restart_backup",
     float64="episode_return window_sum alpha epsilon",
@@ -31,8 +33,8 @@ class Log(NamedTuple):
     last: Array
     last_states: Array  # S and S′, packed.
     recent: Array  # A ring of the latest episodes.
-    returns: History  # By episode.
-    lengths: History  # Steps, by episode.
+    returns: History  # Each episode's return,
+    lengths: History  # and its count of steps.
     backups: BackupLog  # The agent writes to this log, and the loop only reads it.
     space: StateSpace
 
@@ -77,7 +79,7 @@ class Log(NamedTuple):
         self.backups.set_recording(True)
 
     def note_divergence(self, step: Step, move: int) -> bool:
-        """Whether the step counts. It does not if δ was not even a number, since nothing was learned from it."""
+        """Records the step that diverged, and says whether it counts. It does not if δ was not even finite."""
         counts = not self.backups.counts[0]["not_a_number"]
         if counts:
             self.write_step(step, move)
@@ -93,6 +95,11 @@ class Log(NamedTuple):
     def restart_alpha(self, schedule: Schedule) -> None:
         now = self.progress[0]
         now["alpha"], now["decay_episodes"] = schedule.alpha, 0
+        self.note_change()
+
+    def note_change(self) -> None:
+        """Marks a change of task. The verdict on convergence counts only the visits that come after it."""
+        now = self.progress[0]
         now["restart_step"], now["restart_backup"] = now["steps"], self.backups.counts["experienced"][0]
 
     def restart_epsilon(self, schedule: Schedule) -> None:

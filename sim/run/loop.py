@@ -24,7 +24,7 @@ class Budget(NamedTuple):
 
 @inline
 def interact(world: Simulator, agent: Algorithm, schedule: Schedule, log: Log, rng: Random, budget: Budget) -> None:
-    """Act, observe, learn; over and over. Only the last step is recorded in full."""
+    """Acts, observes and learns, until the budget is spent. Only the last step is recorded in full."""
     now = log.begin()
     last_step, last_episode = now["steps"] + budget.steps, now["episodes"] + budget.episodes
     rates, slot = log.rates(schedule), 0

@@ -1,4 +1,4 @@
-"""Runs a run for a length of time. The compiled loop cannot be interrupted, so it is called in short bursts."""
+"""Advances a run for a length of time. The compiled loop cannot be interrupted, so it is called in short bursts."""
 
 from collections.abc import Callable, Iterator
 from weakref import WeakKeyDictionary
@@ -27,12 +27,12 @@ def advance_for(
     if run not in _paces or _paces[run][0] is not run.setup:
         can_risk_more = seconds >= SPELL and run.waits_for_compiler and not run.handlers
         _paces[run] = run.setup, Pace(FIRST_STEPS if can_risk_more else 1)
-    last_step, last_episode = run.steps + steps, run.episodes + episodes
+    countdown = run.countdown(steps, episodes)
 
     def burst(most: int) -> int:
         before = run.steps
-        if before < last_step and run.episodes < last_episode and not run.diverged:
-            (advance or run.advance)(min(most, last_step - before), last_episode - run.episodes)
+        if left := next(countdown, None):
+            (advance or run.advance)(min(most, left[0]), left[1])
         return run.steps - before
 
     _paces[run][1].work_for(seconds, burst)
@@ -45,9 +45,9 @@ def spells(
 
     `advance` takes the place of `run.advance`, for a caller that records each step.
     """
-    last_step, last_episode = run.steps + steps, run.episodes + episodes
-    while run.steps < last_step and (before := run.episodes) < last_episode and not run.diverged:
-        advance_for(run, SPELL, last_step - run.steps, min(last_episode - before, most), advance)
+    for steps_left, episodes_left in run.countdown(steps, episodes):
+        before = run.episodes
+        advance_for(run, SPELL, steps_left, min(episodes_left, most), advance)
         yield run.episodes - before
 
 

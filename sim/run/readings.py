@@ -17,7 +17,7 @@ from agents.values.model import Array, Model, Observation
 from sim.errors import InputError
 from sim.run.agent import Agent
 from sim.run.kernels import Kernels
-from sim.run.last_step import LastStep, read_last_step
+from sim.run.last_step import LastStep, plain_state, read_last_step
 from sim.run.log import RECENT_EPISODES, Log
 from sim.run.setup import Setup
 from sim.settings import Choices, Settings
@@ -28,9 +28,9 @@ RECENT, FEWEST_RECENT = 0.04, 5  # The share of a run's updates that count as re
 
 
 class Curves(NamedTuple):
-    returns: History  # By episode.
-    lengths: History
-    errors: History  # |δ|, by step.
+    returns: History  # Each episode's return,
+    lengths: History  # and its count of steps.
+    errors: History  # The |δ| of each backup from a real step.
 
 
 class EpisodeSoFar(NamedTuple):
@@ -43,8 +43,8 @@ class CellVisits(NamedTuple):
 
     visits: Array
     order: Array  # A later visit has a higher number. Those since the task last changed are above 0.
-    td_error: Array  # Of the latest visit.
-    value: Array  # What that visit aimed to leave.
+    td_error: Array  # The δ of the latest visit,
+    value: Array  # and the value that it aimed to leave.
 
 
 class TraceMark(NamedTuple):
@@ -65,7 +65,9 @@ class RunReadings:
     simulator: Simulator
     log: Log
     kernels: Kernels
-    waits_for_compiler = True  # Once that is worth the time. Otherwise it is plain Python until `prepare` has finished.
+    # A run that waits for the compiler does so once that is worth the time. Any other run is plain Python until
+    # `prepare` has finished on another thread.
+    waits_for_compiler = True
     _last_algorithm: Array  # The name of the algorithm that took the last step.
     _last: LastStep | None = None  # Kept until the run next moves.
 
@@ -107,12 +109,23 @@ class RunReadings:
 
     @property
     def steps_since_change(self) -> int:
-        """Since the world, γ, the algorithm or α was last changed."""
+        """The steps since the world, γ, the algorithm or α was last changed."""
         return self.steps - int(self.log.progress["restart_step"][0])
 
     @property
     def diverged(self) -> bool:
         return bool(self.log.backups.counts["diverged"][0])
+
+    @property
+    def met_non_finite_error(self) -> bool:
+        """Whether it was stopped by a δ that was infinite or NaN, and not by one that had grown too large."""
+        return bool(self.log.backups.counts["not_a_number"][0])
+
+    def countdown(self, steps: int, episodes: int) -> Iterator[tuple[int, int]]:
+        """Yields what is left of so many more steps and episodes, until either is used up or the run diverges."""
+        last_step, last_episode = self.steps + steps, self.episodes + episodes
+        while min(left := (last_step - self.steps, last_episode - self.episodes)) > 0 and not self.diverged:
+            yield left
 
     @property
     def solved_at(self) -> int | None:
@@ -150,15 +163,12 @@ class RunReadings:
 
     @property
     def state(self) -> State:
-        return self._plain(self.simulator.observe())
-
-    def _plain(self, state: State) -> State:
-        return int(np.ravel(state)[0]) if self.world.shape else tuple(np.asarray(state, float).tolist())
+        return plain_state(self.world, self.simulator.observe())
 
     @property
     def last(self) -> LastStep | None:
         if self._last is None and self.steps and self.log.backups.counts["recording"][0]:
-            self._last = read_last_step(self.log, str(self._last_algorithm[0]), self._plain)
+            self._last = read_last_step(self.log, str(self._last_algorithm[0]), self.world)
         return self._last
 
     def trail(self, most: int) -> list[TraceMark]:

@@ -35,22 +35,23 @@ class Change(NamedTuple):
         return self.moved or old.gamma != new.gamma or old.algorithm is not new.algorithm
 
     def forget(self, agent: Agent) -> None:
-        if self.outdates or len({(each.settings.lambda_, each.settings.traces) for each in self}) > 1:
+        """Drops the parts of the agent's memory that the change has made wrong or needless."""
+        old, new = self.old.settings, self.new.settings
+        if self.outdates or (old.lambda_, old.traces) != (new.lambda_, new.traces):
             agent.forget(lambda name: name.startswith(EPISODE))
         if self.outdates:
             agent.forget(lambda name: name.startswith(BATCH))
         if self.moved:
             agent.forget(lambda name: name == "replay")
-        dropped = SECOND in agent.kept and self.old.settings.algorithm is not self.new.settings.algorithm
-        if dropped and isinstance(
-            agent.model, Table | Linear | Tiles
-        ):  # Here the mean of weights is the mean of values.
+        # Double Q's two estimates become their mean, in the models where the mean of the weights gives that.
+        leaves_double_q = SECOND in agent.kept and old.algorithm is not new.algorithm
+        if leaves_double_q and isinstance(agent.model, Table | Linear | Tiles):
             weights = agent.model.parameters()
             weights[:] = (weights + agent.kept[SECOND].part.parameters()) / 2
             agent.forget(lambda name: name == SECOND)
 
     def restart_decay(self, agent: Agent, log: Log, old: Schedule, new: Schedule) -> None:
-        """A decayed α or ε would leave the agent out of date."""
+        """Restarts α and ε if they or the task have changed. Once decayed, they would be too small to catch up."""
         alphas = [(each.alpha, each.alpha_per_visit, each.alpha_per_episode) for each in (old, new)]
         if self.outdates or alphas[0] != alphas[1]:
             log.restart_alpha(new)
@@ -59,14 +60,8 @@ class Change(NamedTuple):
             log.restart_epsilon(new)
 
 
-def note_timed_change(log: Log) -> None:
-    """The agent is not told of a timed change. The verdict on convergence is, since it counts only later visits."""
-    now = log.progress[0]
-    now["restart_step"], now["restart_backup"] = now["steps"], log.backups.counts["experienced"][0]
-
-
 def copy_rows(old: RunReadings, new: RunReadings) -> None:
-    """Gives a table in a resized maze the rows of the cells that are still there. Other models' features change."""
+    """Gives a table in a resized maze the rows of the cells that are still there. Other models start afresh."""
     old_shape, new_shape = old.world.shape, new.world.shape
     if new.settings.agent != "tabular" or not (old_shape and new_shape):
         return

@@ -22,7 +22,7 @@ from sim.run.last_step import LastStep
 from sim.run.log import empty_log
 from sim.run.loop import Budget
 from sim.run.readings import RunReadings
-from sim.run.retuning import Change, note_timed_change
+from sim.run.retuning import Change
 from sim.run.schedule import schedule_for
 from sim.run.setup import Origin, Setup, first_setup
 from sim.run.snapshot import Snapshot
@@ -125,14 +125,14 @@ class Run(RunReadings):
         self._expected = self.steps + steps, self.episodes + episodes
         self._next_slice(0, 0)
 
-    def _next_slice(self, last_step: int, last_episode: int) -> int:
+    def _next_slice(self, steps_left: int, episodes_left: int) -> int:
         """The most steps to take before thinking again about whether to wait for the compiler."""
         if not self.waits_for_compiler or self.kernels.loop.ready:
             return UNLIMITED
-        steps, episodes = self.steps, self.episodes
-        length = max(1.0, steps / (episodes + 1))
-        ends = (last_step, last_episode), self._expected
-        return self.kernels.loop.next_slice(max(min(end - steps, (last - episodes) * length) for end, last in ends))
+        length = max(1.0, self.steps / (self.episodes + 1))  # An episode has taken about so many steps.
+        last_step, last_episode = self._expected
+        in_job = min(last_step - self.steps, (last_episode - self.episodes) * length)
+        return self.kernels.loop.next_slice(max(in_job, min(steps_left, episodes_left * length)))
 
     @property
     def interpreted(self) -> bool:
@@ -148,9 +148,8 @@ class Run(RunReadings):
                 raise InputError(f"{self.world.actions(self.settings)[action]} is not an action of this state")
             steps = min(steps, 1)  # The next state may lack it.
         self._check_handlers()
-        last_step, last_episode = self.steps + steps, self.episodes + episodes
         if not self.charted or self.setup.table is None:
-            self._advance_to(last_step, last_episode, action, spacing=None)
+            self._advance(steps, episodes, action, spacing=None)
             return
         if not (self.steps or self.step_curves.points):
             self.step_curves = self.step_curves.with_present(self)
@@ -158,23 +157,24 @@ class Run(RunReadings):
         spacing = lasting_spacing(self, self.steps + int(min(steps, episodes)))
         if not self.handlers and spacing > lasting_spacing(self, next_point(self)):
             start = self.snapshot()
-            self._advance_to(last_step, last_episode, action, spacing)
+            self._advance(steps, episodes, action, spacing)
             if not self.diverged:
                 return
             self.restore(start)  # The run has ended early, so its curves need the points that were skipped.
-        self._advance_to(last_step, last_episode, action, spacing=1)
+        self._advance(steps, episodes, action, spacing=1)
 
-    def _advance_to(self, last_step: int, last_episode: int, action: int, spacing: int | None) -> None:
+    def _advance(self, steps: int, episodes: int, action: int, spacing: int | None) -> None:
         """The curves' points lie at least `spacing` steps apart. With None, there are no points."""
-        while (now := self.steps) < last_step and self.episodes < last_episode and not self.diverged:
+        for steps_left, episodes_left in self.countdown(steps, episodes):
+            now = self.steps
             change = self.setup.next_change(now) or UNLIMITED
             point = next_point(self, spacing) if spacing else UNLIMITED
-            steps = min(min(last_step, change, point) - now, self._next_slice(last_step, last_episode))
-            self._interact(steps, last_episode - self.episodes, action)
+            most = min(steps_left, change - now, point - now, self._next_slice(steps_left, episodes_left))
+            self._interact(most, episodes_left, action)
             if self.steps == change:
                 self.step_curves.finish()
                 self._move_to(self.setup)
-                note_timed_change(self.log)
+                self.log.note_change()  # The agent is not told, so its rates go on decaying.
                 self._leave_closed_cell()
             if self.steps == point and not self.diverged:
                 self.step_curves = self.step_curves.with_present(self)

@@ -19,7 +19,7 @@ class Schedule(NamedTuple):
     epsilon: float
     epsilon_fade: float  # What ε is multiplied by after each episode.
     step_limit: int
-    solved_return: float
+    solved_return: float  # The mean return at which the world counts as solved.
 
 
 def schedule_for(world: World, settings: Settings, learning: bool) -> Schedule:

@@ -43,9 +43,9 @@ class Resolver:
 @dataclass(frozen=True, eq=False)
 class Setup:
     world: World
-    choices: Choices  # The user's own.
+    choices: Choices  # Only the settings that the user has chosen.
     settings: Settings
-    table: TransitionTable | None  # Before any timed change.
+    table: TransitionTable | None  # The transitions before any timed change.
     resolver: Resolver
     _later_tables: dict[World, TransitionTable | None] = field(default_factory=dict, init=False)
 

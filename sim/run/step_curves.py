@@ -36,8 +36,8 @@ class ValuesAtStep(NamedTuple):
     given: Array | None  # The preferences of the policy that a prediction follows.
     states: Array  # The arrays below have a row for each of these.
     q: Array
-    chances: Array | None  # Of a learned policy.
-    recent: Array  # The recent visits.
+    chances: Array | None  # A learned policy's chance of each action.
+    recent: Array  # How often each value has been updated, or 0 if it has not been lately.
 
     def exact(self) -> ExactValues | None:
         with suppress(solver.NoFiniteAnswer):
@@ -69,7 +69,7 @@ class ValuesAtStep(NamedTuple):
 @dataclass(eq=False)
 class Point:
     step: int
-    weights: Array  # Empty, unless the agent uses its world's own features.
+    weights: Array  # It is empty unless the agent uses its world's own features.
     reading: ValuesAtStep | None = None  # The values are dropped once both numbers below are known.
     expected_error: float | None = None
     distance: float = math.nan
@@ -133,12 +133,8 @@ def lasting_spacing(run: RunReadings, steps: int) -> int:
     return _spacing(run, steps - steps % _spacing(run, steps))
 
 
-def uses_own_features(run: RunReadings) -> bool:
-    return (run.settings.agent, run.settings.features) == ("linear", "own")
-
-
 def own_weights(run: RunReadings) -> Array:
-    return run.model.parameters().copy() if uses_own_features(run) else np.zeros(0)
+    return run.model.parameters().copy() if run.settings.has_worlds_features else np.zeros(0)
 
 
 def _bounded(error: float) -> float:

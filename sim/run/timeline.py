@@ -17,16 +17,17 @@ from sim.settings import Choices
 from sim.threads import start_thread
 from sim.worlds.world import World
 
-REACH = 1000  # Steps between snapshots, at least. With two or more kept, B always goes back this far.
+REACH = 1000  # Snapshots lie at least so many steps apart. Several are kept, so a run can always step back this far.
 SPACING_SECONDS = 0.03  # Learning time between snapshots: about what one step back may cost.
 COPYING_SHARE = 0.1  # The most time that goes on copying a user's agent, which may be large.
 BURST_SECONDS = 0.0005  # How long a replay works without a pause.
-KEPT = 12
-KEPT_BYTES = 100e6
+KEPT, KEPT_BYTES = 12, 100e6  # So many snapshots are kept, or as few as three if they would take more memory than this.
 LARGE_BYTES = 5e6  # Filling this much new memory can hold up a frame, so another thread does it in advance.
 
 
 class Event(NamedTuple):
+    """Something that was done to the run by hand."""
+
     step: int
     act: Callable[[Run], Any]
 
@@ -89,19 +90,18 @@ class Timeline:
         self._checkpoints: list[Checkpoint] = []
         self._spent, self._spacing = 0.0, SPACING_SECONDS
         self._spare: Future[dict[str, Array]] = Future()  # Memory for the next snapshot.
-        self._mark()
+        self._add_checkpoint()
 
     def advance(self, steps: int = UNLIMITED, episodes: int = UNLIMITED, seconds: float | None = None) -> None:
         """Runs forward, repeating whatever was done by hand the first time through."""
         run, began = self.run, time.perf_counter()
-        last_step, last_episode = run.steps + steps, run.episodes + episodes
-        while run.steps < last_step and run.episodes < last_episode and not run.diverged:
-            until = self._events[self._done].step if self._done < len(self._events) else last_step
+        for steps_left, episodes_left in run.countdown(steps, episodes):
+            until = self._events[self._done].step if self._done < len(self._events) else run.steps + steps_left
             if until <= run.steps:
                 self._done += 1
                 self._events[self._done - 1].act(run)
                 continue
-            left = min(until, last_step) - run.steps, last_episode - run.episodes
+            left = min(until - run.steps, steps_left), episodes_left
             if seconds is None:
                 run.advance(*left)
             else:
@@ -144,7 +144,7 @@ class Timeline:
         if target - latest.step > 2 * REACH:  # A snapshot close by makes the next steps back instant.
             self.advance(target - REACH - run.steps)
             if self._checkpoints[-1].step < run.steps:
-                self._mark()
+                self._add_checkpoint()
         self.advance(target - run.steps)
         if run.choices != choices or run.world is not world:
             self.retune(choices, world)
@@ -157,12 +157,13 @@ class Timeline:
         self._spend(time.perf_counter() - began)
 
     def _spend(self, seconds: float) -> None:
+        """Adds a checkpoint once the way back to the last one would take too long to run again."""
         self._spent += seconds
         far = self.run.steps - self._checkpoints[-1].step >= REACH
         if far and self._spent >= self._spacing and not self.run.diverged:
-            self._mark()
+            self._add_checkpoint()
 
-    def _mark(self) -> None:
+    def _add_checkpoint(self) -> None:
         spare, self._spare = self._spare.result() if self._spare.done() else None, Future()
         began, snapshot = time.thread_time(), self.run.snapshot(spare)
         self._spacing = max(SPACING_SECONDS, (time.thread_time() - began) / COPYING_SHARE * bool(self.run.custom))

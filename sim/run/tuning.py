@@ -17,8 +17,8 @@ class SliderSetting(NamedTuple):
     label: str
     does: str
     scale: Track
-    value: float  # The one in force, which for α and ε is after any decay.
-    chosen: float  # The one that was set.
+    value: float  # The value in force, which for α and ε is after any decay.
+    chosen: float  # The value that was set.
     is_main: bool  # It is one of the few that matter most to this agent.
 
 
@@ -44,7 +44,7 @@ class Tunable(NamedTuple):
     named: tuple[NamedSetting, ...]
 
     def at_rates_of(self, run: RunReadings) -> "Tunable":
-        """With α and ε as they have now decayed. Nothing else changes until the world or a setting does."""
+        """The same, with α and ε as they have now decayed. Nothing else changes until the world or a setting does."""
         rates = {"alpha": run.alpha, "epsilon": run.epsilon}
         return self._replace(
             sliders=tuple(_decayed(each, rates[each.name]) if each.name in rates else each for each in self.sliders)

@@ -9,8 +9,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from sim.error_context import within
-from sim.errors import InputError
+from sim.errors import InputError, within
 
 # What zipfile and NumPy raise when a file is not what it should be.
 DAMAGE = (

@@ -5,8 +5,7 @@ import math
 from agents.catalog import RULES, VARIANTS, description
 from agents.exploration import UNDECIDED
 from agents.memory.history import BUCKETS
-from agents.values.backups import POLICY
-from agents.values.successor import SUCCESSOR
+from agents.values.backups import POLICY, SUCCESSOR
 from sim.run.run import Run
 from sim.run.step_curves import own_weights
 from sim.saving.contents import fields_of

@@ -1,12 +1,11 @@
 """The API gives the textbook's numbers, and the same ones as the commands."""
 
-import csv
 import io
 import sys
 
 import numpy as np
 import pytest
-from command_line import report, tdlab
+from command_line import report, rows, tdlab
 
 from sim import api, progress
 
@@ -58,6 +57,23 @@ def test_a_bad_question_is_refused(bad):
         api.solve(**bad)
 
 
+@pytest.mark.parametrize("count", [-1, 2.5, np.inf, np.nan, "10"])
+def test_a_count_that_is_not_a_whole_number_is_refused(count):
+    learner = api.make()
+    for call in learner.train, learner.evaluate, learner.score:
+        with pytest.raises(api.InputError, match="episodes must be a whole number"):
+            call(episodes=count)
+    with pytest.raises(api.InputError, match="steps must be a whole number"):
+        learner.train(count)
+
+
+def test_a_count_may_be_a_whole_float_and_a_seed_may_not_be_negative():
+    learner = api.make()
+    assert (learner.train(1e2).steps, len(learner.evaluate(np.float32(3)))) == (100, 3)
+    with pytest.raises(api.InputError, match="seed cannot be -1"):
+        learner.evaluate(seed=-1)
+
+
 def test_a_learners_report_and_score_are_the_commands(tmp_path):
     learner = api.make("classic").train(episodes=5000)
     ours, theirs = learner.report(), report(f"train --world classic --episodes 5000 --save {tmp_path}/a.tdlab")
@@ -80,10 +96,8 @@ def test_records_and_updates_are_the_rows_of_the_commands_files(tmp_path):
     tdlab(f"train --world classic --steps 200 --csv {tmp_path}/e.csv --trace {tmp_path}/u.csv")
     learner = api.make("classic").train(120, trace=True).train(80, trace=True)
     for name, records in (("e.csv", learner.records()), ("u.csv", learner.updates())):
-        rows = list(csv.DictReader((tmp_path / name).read_text(encoding="utf-8-sig").splitlines()))
-        assert rows and rows == [
-            {key: "" if value is None else str(value) for key, value in each.items()} for each in records
-        ]
+        as_text = [{key: "" if value is None else str(value) for key, value in each.items()} for each in records]
+        assert as_text and rows(tmp_path / name) == as_text
 
 
 def test_parameters_are_a_copy_of_the_weights():

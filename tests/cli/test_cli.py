@@ -1,7 +1,7 @@
 """The command line: flags, messages, and the train and evaluate commands."""
 
-import csv
 import os
+import re
 import signal
 import time
 import tomllib
@@ -9,22 +9,15 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from command_line import ROOT, refusal, report, start, strict_json, tdlab
+from command_line import ROOT, refusal, report, rows, start, strict_json, tdlab
+from uncompiled import uncompiled
 
+from agents.double_q_learning import DESCRIPTION as DOUBLE_Q
 from sim.cli.commands import parse
 from sim.run.pacing import advance_for, episodes_of
 from sim.run.run import Run
 from sim.saving.archive import load_run
 from sim.worlds.catalog import open_world
-
-
-@pytest.fixture(autouse=True)
-def in_a_scratch_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
-def rows(path):
-    return list(csv.DictReader(Path(path).read_text("utf-8-sig").splitlines()))
 
 
 @pytest.mark.parametrize(
@@ -150,8 +143,23 @@ def test_a_diverged_run_stops_says_so_and_leaves_valid_files():
     line = "train --world cartpole --features raw --alpha 1 --gamma 1 --steps 1e9 --csv a.csv --save run"
     result = report(line)
     assert result["diverged"] and result["episodes"] == len(rows("a.csv"))
-    assert "diverged" in tdlab(line).out
+    assert re.search("diverged.*smaller --alpha", tdlab(line).out)
     assert "diverged" in refusal("evaluate run")
+
+
+@uncompiled()
+def test_a_target_from_an_action_that_a_state_lacks_is_not_blamed_on_alpha(monkeypatch):
+    monkeypatch.setattr("agents.q_learning.best_value", min)
+    told = tdlab("train --world commute --steps 50").out
+    assert "an action that its state lacks" in told and "--alpha" not in told
+
+
+@uncompiled()
+def test_json_gives_a_new_algorithms_estimates_under_their_own_names(monkeypatch):
+    formulas = tuple(each._replace(value=name) for each, name in zip(DOUBLE_Q.formulas, "AB", strict=True))
+    monkeypatch.setitem(vars(DOUBLE_Q), "formulas", formulas)
+    result = report("train --world cliff --rule double-q --steps 20")
+    assert np.mean([result["A"][36], result["B"][36]], axis=0) == pytest.approx(result["q"][36])
 
 
 @pytest.mark.skipif(os.name != "posix", reason="sends SIGINT")

@@ -5,16 +5,10 @@ import csv
 from pathlib import Path
 
 import numpy as np
-import pytest
 from command_line import ROOT, report
 from uncompiled import uncompiled
 
 from sim.csv_files import write_csv
-
-
-@pytest.fixture(autouse=True)
-def in_a_scratch_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
 
 
 def cells(path):

@@ -1,6 +1,5 @@
 """However a command ends, and whichever of its files cannot be written, the rest of its work is kept."""
 
-import csv
 import errno
 import io
 import os
@@ -13,7 +12,7 @@ from contextlib import redirect_stderr, redirect_stdout, suppress
 from pathlib import Path
 
 import pytest
-from command_line import report, start, strict_json, tdlab
+from command_line import report, rows, start, strict_json, tdlab
 
 from sim import interrupts
 from sim.cli.main import main
@@ -36,11 +35,6 @@ class Agent:
             {announce}
             while True: {wait}
 """
-
-
-@pytest.fixture(autouse=True)
-def in_a_scratch_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
 
 
 @pytest.fixture(autouse=True)
@@ -76,10 +70,6 @@ def sending(name):
 
 def names():
     return sorted(path.name for path in Path().iterdir())
-
-
-def rows(path):
-    return list(csv.DictReader(Path(path).read_text("utf-8-sig").splitlines()))
 
 
 def hold_open(monkeypatch, name):
@@ -192,6 +182,20 @@ def test_one_sigterm_ends_a_command_whose_agent_loops(monkeypatch, command, wait
     result = strict_json(ran.out)
     assert (ran.status, result["interrupted"]) == (143, True)
     assert "episodes" not in result or len(rows("a.csv")) == result["episodes"] > 0
+
+
+@posix
+def test_an_interrupt_lets_the_compiler_finish_and_cuts_short_only_what_follows(monkeypatch):
+    monkeypatch.setattr(interrupts, "REPEAT_SECONDS", 0)
+    monkeypatch.setattr(interrupts, "PATIENCE_SECONDS", 0.01)
+    reached = []
+    compiling = "signal.raise_signal(signal.SIGINT); time.sleep(0.3); reached.append('compiled')"
+    signal.signal(signal.SIGINT, lambda *_: reached.append("handled"))
+    with interrupts.deferring_interrupts() as asked, interrupts.cutting_short(asked):
+        exec(compiling, {"__name__": "numba.core.compiler", "signal": signal, "time": time, "reached": reached})
+        time.sleep(60)
+        reached.append("slept")
+    assert reached == ["compiled", "handled"]
 
 
 @posix

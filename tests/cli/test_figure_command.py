@@ -1,7 +1,6 @@
 """`tdlab figure`: its list, its files and its refusals, and that a copied script stands alone."""
 
 import ast
-import csv
 import re
 import runpy
 from pathlib import Path
@@ -9,16 +8,11 @@ from pathlib import Path
 import matplotlib.pyplot as plt
 import numpy as np
 import pytest
-from command_line import ROOT, refusal, tdlab
+from command_line import ROOT, refusal, rows, tdlab
 
 from sim.figures.catalog import SCRIPTS, load_script
 
 NAMES = "3.2 3.5 4.1 example-6.2 example-6.5 example-6.6 6.2 6.3 6.5 7.2 8.2 8.4 8.5 9.1 10.1 11.2 12.3 12.6 12.8"
-
-
-@pytest.fixture(autouse=True)
-def in_a_new_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
 
 
 def test_the_list_and_the_gallery_have_every_figure_in_the_books_order():
@@ -32,8 +26,7 @@ def test_it_writes_the_picture_and_its_numbers():
     ran = tdlab("figure 3.2 grid.svg --csv grid.csv --runs 5")
     assert ran.status == 0 and "--runs has no effect" in ran.err
     assert "<svg" in Path("grid.svg").read_text(encoding="utf-8")
-    with Path("grid.csv").open(encoding="utf-8-sig") as file:
-        cell = list(csv.DictReader(file))[1]
+    cell = rows("grid.csv")[1]
     assert (cell["row"], cell["column"], round(float(cell["value"]), 1)) == ("1", "2", 8.8)
 
 

@@ -23,11 +23,6 @@ DIVERGING = {"features": "raw", "alpha": 1, "gamma": 1}
 DIVERGING_FLAGS = "--world cartpole --features raw --alpha 1 --gamma 1"
 
 
-@pytest.fixture(autouse=True)
-def in_a_scratch_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
 @pytest.fixture
 def good():
     api.make("classic").train(100).save("good.tdlab")

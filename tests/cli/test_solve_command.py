@@ -5,8 +5,7 @@ from command_line import refusal, report, strict_json, tdlab
 
 
 @pytest.fixture
-def maze(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def maze(tmp_path):
     return tmp_path / "m.txt"
 
 

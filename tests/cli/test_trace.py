@@ -8,19 +8,18 @@ from contextlib import suppress
 from pathlib import Path
 
 import pytest
+from command_line import report, tdlab
+from uncompiled import uncharted, uncompiled
 
 from agents.catalog import RULES
 from sim import api
 from sim.settings import TRACES
-from tests.support.command_line import report, tdlab
-from tests.support.uncompiled import uncharted, uncompiled
 
 LINE = "gamma = 0.5\nstart = a\nstate, action, next, chance, reward\na, go, b, 1, 1\nb, go, end, 1, 4\n"
 
 
 @pytest.fixture(autouse=True)
-def in_python(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def in_python():
     Path("line.csv").write_text(LINE)
     with uncompiled(), uncharted():
         yield

@@ -75,6 +75,7 @@ def test_a_setting_changes_what_is_learned_exactly_when_it_draws_no_warning(worl
     "command", ["train --steps 10", "sweep --seeds 1 --steps 10", "--headless", "solve"], ids=lambda line: line[:5]
 )
 @pytest.mark.parametrize("flags", ["--hidden 8", "--epsilon-half-life 5", "--alpha 0.1 --alpha-half-life 5"])
+@uncompiled()
 def test_each_command_says_so(command, flags):
     ran = tdlab(f"{command} --world classic {flags}")
     assert ran.status == 0

@@ -1,5 +1,6 @@
 """Runs tdlab for tests: in this process, or as a user's shell would."""
 
+import csv
 import io
 import json
 import os
@@ -54,6 +55,11 @@ def refusal(line):
     assert (ran.status, ran.out) == (2, "")
     assert ran.err.count("\n") == 1
     return ran.err
+
+
+def rows(path):
+    """The rows of a CSV file that a command has written."""
+    return list(csv.DictReader(Path(path).read_text("utf-8-sig").splitlines()))
 
 
 def start(line, *python_flags, **environment):

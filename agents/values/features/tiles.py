@@ -19,10 +19,10 @@ MAX_TILES = 2_000_000
 class Tiles(NamedTuple):
     low: Array
     high: Array
-    across: int
+    across: int  # Tiles across each variable's range. Each grid has one more, to cover its shift.
     shifts: Array  # For each grid and variable, in tile widths.
     weights: Array  # A row per tile and a column per action.
-    lit: Array
+    lit: Array  # [slot, grid]: the tile that the slot's state lies in.
     origin: tuple[float, ...]  # A zero for each variable.
     blank: Values  # A zero for each action.
 

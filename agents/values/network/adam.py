@@ -26,7 +26,7 @@ ZERO, ONE = np.float32(0), np.float32(1)  # A plain number would turn the arithm
 class Adam(NamedTuple):
     mean: Array  # A running average of each weight's gradient,
     square: Array  # and of its square.
-    taken: Array  # One number: the steps so far.
+    taken: Array  # It holds one number, which counts the steps so far.
 
     def descend(self, weights: Array, gradient: Array, alpha: float) -> None:
         """w ← w − α mean / (√square + ε). The gradient is used up, and left at zero."""

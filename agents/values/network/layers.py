@@ -57,8 +57,8 @@ def backward(net: Perceptron, scratch: Scratch, inputs: Array, first: int, gradi
     """The chain rule, from `output_blame` down: adds these rows' share to each weight's gradient.
 
     A weight's gradient is its input times the blame of the unit that it feeds. A unit is to blame for those it feeds,
-    in proportion to its weights, unless it was silent. The units are as `forward` left them. The outputs' biases
-    are left to whoever lays the blame.
+    in proportion to its weights, unless it was silent. The units are as `forward` left them. The caller adds
+    the gradient of the outputs' biases.
     """
     top, end = len(net.hidden) - 1, first + len(inputs)
     blame, units = scratch.output_blame[first:end], scratch.units[top, first:end]

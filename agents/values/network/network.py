@@ -34,7 +34,7 @@ class Network(NamedTuple):
     scale: Array  # Takes each variable's range to between −1 and 1.
     online: Perceptron  # Acts and learns.
     target: Perceptron  # An older copy, so that the targets hold still while the online network chases them.
-    gradient: Perceptron  # Of δ²/2, summed over the updates since the last step.
+    gradient: Perceptron  # The gradient of δ²/2, summed over the updates since the last step.
     adam: Adam
     inputs: Array  # [row, variable], scaled.
     scratch: Scratch
@@ -81,7 +81,7 @@ class Network(NamedTuple):
             self.unknown[count] = step
             for variable in range(len(cache.variables)):
                 self.unknown_inputs[count, variable] = self.inputs[NEXT_STATES + step, variable]
-            count += not known  # A processor could not guess an `if` here, so there is none.
+            count += not known  # An `if` would be slower, since a processor cannot guess which way it goes.
             for action in range(len(self.columns)):
                 scratch.output_blame[STATES + step, action] = 0.0
         forward(self.target, scratch, self.unknown_inputs[:count], STATES)
@@ -114,7 +114,7 @@ class Network(NamedTuple):
 
     @property
     def sizes(self) -> list[int]:
-        """Of each layer, from the input to the outputs."""
+        """The size of each layer, from the input to the outputs."""
         return [*(len(weights) for weights in self.layer_weights()), len(self.columns)]
 
     def parameters(self) -> Array:

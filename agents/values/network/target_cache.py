@@ -19,7 +19,7 @@ ENTRIES = 4096  # In a much larger replay memory, few steps are drawn twice befo
 @compiled
 class TargetCache(NamedTuple):
     weights: Array  # The target network's weights when the entries were made.
-    filled: Array
+    filled: Array  # Whether each entry is in use.
     inputs: Array
     outputs: Array
     variables: tuple[int, ...]

@@ -15,8 +15,7 @@ from sim.app.lessons import caption_values
 from sim.app.lessons.catalog import MAX_BYTES, find_lesson, next_in_course
 from sim.app.lessons.lesson_file import MOVES, LessonFile, LessonMistake, LessonStep, WorldEntry, check_lesson, report
 from sim.app.panel import Panel
-from sim.error_context import within
-from sim.errors import InputError
+from sim.errors import InputError, within
 from sim.files import read_text
 from sim.run.run import Run
 from sim.run.unused_settings import inapplicable, no_effect_notes

@@ -4,8 +4,7 @@ import math
 from collections.abc import Sequence
 
 from agents.catalog import description
-from agents.values.backups import PLANNED, POLICY, REPLAYED
-from agents.values.successor import SUCCESSOR
+from agents.values.backups import PLANNED, POLICY, REPLAYED, SUCCESSOR
 from sim.app.panel import Panel
 from sim.numerals import fixed, plain
 from sim.run.last_step import Backup, LastStep

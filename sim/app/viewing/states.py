@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from agents.values.backups import EXPERIENCED, POLICY
-from agents.values.successor import SUCCESSOR
+from agents.values.backups import EXPERIENCED, POLICY, SUCCESSOR
 from sim.analysis.diagram import diagram_of
 from sim.app.panel import Panel
 from sim.app.sources.playback import Playback
@@ -12,7 +11,7 @@ from sim.app.viewing.looking import Looking, cell_values, trouble
 from sim.numerals import precise
 from sim.run.last_step import Backup
 from sim.run.run import Run
-from sim.run.step_curves import own_weights, uses_own_features
+from sim.run.step_curves import own_weights
 from sim.solver.policies import across
 from sim.views.cells import LARGEST
 from sim.views.charts import Curve, WeightCurves
@@ -71,7 +70,9 @@ def states_view(looking: Looking, note: str) -> StatesView:
         followed=followed._replace(column=panel.pinned[1]) if panel.pinned else followed,
         pinned=panel.pinned and panel.pinned[1],
         is_pointed_at=looking.pointed is not None,
-        weights=_weights(panel.run, panel.motion.hidden) if playback and uses_own_features(panel.run) else None,
+        weights=_weights(panel.run, panel.motion.hidden)
+        if playback and panel.run.settings.has_worlds_features
+        else None,
         footing=footing(panel, states, note),
     )
 

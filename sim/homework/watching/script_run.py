@@ -18,7 +18,7 @@ from sim.homework.recording.tables import RecordedTable, Row
 from sim.homework.watching.rule_fit import RuleFit, StartJob
 from sim.homework.watching.script_thread import ScriptThread, Seen
 from sim.homework.watching.script_world import ScriptPosition, world_of
-from sim.run.last_step import Backup, LastStep
+from sim.run.last_step import Backup, LastStep, plain_state
 from sim.run.run import Run
 from sim.run.step_curves import next_point
 from sim.worlds.gym.errors import BadResult
@@ -197,7 +197,7 @@ class ScriptRun(Run):
             self._write(observation)
         except BadResult as error:
             raise InputError(f"{self.world.title}: {error}. A wrapper must set its own observation_space") from None
-        return self._plain(self._observed)
+        return plain_state(self.world, self._observed)
 
     # These readings differ from those of a run that learns by itself.
 

@@ -8,8 +8,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from sim.error_context import within
-from sim.errors import InputError
+from sim.errors import InputError, within
 from sim.worlds.graph.checks import Rows, check_rows
 from sim.worlds.graph.graph import GraphWorld
 from sim.worlds.graph.rows import EXAMPLE, NEEDED, Heading, as_heading, cells_of, check_thousands, plain_name, read_row

@@ -10,8 +10,7 @@ from contextlib import AbstractContextManager
 from itertools import pairwise
 from typing import NamedTuple
 
-from sim.error_context import within
-from sim.errors import InputError
+from sim.errors import InputError, within
 from sim.worlds.maze.maze import MAX_SIDE
 
 MAX_LINES = MAX_SIDE + 100  # Leaves room for every setting and some lines of title.

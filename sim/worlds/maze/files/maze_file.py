@@ -4,8 +4,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-from sim.error_context import within
-from sim.errors import InputError
+from sim.errors import InputError, within
 from sim.worlds.maze.files.cells import read_grid
 from sim.worlds.maze.files.extras import Extras, format_extras
 from sim.worlds.maze.files.header import TITLE, format_entry, header_entry, legend_entries, read_entry, unpadded
