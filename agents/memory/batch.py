@@ -86,13 +86,12 @@ class StepCounts(NamedTuple):
 
         It does not if no step was taken from the row, or if γ is 1 and all its steps have only ever led back to it.
         """
-        weights, n, end = self.weights[row], self.endings[row], row + 1
-        for other in range(len(weights)):
-            n += self.onward[row, other]
-            weights[other] = gamma * self.onward[row, other]
-        self.taken[row] = n
+        weights, end = self.weights[row], row + 1
+        self.taken[row] = n = self.endings[row] + self.onward[row].sum()
         if n == 0:
             return False
+        for other in range(len(weights)):
+            weights[other] = gamma * self.onward[row, other]
         total, lost = self.reward_sums[row], (1 - gamma) * n + gamma * self.endings[row]
         for earlier in range(row):
             weight = weights[earlier]
