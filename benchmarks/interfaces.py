@@ -1,12 +1,17 @@
 """Times each feature by command, from Python and in the window, at a usual size and at ten times that.
 
 python -m benchmarks.interfaces [WORD ...]    only the features whose names hold one of the words
+
+The usual size is 100,000 steps in a 30×30 maze, a graph of 1,000 states or a sweep of 1,000 runs. Ten times that is a
+million steps in 95×95, and so on. The code is already compiled, and a command's time includes starting it. The frames
+are those of `--headless`, which draws as the window does.
 """
 
 import contextlib
 import io
 import json
 import math
+import os
 import random
 import re
 import subprocess
@@ -39,6 +44,7 @@ def write_inputs(times: int) -> None:
     side, states, rng = round(30 * math.sqrt(times)), 1000 * times, random.Random(times)
     maze = format_maze(random_maze(side))
     Path("maze.txt").write_text(maze, encoding="utf-8")
+    Path("small.txt").write_text(format_maze(random_maze(round(12 * math.sqrt(times)))), encoding="utf-8")
     wind = " ".join(str(column % 3) for column in range(side))
     Path("windy.txt").write_text(f"wind = {wind}\n{maze}", encoding="utf-8")
     rows = [
@@ -67,6 +73,15 @@ def features(times: int) -> Iterator[Feature]:
     steps, seeds = 100_000 * times, 100 * times
     for rule in ("monte-carlo", "double-q", "dyna-q", "dyna-q-plus", "prioritized-sweeping", "actor-critic"):
         yield learning(rule, "maze.txt", steps, rule=rule)
+    for rule in ("batch-monte-carlo", "residual-gradient"):
+        yield learning(rule, "maze.txt", steps, rule=rule)
+    yield learning("lambda-return", "maze.txt", steps, rule="lambda-return", lambda_=0.8)
+    yield learning("batch-td, 12×12 and 38×38", "small.txt", 100_000, rule="batch-td")
+    yield Feature("exit step", "solve --world maze.txt --exit-step", lambda: api.solve("maze.txt", exit_step=True))
+    yield Feature("inside view", window="--inside --world maze.txt --agent linear")
+    yield Feature(
+        "inside a network", window=f"--inside --world cartpole --agent neural --hidden {'64x64' if times > 1 else 64}"
+    )
     yield learning("reinforce", "cartpole", steps, rule="reinforce")
     yield learning("n-step, n = 8 and 80", "walk1000", 100_000, rule="prediction", n_step=8 * times)
     yield learning("planning 50 and 500", "dyna", 10_000, rule="dyna-q", planning=50 * times)
@@ -103,6 +118,11 @@ def features(times: int) -> Iterator[Feature]:
         lambda: api.sweep("cliff", seeds=seeds, alpha=np.linspace(0.1, 1, 10).tolist()).records(),
     )
     yield Feature("figure 6.3", f"figure 6.3 out.png --runs {seeds // 10}")
+    yield Feature("check", "check lake.py")
+    yield Feature(
+        "handout, 1280×720 and 3840×2160",
+        f"record out.pdf --lesson tour --size {'3840x2160' if times > 1 else '1280x720'}",
+    )
     yield Feature("watch", window="watch lake.py")
     yield Feature("hall view", f"record out.mp4 --hall --seconds {6 * times}", window="--hall --world maze.txt")
     yield Feature("lesson", f"record out.mp4 --lesson tour --seconds {15 * times}")
@@ -110,7 +130,8 @@ def features(times: int) -> Iterator[Feature]:
 
 def tdlab(arguments: str) -> str:
     command = [sys.executable, str(ROOT / "main.py"), *arguments.split()]
-    return subprocess.run(command, capture_output=True, check=True, encoding="utf-8").stdout
+    environment = os.environ | {"PYTHONDONTWRITEBYTECODE": ""}  # An installed program has its bytecode.
+    return subprocess.run(command, env=environment, capture_output=True, check=True, encoding="utf-8").stdout
 
 
 def seconds(work: Callable[[], Any]) -> str:
