@@ -63,6 +63,8 @@ def dtypes_in(kind: Kind) -> set[np.dtype]:
 def packed(value: Any) -> bytes:
     """The words hold the addresses of arrays, so they are good only for as long as the value is kept."""
     if isinstance(value, tuple):
+        if set(map(type, value)) == {int}:  # The loop is given such a tuple afresh at each call.
+            return struct.pack(f"{len(value)}q", *value)
         return b"".join(map(packed, value))
     if isinstance(value, np.ndarray):
         return struct.pack(f"{1 + 2 * value.ndim}q", value.ctypes.data, *value.shape, *value.strides)

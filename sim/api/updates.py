@@ -18,7 +18,6 @@ HEADINGS = (
     *("td_error", "alpha", "after", "kind", "discount", "estimate", "trace", "old_value"),
 )
 KINDS = {EXPERIENCED: "real", REPLAYED: "replayed", PLANNED: "planned", POLICY: "policy", SUCCESSOR: "successor"}
-TERMS = ["source", "estimate", "column", "reward", "discount", "next_value", "target", "before", "alpha", "after"]
 
 
 class Updates:
@@ -45,9 +44,8 @@ class Updates:
         backups, states = self._recorder.step()
         last = run.log.last[0]
         true_online = run.settings.traces == "true-online" and run.settings.lambda_ > 0
-        others = backups[["terminated", "trace", "old_value"]].tolist()
-        for terms, (ended, trace, old_value), state in zip(backups[TERMS].tolist(), others, states, strict=True):
-            source, estimate, column, reward, discount, next_value, target, before, alpha, after = terms
+        for (_, column, source, estimate, *terms), state in zip(backups.tolist(), states, strict=True):
+            reward, discount, next_value, target, before, alpha, trace, old_value, after, ended = terms  # As in BACKUP.
             names = action_words(run.layout, run.settings, int(state[0]) if run.world.shape else None)
             action = names[column] if algorithm.by_action or source == POLICY else None
             move = next_state = None

@@ -101,11 +101,11 @@ class RunReadings:
 
     @property
     def steps(self) -> int:
-        return int(self.log.progress["steps"][0])
+        return self.log.progress["steps"].item()
 
     @property
     def episodes(self) -> int:
-        return int(self.log.progress["episodes"][0])
+        return self.log.progress["episodes"].item()
 
     @property
     def steps_since_change(self) -> int:
@@ -114,7 +114,7 @@ class RunReadings:
 
     @property
     def diverged(self) -> bool:
-        return bool(self.log.backups.counts["diverged"][0])
+        return self.log.backups.counts["diverged"].item()
 
     @property
     def met_non_finite_error(self) -> bool:

@@ -55,7 +55,8 @@ class Change(NamedTuple):
         alphas = [(each.alpha, each.alpha_per_visit, each.alpha_per_episode) for each in (old, new)]
         if self.outdates or alphas[0] != alphas[1]:
             log.restart_alpha(new)
-            agent.main.visits.entries["decay_count"] = 0
+            counts = agent.main.visits.entries["decay_count"]
+            counts[counts != 0] = 0  # Writing to all of a large maze's would take fresh memory, and hold up a frame.
         if self.outdates or (old.epsilon, old.epsilon_fade) != (new.epsilon, new.epsilon_fade):
             log.restart_epsilon(new)
 

@@ -154,8 +154,8 @@ class Run(RunReadings):
         if not (self.steps or self.step_curves.points):
             self.step_curves = self.step_curves.with_present(self)
         # Every episode takes a step, so the run is sure to get this far, unless it diverges or a user's code fails.
-        spacing = lasting_spacing(self, self.steps + int(min(steps, episodes)))
-        if not self.handlers and spacing > lasting_spacing(self, next_point(self)):
+        spacing = lasting_spacing(self, self.steps + int(min(steps, episodes))) if steps > 1 else 1
+        if spacing > 1 and not self.handlers and spacing > lasting_spacing(self, next_point(self)):
             start = self.snapshot()
             self._advance(steps, episodes, action, spacing)
             if not self.diverged:
@@ -171,12 +171,13 @@ class Run(RunReadings):
             point = next_point(self, spacing) if spacing else UNLIMITED
             most = min(steps_left, change - now, point - now, self._next_slice(steps_left, episodes_left))
             self._interact(most, episodes_left, action)
-            if self.steps == change:
+            now = self.steps
+            if now == change:
                 self.step_curves.finish()
                 self._move_to(self.setup)
                 self.log.note_change()  # The agent is not told, so its rates go on decaying.
                 self._leave_closed_cell()
-            if self.steps == point and not self.diverged:
+            if now == point and not self.diverged:
                 self.step_curves = self.step_curves.with_present(self)
 
     def _interact(self, steps: int, episodes: int, action: int) -> None:
@@ -187,6 +188,8 @@ class Run(RunReadings):
             budget = Budget(min(int(steps), UNLIMITED), min(int(episodes), UNLIMITED), int(action))
             if self.in_place_of_loop:
                 self.in_place_of_loop(budget)
+            elif self.kernels.loop.ready:
+                self.kernels.interact(budget)
             else:
                 before = self.steps
                 self.kernels.interact(budget)
