@@ -3,22 +3,20 @@
 python -m benchmarks.dqn [--jax-python PYTHON] [--rounds 5]
 """
 
-import argparse
 import importlib.util
-import os
 import time
 from contextlib import ExitStack
 
 from agents.values.network.adam import SOFTENING
 from benchmarks.peers import stable_baselines
-from benchmarks.peers.process import Job, Measure, jax_peer
+from benchmarks.peers.process import Job, Measure, jax_peer, start_contest
 from sim.run.run import Run
 from sim.worlds.control.cartpole import CartPole
 
 CASES = [("64", 16), ("64x64", 32), ("128x128", 64)]
 CASES += [("32x32x32", 32), ("100x50", 32), ("64x64", 10), ("64x64", 256), ("200", 24), ("80x80", 48)]
 WARM_UP, STEPS, SECONDS = 2000, 1000, 0.25
-# JAX's own choices, and then all the work in one compiled loop, which is faster for small networks.
+# JAX runs with its own choices, and again with all the work in one compiled loop, which is faster for small networks.
 XLA_FLAGS = (
     "",
     "--xla_backend_extra_options=xla_cpu_small_while_loop_byte_threshold=100000000 "
@@ -40,7 +38,7 @@ def describe(hidden: str, batch: int) -> Job:
 
 
 def td_lab(job: Job) -> tuple[float, float]:
-    """Timed once the replay memory is full, since a small one is cheaper to replay."""
+    """The timing starts once the replay memory is full, since a small one is cheaper to replay."""
     run = Run(CartPole(), job["choices"])
     run.prepare()
     run.advance(WARM_UP)
@@ -52,13 +50,7 @@ def td_lab(job: Job) -> tuple[float, float]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--jax-python", help="a Python that has jax; without it, JAX is left out")
-    parser.add_argument("--rounds", type=int, default=5)
-    options = parser.parse_args()
-    if hasattr(os, "sched_setaffinity"):
-        os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
-
+    options = start_contest(__doc__, "jax")
     with ExitStack() as stack:
         peers: dict[str, Measure] = {}
         if options.jax_python:

@@ -9,8 +9,8 @@ In a maze, a run is scored by the exact start value of its greedy policy. Cart-p
 over 100 episodes, so episode 100 is the earliest possible.
 """
 
+import argparse
 import itertools
-import sys
 from collections.abc import Iterator
 from typing import Any
 
@@ -19,11 +19,12 @@ import numpy as np
 from benchmarks.learning_mazes import KINDS, best_value, blocked, greedy_value, random_maze
 from sim.run.run import Run
 from sim.settings import Choices
+from sim.solver.policies import greedy_policy
 from sim.solver.solver import policy_values
 from sim.worlds.catalog import open_world
 from sim.worlds.world import World
 
-FIRST_SEED = 2000  # Tuning used those below.
+FIRST_SEED = 2000  # The defaults were tuned on lower seeds.
 NEAR = 0.95  # The share of the optimal start value that counts as finding the best policy.
 MODELS: dict[str, Choices] = {
     "tabular": {"agent": "tabular"},
@@ -57,6 +58,7 @@ def tally(outcomes: Any) -> str:
 
 
 def classic(model: str, steps: int, gap: float, seeds: int) -> str:
+    """How many seeds come within `gap` of the classic maze's best start value, and how many are there much later."""
     maze = open_world("classic")
     floor, near = best_value(maze) - gap, []
     for run in runs(maze, MODELS[model], seeds, steps=steps):
@@ -79,6 +81,7 @@ def balance(choices: Choices, seeds: int, within: int, until: int) -> tuple[str,
 
 
 def unseen(kind: str, gamma: float) -> str:
+    """How near to the best the default agent comes, in eighteen random mazes of one kind."""
     shares, optima = [], []
     for side, seed in itertools.product((10, 15, 20), range(FIRST_SEED, FIRST_SEED + 6)):
         maze = random_maze(kind, side, gamma, seed)
@@ -89,6 +92,7 @@ def unseen(kind: str, gamma: float) -> str:
 
 
 def recovery(maze: Any) -> str:
+    """How many trained agents find the new best policy after a wall is put across their path."""
     edited, before, after = blocked(maze), [], []
     optimum = best_value(edited)
     for run in runs(maze, {}, 30, steps=1_000_000):
@@ -156,8 +160,7 @@ def prediction_error(run: Run) -> float:
     """The root of the mean squared error of V, with each state weighted by its visits."""
     preferences = run.given_preferences
     assert run.table is not None and preferences is not None
-    greedy = preferences == preferences.max(axis=1, keepdims=True)
-    exact = policy_values(run.table, greedy / greedy.sum(axis=1, keepdims=True), run.settings.gamma)
+    exact = policy_values(run.table, greedy_policy(preferences), run.settings.gamma)
     return float(np.sqrt(np.average((run.q[:, 0] - exact) ** 2, weights=run.visits().visits[:, 0])))
 
 
@@ -179,7 +182,12 @@ def prediction() -> Rows:
 
 def main() -> None:
     tables = {table.__name__: table for table in (targets, cartpole, mazes, prediction)}
-    for name in sys.argv[1:] or tables:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"{', '.join(tables)} (all)")
+    parts = parser.parse_args().parts
+    if unknown := set(parts) - set(tables):
+        parser.error(f"there is no part called {min(unknown)}")
+    for name in parts or tables:
         print(f"\n## {name}\n")
         for number, row in enumerate(tables[name]()):
             print("|", " | ".join(row), "|", flush=True)

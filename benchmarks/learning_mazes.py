@@ -4,8 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from sim.run.exact_values import greedy_start_value
 from sim.run.run import Run
-from sim.solver.solver import policy_values, solve, start_value
+from sim.solver.solver import solve, start_value
 from sim.worlds.maze.maze import Cell, Maze
 from sim.worlds.world import World
 
@@ -25,10 +26,7 @@ def best_value(world: World) -> float:
 def greedy_value(run: Run) -> float:
     """The exact start value of the run's greedy policy, which breaks ties at random."""
     assert run.table is not None
-    q = run.q
-    best = q == q.max(axis=1, keepdims=True)
-    policy = best / best.sum(axis=1, keepdims=True)
-    return start_value(run.table, policy_values(run.table, policy, run.settings.gamma))
+    return greedy_start_value(run.table, run.settings.gamma, run.q)
 
 
 def random_maze(kind: str, side: int, gamma: float, seed: int) -> Maze:

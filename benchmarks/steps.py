@@ -3,8 +3,6 @@
 python -m benchmarks.steps [--jax-python PYTHON] [--rounds 5]
 """
 
-import argparse
-import os
 import shutil
 import time
 from collections.abc import Iterator
@@ -14,7 +12,7 @@ from typing import Any
 from gymnasium.envs.toy_text.frozen_lake import MAPS
 
 from benchmarks.peers import gymnasium_numpy, plain_c
-from benchmarks.peers.process import Job, Measure, jax_peer
+from benchmarks.peers.process import Job, Measure, jax_peer, start_contest
 from sim.run.run import Run
 from sim.worlds.catalog import open_world
 
@@ -73,13 +71,7 @@ def compare(title: str, job: Job, contestants: dict[str, Measure], rounds: int) 
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--jax-python", help="a Python that has jax and gymnax; without it, JAX is left out")
-    parser.add_argument("--rounds", type=int, default=5)
-    options = parser.parse_args()
-    if hasattr(os, "sched_setaffinity"):
-        os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
-
+    options = start_contest(__doc__, "jax and gymnax")
     with ExitStack() as stack:
         contestants: dict[str, Measure] = {"TD Lab": td_lab, "Gymnasium + NumPy": gymnasium_numpy.measure}
         if options.jax_python:

@@ -10,7 +10,7 @@ The gambler is the hardest. Q-learning overrates its noisy values there, where D
 only one outcome of a bet, and prioritized sweeping counts too few tries to tell close bets apart on some seeds.
 """
 
-import sys
+import argparse
 import threading
 from collections import Counter
 from typing import Any
@@ -42,7 +42,7 @@ def finite_worlds() -> dict[str, World]:
 
 
 def outcome(world: World, choices: Choices, steps: int = STEPS) -> str:
-    """That a run learns, or else the cause that its report names."""
+    """`LEARNS` if the run comes near the best, and otherwise the cause that its report names."""
     settings = world.resolve(choices)
     if settings.agent in settings.algorithm.misfits:  # Prioritized sweeping cannot use Baird's features.
         choices = {**choices, "agent": "tabular"}
@@ -57,16 +57,21 @@ def outcome(world: World, choices: Choices, steps: int = STEPS) -> str:
 
 def main() -> None:
     worlds, totals = finite_worlds(), Counter[str]()
-    print(f"The cells in which fewer than {ENOUGH} of {len(SEEDS)} seeds get within {TOLERANCE:.0%} in {STEPS:,} steps")
-    for algorithm in [name for name in ALGORITHMS if name in sys.argv] or ALGORITHMS:
-        for name in [name for name in worlds if name in sys.argv] or worlds:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join([*ALGORITHMS, *worlds]))
+    names = parser.parse_args().names
+    if unknown := set(names) - {*ALGORITHMS, *worlds}:
+        parser.error(f"there is no algorithm or world called {min(unknown)}")
+    print(f"The pairs in which fewer than {ENOUGH} of {len(SEEDS)} seeds get within {TOLERANCE:.0%} in {STEPS:,} steps")
+    for algorithm in [name for name in ALGORITHMS if name in names] or ALGORITHMS:
+        for name in [name for name in worlds if name in names] or worlds:
             found = Counter(outcome(worlds[name], {**ALGORITHMS[algorithm], "seed": seed}) for seed in SEEDS)
             explained = found.total() - found[UNEXPLAINED] >= ENOUGH
             totals["learn" if found[LEARNS] >= ENOUGH else "name the cause" if explained else "fall short"] += 1
             if found[LEARNS] < ENOUGH:
                 counts = "; ".join(f"{count} {what}" for what, count in found.most_common())
                 print(f"{algorithm:22}{name:13}{counts}", flush=True)
-    print(f"Of {totals.total()} cells,", ", ".join(f"{count} {what}" for what, count in totals.most_common()))
+    print(f"Of {totals.total()} pairs,", ", ".join(f"{count} {what}" for what, count in totals.most_common()))
 
 
 if __name__ == "__main__":

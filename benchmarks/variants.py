@@ -59,7 +59,7 @@ def report_rates() -> None:
 
 
 def report_memory() -> None:
-    import resource  # Not on Windows.
+    import resource  # Windows has no such module.
 
     run = Run(open_world("frozenlake8"))
     for power in range(5, 10):
@@ -68,7 +68,11 @@ def report_memory() -> None:
         print(f"{run.steps:>15,} steps: peak resident size {peak:,} (kB on Linux, bytes on macOS)")
 
 
-if __name__ == "__main__":
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--memory", action="store_true", help="follow the peak memory over a billion steps")
     report_memory() if parser.parse_args().memory else report_rates()
+
+
+if __name__ == "__main__":
+    main()

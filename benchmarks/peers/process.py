@@ -1,5 +1,6 @@
-"""Runs a JAX peer in its own Python, and asks it for measurements."""
+"""Sets up a contest with other programs: its flags, its one core, and each JAX peer in a Python of its own."""
 
+import argparse
 import json
 import os
 import subprocess
@@ -10,6 +11,16 @@ from typing import Any
 
 Job = dict[str, Any]
 Measure = Callable[[Job], tuple[float, float]]  # Steps per CPU second, and steps per episode.
+
+
+def start_contest(description: str | None, libraries: str) -> argparse.Namespace:
+    """Reads the flags, and keeps this process and its peers to one core, where the system allows that."""
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("--jax-python", help=f"a Python that has {libraries}; without it, JAX is left out")
+    parser.add_argument("--rounds", type=int, default=5, help="how many turns each contestant has (5)")
+    if hasattr(os, "sched_setaffinity"):
+        os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
+    return parser.parse_args()
 
 
 @contextmanager
