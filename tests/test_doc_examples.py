@@ -53,7 +53,9 @@ def run_command(line):
     assert line.split()[0] == "tdlab", f"no way to run {line!r}"
     line, outputs = shortened(line.removeprefix("tdlab"))
     # A lesson or a figure can take a million steps, with loops that other tests compile anyway.
-    with nullcontext() if re.search("--lesson|^ figure", line) else uncompiled():
+    # A window's map takes thousands of readings, so those are compiled too.
+    draws_maps = re.search("--headless|^ record", line)
+    with nullcontext() if re.search("--lesson|^ figure", line) else uncompiled(reading=not draws_maps):
         ran = tdlab(line)
     assert (ran.status, ran.err) == (0, ""), line
     assert all(path.stat().st_size for path in outputs), line

@@ -82,7 +82,7 @@ def test_each_command_says_so(command, flags):
     assert f"{flags.split()[-2]} has no effect" in ran.err
 
 
-@uncompiled()
+@uncompiled(reading=False)
 def test_the_window_says_so_on_screen_but_not_of_a_setting_that_one_panel_uses():
     assert "--order has no effect" in User("classic", order=2).reads()
     assert "no effect" not in User("classic", "cartpole", order=2, slip=0.1).reads()
