@@ -14,7 +14,7 @@ from sim.run.run import Run
 from sim.worlds.control.cartpole import CartPole
 
 CASES = [("64", 16), ("64x64", 32), ("128x128", 64)]
-CASES += [("32x32x32", 32), ("100x50", 32), ("64x64", 10), ("64x64", 256), ("200", 24), ("80x80", 48)]
+CASES += [("32x32x32", 32), ("96x48", 32), ("100x50", 32), ("64x64", 10), ("64x64", 256), ("200", 24), ("80x80", 48)]
 WARM_UP, STEPS, SECONDS = 2000, 1000, 0.25
 # JAX runs with its own choices, and again with all the work in one compiled loop, which is faster for small networks.
 XLA_FLAGS = (
