@@ -28,10 +28,11 @@ class Bins(NamedTuple):
     density: tuple[float, ...]  # Bins per unit.
     counts: tuple[int, ...]
     size: int
+    last: tuple[float, ...]  # The number of each variable's last bin.
 
     def bin(self, variable: int, value: float) -> int:
         position = (value - self.low[variable]) * self.density[variable]
-        return int(min(self.counts[variable] - 1.0, max(0.0, position)))
+        return int(min(self.last[variable], max(0.0, position)))
 
     def row(self, observation: Observation) -> int:
         row = 0
@@ -42,4 +43,5 @@ class Bins(NamedTuple):
 
 def equal_bins(low: Array, high: Array, counts: Sequence[int]) -> Bins:
     density = np.asarray(counts) / (high - low)
-    return Bins(tuple(low.tolist()), tuple(density.tolist()), tuple(counts), math.prod(counts))
+    last = tuple(count - 1.0 for count in counts)
+    return Bins(tuple(low.tolist()), tuple(density.tolist()), tuple(counts), math.prod(counts), last)

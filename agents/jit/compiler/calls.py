@@ -25,11 +25,8 @@ from agents.jit.decorators import compiled_classes, inlined_functions
 
 SLIP = "This cannot be compiled:"
 NEEDLESS_PASSES = {
-    "nopython_rewrites",
-    "inline_closure_likes",
-    "with_lifting",
-    "inline_inlinables",
-    "dead_branch_prune",
+    *("with_lifting", "inline_closure_likes", "inline_inlinables", "dead_branch_prune", "nopython_rewrites"),
+    *("rewrite_semantic_constants", "find_literally", "literal_unroll", "LiteralPropagation", "ir_legalization"),
 }
 
 
@@ -60,7 +57,7 @@ class _Unbuilt(JITCodeLibrary):
 
 
 class _Pipeline(compiler.CompilerBase):
-    """Numba's usual passes, less those for features of Python that need to allocate memory."""
+    """Numba's usual passes, less those for reference counts and for features that no kernel uses."""
 
     def define_pipelines(self) -> list[Any]:
         pipeline = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state)
