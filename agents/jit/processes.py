@@ -1,5 +1,6 @@
 """Compiles in other processes. The compiler is mostly Python, so in a thread it would halve the window's speed."""
 
+import atexit
 import os
 import pickle
 import queue
@@ -38,9 +39,7 @@ def call_elsewhere(function: Callable[..., object], *arguments: Any) -> None:
     try:
         with suppress(OSError):
             if process is None or process.poll() is not None:
-                process = subprocess.Popen(
-                    **python_process(f"import {__name__} as it; it.serve()"), stdin=subprocess.PIPE
-                )
+                process = _start()
             assert process.stdin and process.stdout
             process.stdin.write(request)
             process.stdin.flush()
@@ -48,6 +47,13 @@ def call_elsewhere(function: Callable[..., object], *arguments: Any) -> None:
                 process.communicate()
     finally:
         _idle.put(process)
+
+
+def _start() -> subprocess.Popen[bytes]:
+    process = subprocess.Popen(**python_process(f"import {__name__} as it; it.serve()"), stdin=subprocess.PIPE)
+    atexit.register(process.wait)
+    atexit.register(process.kill)  # The last to be registered is called first.
+    return process
 
 
 def serve() -> None:

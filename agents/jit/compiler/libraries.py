@@ -19,10 +19,10 @@ _Entry = ctypes.CFUNCTYPE(ctypes.c_int32, ctypes.c_char_p, ctypes.POINTER(ctypes
 
 
 class _OptimisedOnce(JITCodeLibrary):
-    """Numba would first make a pass for its reference counts, which are off. Level 3 gives no faster code than 2."""
+    """Numba would first make a pass for its reference counts, which are off."""
 
     def _optimize_final_module(self) -> None:
-        passes, builder = self.codegen._module_pass_manager(opt=2)
+        passes, builder = self.codegen._module_pass_manager()
         passes.run(self._final_module, builder)
 
 
