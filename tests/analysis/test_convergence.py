@@ -58,7 +58,7 @@ def test_converged_is_never_wrong_in_random_mazes(tmp_path):
         learner, best = api.make(write(tmp_path / "maze.txt", *maze)), start_value(*maze, lambda q: q.max(axis=1))
         run, checked = learner.run, set()
         truth = find_exact(run.table, maze[1], False, None)
-        for steps in np.geomspace(200, 500_000, 20):
+        for steps in np.geomspace(200, 500_000, 20).astype(int):
             q = learner.train(steps=steps - run.steps).q
             verdict, policy = judge(gather(run, q, None), truth), (q == q.max(axis=1, keepdims=True)).tobytes()
             claims += bool(verdict and verdict.converged)

@@ -22,6 +22,7 @@ _WIDE = llvmlite.binding.get_host_cpu_features().get("avx512f")
 TILES = {1: 8, 2: 4, 3: 4, 4: 4, 5: 4} if _WIDE else {1: 4}
 SPARSE_PERCENT = 25 if _WIDE else 60  # Skipping zeros is quicker if no more of `left` than this is other than 0.
 SPARSE_VECTORS = 6  # A tile that skips zeros has one row, and at most so many vectors.
+SHALLOW = 0 if _WIDE else LANES  # With fewer terms than this, tiles of one row are quicker even if none is skipped.
 BLOCK, WORDS = 32, 8  # Zeros are noted for so many rows at once, in at most so many 64-bit words for each.
 PIECE = ir.IntType(LANES)
 
@@ -104,6 +105,13 @@ class _Product(NamedTuple):
                     columns = [code.add(column, INDEX(j * LANES)) for j in range(vectors)]
                     self.tile([row], dict.fromkeys(columns), terms(row))
 
+    def note_every_item(self, bits: Any) -> None:
+        """Sets the bit of each item of `left`, whose rows must fit in one word."""
+        code = self.code
+        with code.loop(INDEX(0), self.out.rows, 1) as row:
+            every = code.sub(code.shl(INDEX(1), self.right.rows), INDEX(1))
+            code.store(every, code.gep(bits, [code.mul(row, INDEX(WORDS))]))
+
     def note_nonzeros(self, bits: Any) -> Any:
         """Sets a bit for each item of `left` that is not 0. Returns whether those are few enough to be worth it."""
         code, left, rows, depth = self.code, self.left, self.out.rows, self.right.rows
@@ -160,5 +168,8 @@ def write_product(code: VectorBuilder, out: Matrix, left: Matrix, right: Matrix,
         code.store(INDEX(0), done)
         with code.if_then(is_worth_a_look), code.if_then(product.note_nonzeros(bits)):
             code.store(code.round_down(width, LANES), done)
-            product.write_sparse(bits, code.load(done))
+        with code.if_then(code.icmp_signed("<", right.rows, INDEX(SHALLOW))):
+            code.store(code.round_down(width, LANES), done)
+            product.note_every_item(bits)
+        product.write_sparse(bits, code.load(done))
         product.write_dense(code.load(done), width)

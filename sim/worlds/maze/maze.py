@@ -219,7 +219,8 @@ def _rules(maze: Maze, task: tuple[Any, ...]) -> tuple[object, ...]:
 def _all_outcomes(maze: Maze, *task: Any) -> Array:
     rules, earlier = _rules(maze, task), None
     with suppress(IndexError):  # Another thread may take the last one at any moment.
-        earlier = _unused.pop()
+        while earlier is None or earlier.rules != rules:  # Those of other mazes are let go.
+            earlier = _unused.pop()
     if earlier and earlier.rules == rules:
         memory, states = earlier.memory, _near_changes(earlier.maze, maze)
         memory[states] = _words(_outcomes(maze, states, *task))
