@@ -1,6 +1,9 @@
 """Times the neural agent on cart-pole beside other DQNs that do the same work per step, on one core.
 
 python -m benchmarks.dqn [--jax-python PYTHON] [--rounds 5]
+
+All have the same layers, batch, memory and target period, and take one step of Adam for each step of the world. JAX is
+one `lax.scan`, and gets the better of its usual flags and those for one compiled loop. Compiling is not timed.
 """
 
 import importlib.util

@@ -1,6 +1,13 @@
 """Times TD Lab's learning loop, statistics on, beside its peers on the same problems, and prints the ratios.
 
 python -m benchmarks.steps [--jax-python PYTHON] [--rounds 5]
+
+Each runs Q-learning with the same α, γ, ε, ranges and time limit, on one core, in CPU time. Compiling is not timed.
+TD Lab is timed in `Run.advance`, the call behind the window and `train`, with its statistics and random tie-breaking.
+The JAX and C loops keep no statistics, and take the first of equal actions. JAX works in 32-bit floats, and gets the
+best of four tries: one seed or 256 at once, with or without XLA's flag for one compiled loop. With Fourier features,
+JAX and NumPy take 256 cosines a step, while TD Lab and C build them from four. The steps per episode show how far each
+has learned.
 """
 
 import shutil
