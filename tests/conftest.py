@@ -4,6 +4,7 @@ import signal
 import time
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Its idle threads spin, on cores that other tests need.
+os.environ["MPLBACKEND"] = "agg"  # On a desktop, a figure would otherwise open a window.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # Each process that a test starts would compile all the source again.
 
 import pytest

@@ -58,7 +58,6 @@ def test_a_figure_has_the_books_numbers_and_labelled_axes(name, monkeypatch):
     else:
         assert results and [each for each in results if not each.agrees] == []
 
-    plt.switch_backend("agg")
     figure = script.draw(data)
     plt.close(figure)
     assert not runs or any(ax.get_xlabel() and ax.get_ylabel() for ax in figure.axes)

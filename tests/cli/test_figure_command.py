@@ -42,7 +42,6 @@ def test_the_runs_reach_the_script_and_the_csv_has_no_rounding_noise_or_nan(flag
 def test_a_copied_script_shows_its_figure_and_is_never_overwritten(monkeypatch):
     assert tdlab("figure 3.2 mine.py").status == 0
     shown = []
-    plt.switch_backend("agg")
     monkeypatch.setattr(plt, "show", lambda: shown.extend(text.get_text() for text in plt.gca().texts))
     runpy.run_path("mine.py", run_name="__main__")
     plt.close()

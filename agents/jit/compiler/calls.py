@@ -82,6 +82,7 @@ def translate(function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
 
 def _innermost_slip(function: Callable[..., Any], message: str) -> str:
     """Numba wraps a slip in one message for each call that leads to it. Only the innermost says what is wrong."""
+    message = re.sub(r"\x1b\[\d+m", "", message)  # Numba adds bold type where colorama is installed, as on Windows.
     if SLIP not in message:
         code, cause = (
             function.__code__,
