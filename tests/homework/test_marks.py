@@ -276,6 +276,7 @@ def test_every_method_must_be_right_and_one_must_be_the_rule_asked_for(check):
             INLINE.replace("    cell = 3", "    cell, q_values = 3, np.ones((7, 2))"),
             "inside the loop?",
         ),
+        (INLINE.replace("    cell = 3", "    cell, q_values = 3, np.random.rand(7, 2)"), "inside the loop?"),
         (CLIFF.replace("        if terminated:\n            break\nfor", "for"), "after an episode has ended"),
         (
             WALK.replace("s, done = 3, False", "s, done, V = 3, False, [0, 0.2, 0.9, 0.5, 0.1, 0.7, 0]"),

@@ -32,6 +32,7 @@ MADE_ELSEWHERE = {"P", "load", "loadtxt", "read_csv", "at", "setdefault", "put",
 # For these faults, the line to blame is the one that matches the pattern, among the lines that feed the update.
 BLAMED = dict.fromkeys(("wrong-state", "argmax-as-value", "max-from-zero"), "max") | {"wrong-return": "gamma|discount"}
 SWEEPS = 10  # An array that is written over this many times, with no step between, is taken for dynamic programming.
+Entries = dict[int, dict[Hashable, float]]  # For each episode's number, the values of some entries of a table.
 
 
 def judge_script(
@@ -115,17 +116,29 @@ def _learning_in_tests(methods: Sequence[Method]) -> Iterator[Diagnosis]:
 
 
 def _forgetting(episodes: Sequence[RecordedEpisode], methods: Sequence[Method]) -> Iterator[Diagnosis]:
-    """Finds a table that is made inside the loop, so that every episode starts from the same values."""
+    """Finds a table that is made inside the loop, whether from the same values each time or from random ones."""
     places = {method.place for method in methods}
-    found: dict[int, dict[Hashable, float]] = defaultdict(dict)  # Each entry's value before it first changed.
+    unchanged: Entries = defaultdict(dict)  # The entries that changed, as they were before that.
+    found: Entries = defaultdict(dict)  # All the entries of those rows, as they were first seen,
+    left: Entries = defaultdict(dict)  # and as they were last seen.
     for episode in (each for each in episodes if each.begins):
         for write in (write for step in episode.steps for write in step.writes if write.place in places):
             if write.column in write.row and (before := write.row[write.column]) != write.after:
-                found[episode.number].setdefault((write.place, write.state, write.column), before)
-    pairs = [(found[each], found[each + 1]) for each in found if each + 1 in found]
-    kept = [later[entry] != first[entry] for first, later in pairs for entry in first.keys() & later.keys()]
-    if len(pairs) >= FEW and kept and not any(kept):
-        yield Diagnosis(doubt="Each episode starts from the first values again. Is the table made inside the loop?")
+                number, entry = episode.number, (write.place, write.state, write.column)
+                row = {(write.place, write.state, column): value for column, value in write.row.items()}
+                unchanged[number].setdefault(entry, before)
+                found[number].update({each: value for each, value in row.items() if each not in found[number]})
+                left[number].update(row | {entry: write.after})
+    repeats, carries_on = _agreements(unchanged, unchanged), _agreements(left, found)
+    if (repeats and all(repeats)) or (carries_on and not any(carries_on)):
+        yield Diagnosis(doubt="Each episode starts afresh. Is the table made inside the loop?")
+
+
+def _agreements(earlier: Entries, later: Entries) -> list[bool]:
+    """Whether each entry of an episode equals the same entry of the next. It is empty if there are too few episodes."""
+    pairs = [(earlier[each], later[each + 1]) for each in earlier if each + 1 in later]
+    same = [first[entry] == second[entry] for first, second in pairs for entry in first.keys() & second.keys()]
+    return same if len(pairs) >= FEW else []
 
 
 def _only_plays(episode: RecordedEpisode) -> bool:
