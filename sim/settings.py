@@ -226,7 +226,7 @@ class Settings(BaseModel):
     )
     alpha_half_life: float = _setting(
         100.0, "α half-life", "how long α takes to halve", ge=1,
-        hint="in visits; in episodes with λ, residual-gradient, a network or a continuous world",
+        hint="counted in visits, or in episodes with λ, residual-gradient, a network or a continuous world",
         needs=(_USES_ALPHA, _ALPHA_DECAYS),
     )
     surprise: float = _setting(
@@ -250,7 +250,7 @@ class Settings(BaseModel):
         ),
     )
     bins: Bins = _setting(
-        (6,), "bins across", "how finely states are grouped", hint="for every variable, 6, or for each, 1x3x4x6",
+        (6,), "bins across", "how finely states are grouped", hint="6 for all variables, or 1x3x4x6 for each",
         min_length=1, scale=Track(1, 24, 0), new_agent=True,
         only=(_agent_is("binned", "Only the binned agent has bins"),),
     )
@@ -263,7 +263,7 @@ class Settings(BaseModel):
         needs=(_features_are("tiles", "Only the linear agent's tiles have tilings"),),
     )
     tiles: Whole = _setting(
-        6, "tiles", "how many lie across each variable", ge=1, le=300, new_agent=True,
+        6, "tiles", "the tiles across each variable", ge=1, le=300, new_agent=True,
         needs=(_features_are("tiles", "Only the linear agent with the tiles features has tiles"),),
     )
     hidden: Layers = _setting(

@@ -1,12 +1,14 @@
 """Fingerprints the source behind a piece of compiled code, so that an edit is never answered with stale code."""
 
 import hashlib
-import re
+import inspect
 import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import Any
 
-_IMPORT = re.compile(r"^(?:from (\S+) import (\([^)]*\)|.*)|import (\S+))", re.MULTILINE)
+import numpy as np
+
 _sources: dict[str, str | None] = {}
 
 
@@ -23,23 +25,46 @@ def _read(module: str) -> str | None:
 
 
 def fingerprint(modules: Iterable[str]) -> str | None:
-    """Covers these modules and all the compiled code that they import. None if some of it has no file."""
+    """Covers these modules and all the compiled code that they use. None if some of it has no file."""
     found: dict[str, str] = {}
     waiting = set(modules)
     while waiting:
         module = waiting.pop()
         if (source := _sources[module] if module in _sources else _read(module)) is None:
             return None
-        found[module] = source + _numbers(module)
-        waiting |= {name for name in _imports(source) if name in _sources and name not in found}
+        used = _globals_used(module)
+        found[module] = source + repr([(name, _constant(value)) for name, value in used.items() if _constant(value)])
+        homes = set(map(_home, (*used.values(), *_functions(module))))
+        waiting |= (homes & _sources.keys()) - found.keys()
     return hashlib.sha256(repr(sorted(found.items())).encode()).hexdigest()
 
 
-def _numbers(module: str) -> str:
-    """Numba builds a module's numbers into the code, and some may come from a file that has no compiled code."""
-    return repr([(name, value) for name, value in vars(sys.modules[module]).items() if isinstance(value, int | float)])
+def _home(value: Any) -> str:
+    return str(getattr(value, "__name__" if inspect.ismodule(value) else "__module__", ""))
 
 
-def _imports(source: str) -> Iterator[str]:
-    for package, names, module in _IMPORT.findall(source):
-        yield from (module, package, *(f"{package}.{name}" for name in re.findall(r"\w+", names)))
+def _functions(module: str) -> Iterator[Any]:
+    """The module's own functions, and the methods of its own classes, wherever those were written."""
+    for value in list(vars(sys.modules[module]).values()):
+        if (inspect.isfunction(value) or inspect.isclass(value)) and value.__module__ == module:
+            yield from filter(inspect.isfunction, vars(value).values() if inspect.isclass(value) else [value])
+
+
+def _globals_used(module: str) -> dict[str, Any]:
+    """What its functions can name: its globals, and the attributes of any modules among them."""
+    names = sorted({name for function in _functions(module) for name in function.__code__.co_names})
+    everything = vars(sys.modules[module])
+    used = {name: everything[name] for name in names if name in everything}
+    for owner, other in list(used.items()):
+        if inspect.ismodule(other):
+            used |= {f"{owner}.{name}": vars(other)[name] for name in names if name in vars(other)}
+    return used
+
+
+def _constant(value: Any) -> str:
+    """Numba builds numbers, and tuples and arrays of them, into the code. Some come from a file with no code at all."""
+    if isinstance(value, tuple):
+        return " ".join(map(_constant, value))
+    if isinstance(value, np.ndarray):
+        return f"{value.dtype}{value.shape}{hashlib.sha256(value.tobytes()).hexdigest()}"
+    return repr(value) if isinstance(value, int | float | np.generic) else ""

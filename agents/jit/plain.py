@@ -43,12 +43,12 @@ class _Records:
     def __getitem__(self, index: Any) -> Any:
         try:
             return self._items[index]
-        except KeyError:
+        except (KeyError, TypeError):  # Before Python 3.12, a slice cannot be a key.
+            if isinstance(index, slice):
+                return self._array[index]
             part = self._array[(*index, ...) if isinstance(index, tuple) else (index, ...)]
             self._items[index] = _Records(part) if part.ndim else _structure(part.dtype).from_address(part.ctypes.data)
             return self._items[index]
-        except TypeError:  # A slice cannot be a key.
-            return self._array[index]
 
 
 @functools.cache

@@ -9,8 +9,8 @@ from agents.jit.intrinsics import either, fma, unsigned
 from agents.values.model import Array
 
 CACHE_LINE = 64
-LANES, VECTORS = 8, 4
-BLOCK = LANES * VECTORS
+DOT_LANES, DOT_VECTORS = 8, 4
+DOT_BLOCK = DOT_LANES * DOT_VECTORS
 SHORT = 16  # A row this short has mostly just been written, a number at a time, and is quickest read so.
 
 
@@ -40,8 +40,8 @@ def dot(left: Array, right: Array, length: int) -> float:
 
 def vector_dot(left: Array, right: Array) -> float:
     """Sums products over whole blocks, with a running sum for each place in a block, and then over groups of four."""
-    products, in_blocks = left * right, len(left) // BLOCK * BLOCK
-    sums = products[:in_blocks].reshape(-1, VECTORS, LANES).sum(axis=0).sum(axis=0)
+    products, in_blocks = left * right, len(left) // DOT_BLOCK * DOT_BLOCK
+    sums = products[:in_blocks].reshape(-1, DOT_VECTORS, DOT_LANES).sum(axis=0).sum(axis=0)
     groups = products[in_blocks : len(left) // 4 * 4].reshape(-1, 4)
     return _by_halves(np.vstack(([_by_halves(sums), 0, 0, 0], groups)).sum(axis=0))
 

@@ -3,7 +3,7 @@
 import os
 import textwrap
 from numbers import Real
-from typing import Any
+from typing import Any, cast
 
 from sim.errors import InputError
 from sim.worlds.catalog import open_world, parse_world
@@ -31,6 +31,6 @@ def as_world(world: WorldLike, legend: str | None = None) -> World:
 
 def as_count(name: str, value: Any, least: int = 1, most: int = MAX_COUNT) -> int:
     """Takes 1e6 as well as 1_000_000."""
-    if not (isinstance(value, Real) and least <= float(value) <= most and float(value).is_integer()):
+    if not (isinstance(value, Real) and least <= cast(float, value) <= most and float(value).is_integer()):
         raise InputError(f"{name} must be a whole number from {least} to {most:,}, not {value!r:.40}")
-    return int(float(value))
+    return int(cast(float, value))

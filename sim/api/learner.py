@@ -1,5 +1,6 @@
 """One agent: make it, train it, and read what it learned as NumPy arrays."""
 
+import sys
 import warnings
 from functools import partial
 from pathlib import Path
@@ -45,8 +46,8 @@ class Learner(Pictured):
         """
         if steps is None and episodes is None:
             raise InputError("say how long to train: steps=N or episodes=N")
-        steps = None if steps is None else as_count("steps", steps, least=0)
-        episodes = None if episodes is None else as_count("episodes", episodes, least=0)
+        steps = None if steps is None else as_count("steps", steps, 0, sys.maxsize)
+        episodes = None if episodes is None else as_count("episodes", episodes, 0, sys.maxsize)
         run, seen = self.run, self.run.episodes
 
         def keep_episodes() -> None:

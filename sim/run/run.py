@@ -188,7 +188,7 @@ class Run(RunReadings):
             budget = Budget(min(int(steps), UNLIMITED), min(int(episodes), UNLIMITED), int(action))
             if self.in_place_of_loop:
                 self.in_place_of_loop(budget)
-            elif self.kernels.loop.ready:
+            elif self.kernels.loop.ready:  # Counting the steps would add a tenth to the time of a single one.
                 self.kernels.interact(budget)
             else:
                 before = self.steps

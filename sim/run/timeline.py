@@ -164,7 +164,8 @@ class Timeline:
             self._add_checkpoint()
 
     def _add_checkpoint(self) -> None:
-        spare, self._spare = self._spare.result() if self._spare.done() else None, Future()
+        is_ready = self._spare.done() and not self._spare.exception()
+        spare, self._spare = self._spare.result() if is_ready else None, Future()
         began, snapshot = time.thread_time(), self.run.snapshot(spare)
         self._spacing = max(SPACING_SECONDS, (time.thread_time() - began) / COPYING_SHARE * bool(self.run.custom))
         self._checkpoints.append(Checkpoint(self.run.steps, self._done, snapshot))

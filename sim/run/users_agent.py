@@ -27,7 +27,7 @@ NEXT = SLOTS  # The row of `states` that holds S′.
 TRANSITION = record(
     float64="reward alpha gamma epsilon td_error", int64="action next_action next_code", bool="terminated ended"
 )
-TRANSITION_FIELDS = struct.Struct("5d3q2?")  # Reads one such record.
+TRANSITION_FIELDS = struct.Struct("".join(TRANSITION[name].char for name in TRANSITION.names or ()))
 
 
 @compiled

@@ -1,5 +1,6 @@
 """The disk cache of compiled code, tried on a copy of `agents` with a tiny kernel."""
 
+import importlib
 import inspect
 import os
 import shutil
@@ -7,13 +8,14 @@ import subprocess
 import sys
 from pathlib import Path
 from typing import NamedTuple
+from unittest import mock
 
 import numpy as np
 import pytest
 from numba.core.compiler_lock import global_compiler_lock
 
 import agents
-from agents.jit import cache, kernels
+from agents.jit import cache, fingerprints, kernels
 from agents.jit.compiler import libraries, matrix_calls
 from agents.jit.decorators import compiled, inline
 
@@ -247,3 +249,29 @@ def test_a_class_that_is_defined_again_as_in_a_notebook_gets_new_code():
 
         holder = Holder(Part(np.ones(1)))
         assert kernels.kernel(Holder.held, holder)(holder) == factor
+
+
+PACKAGE = {
+    "__init__": "",
+    "numbers": "ROW = (1.0, 2.0)\nRATE = 3.0",
+    "helper": "from agents.jit.decorators import inline\n@inline\ndef double(x):\n    return 2 * x",
+    "probe": "import time\nfrom . import numbers\nfrom .helper import double\nfrom .numbers import ROW\n"
+    "began = time.time_ns()\ndef probe(x):\n    return double(x) + ROW[0] + numbers.RATE",
+}
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new"), [("numbers", "1.0", "5.00"), ("numbers", "3.0", "5.00"), ("helper", "2 *", "30 *")]
+)
+def test_a_fingerprint_follows_all_that_the_code_names_and_nothing_else(file, old, new, tmp_path, monkeypatch):
+    def fingerprint(files):
+        for name, text in files.items():
+            (tmp_path / "probed" / f"{name}.py").write_text(text)
+        with mock.patch.dict(sys.modules):
+            importlib.import_module("probed.probe")
+            return fingerprints.fingerprint(["probed.probe"])
+
+    (tmp_path / "probed").mkdir()
+    monkeypatch.syspath_prepend(tmp_path)
+    first = fingerprint(PACKAGE)
+    assert fingerprint(PACKAGE) == first != fingerprint({file: PACKAGE[file].replace(old, new)})

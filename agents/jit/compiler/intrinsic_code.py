@@ -10,7 +10,7 @@ from numba.core import cgutils
 from numba.extending import lower_builtin, type_callable
 
 from agents.jit.intrinsics import assume, either, fma, items_of, masked, rarely, replaced, unsigned
-from agents.jit.vectors import LANES, VECTORS, vector_dot
+from agents.jit.vectors import DOT_LANES, DOT_VECTORS, vector_dot
 
 
 @type_callable(unsigned)
@@ -161,6 +161,6 @@ def _build_vector_dot(context: Any, builder: Any, signature: Any, arguments: Any
             sums = builder.fadd(*(builder.shuffle_vector(sums, sums, half) for half in halves))
         return builder.extract_element(sums, lane(0))
 
-    zeros, four = (ir.VectorType(ir.DoubleType(), width)([0.0] * width) for width in (LANES, 4))
-    sums, done = add_products([zeros] * VECTORS, length.type(0))
+    zeros, four = (ir.VectorType(ir.DoubleType(), width)([0.0] * width) for width in (DOT_LANES, 4))
+    sums, done = add_products([zeros] * DOT_VECTORS, length.type(0))
     return by_halves(add_products([builder.insert_element(four, by_halves(sums), lane(0))], done)[0])

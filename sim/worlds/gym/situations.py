@@ -92,8 +92,11 @@ class Situations:
 @contextlib.contextmanager
 def self_contained(env: Any) -> Iterator[None]:
     """Refuses an environment that turns out to depend on more than its attributes and its `np_random`."""
+    was_frozen = gc.get_freeze_count()
     gc.unfreeze()  # Frozen objects are not listed, and NumPy's global generator may be among them.
     generators = [each for each in gc.get_objects() if issubclass(type(each), GENERATORS)]
+    if was_frozen:  # The window freezes them, since searching them for garbage would hold up its frames.
+        gc.freeze()
     generators = [each for each in generators if not isinstance(each, random.SystemRandom)]  # It has no state.
     reached_outside = []
 
