@@ -11,7 +11,7 @@ from sim.ui.drawing import faces, shaping
 from sim.ui.drawing.text_runs import broken, starts_right_to_left
 from sim.ui.drawing.theme import Colour
 
-UNDRAWABLE = ("Cc", "Cs", "Zl", "Zp")  # UserInput, stray halves of a character, and line breaks.
+UNDRAWABLE = ("Cc", "Cs", "Zl", "Zp")  # Control characters, stray halves of a character, and line breaks.
 SMALL = 10  # Up to this size, kerning pushes a decimal point before a 1 or a 7 into the digit on its left.
 TIGHT_POINT = re.compile(r"(?<=\d)\.(?=[17])")
 
