@@ -40,7 +40,7 @@ class _Code:
         return self._entry
 
     def _load(self) -> Callable[..., int]:
-        from agents.jit.compiler.libraries import load_kernel
+        from agents.jit.libraries import load_kernel
         from agents.jit.processes import call_elsewhere
 
         file, in_background = self.file, threading.current_thread() is not threading.main_thread()

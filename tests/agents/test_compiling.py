@@ -2,6 +2,8 @@
 
 import importlib
 import inspect
+import itertools
+import math
 import os
 import shutil
 import subprocess
@@ -12,11 +14,10 @@ from unittest import mock
 
 import numpy as np
 import pytest
-from numba.core.compiler_lock import global_compiler_lock
 
 import agents
-from agents.jit import cache, fingerprints, kernels
-from agents.jit.compiler import libraries, matrix_calls
+from agents.jit import cache, fingerprints, kernels, libraries
+from agents.jit.compiler import matrix_calls
 from agents.jit.decorators import compiled, inline
 
 PROGRAM = """
@@ -27,7 +28,7 @@ from agents.algorithm import td_target
 def probe(reward):
     return td_target(reward, 0.5, 10.0, False).value
 
-print(kernel(probe, 1.0)(1.0), "compiled" if "agents.jit.compiler.building" in sys.modules else "cached")
+print(kernel(probe, 1.0)(1.0), "compiled" if "numba" in sys.modules else "cached")
 """
 
 
@@ -76,7 +77,7 @@ def test_an_edit_to_an_agent_takes_effect_on_the_next_start(tree):
 
 
 def zero_some_machine_code(file):
-    """The file still unpickles, so only a checksum can tell."""
+    """The file still loads, so only a checksum can tell."""
     data = file.read_bytes()
     start = data.index(b"\x7fELF") + 64 if sys.platform == "linux" else 500
     file.write_bytes(data[:start] + bytes(512) + data[start + 512 :])
@@ -95,15 +96,14 @@ def test_a_damaged_cache_is_made_again(tree, damage):
 
 
 def test_damaged_matrix_routines_are_made_again(tmp_path, monkeypatch):
-    with global_compiler_lock:
-        libraries.load_matrix_routines()
+    libraries.load_matrix_routines()
     zero_some_machine_code(Path(shutil.copy(cache.file_for("matrices"), tmp_path)))
 
-    def compile_shared(library):
+    def write_shared():
         raise NotImplementedError
 
     monkeypatch.setattr(cache, "cache_folder", lambda: tmp_path)
-    monkeypatch.setattr(matrix_calls, "compile_shared", compile_shared)  # Really compiling takes seconds.
+    monkeypatch.setattr(matrix_calls, "write_shared", write_shared)  # Really compiling takes seconds.
     with pytest.raises(NotImplementedError):
         inspect.unwrap(libraries.load_matrix_routines)()
 
@@ -124,6 +124,30 @@ def test_a_background_thread_has_another_process_compile(tree):
     imports = "from concurrent.futures import ThreadPoolExecutor\nfrom agents.exploration import best_value\n"
     (tree / "program.py").write_text(f"{imports}background = ThreadPoolExecutor().submit\n{program}")
     assert output(launch(tree)) == "6.0 cached"
+
+
+def test_code_that_needs_all_of_numba_compiles_and_loads_again(tree):
+    probe = "float(np.exp(0.0)) * math.gamma(sum((reward, 1.0)) + td_target(reward, 0.5, 2.0, False).value)"
+    program = PROGRAM.replace("td_target(reward, 0.5, 10.0, False).value", probe)
+    program = program.replace('"numba"', '"agents.jit.compiler.calls"')
+    (tree / "program.py").write_text("import math, numpy as np" + program)
+    assert [output(launch(tree)) for _ in range(2)] == ["6.0 compiled", "6.0 cached"]
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda a, b: max(a, b),
+        lambda a, b: min(a, b),
+        lambda a, b: max((a, 1.0, b)) - min((b, a)),
+        lambda a, b: min(2, a) + max(0, 1, b),
+        lambda a, b: int(a) + int(a > b) if abs(a) < 9 else 0,
+    ],
+)
+def test_compiled_max_min_and_int_are_pythons(function):
+    code = kernels.kernel(function, 0.0, 0.0)
+    for pair in itertools.product([-2.5, -0.0, 0.0, 2.5, math.inf, math.nan], repeat=2):
+        assert repr(code(*pair)) == repr(float(function(*pair)))
 
 
 SCALER = """

@@ -5,21 +5,22 @@ they are only translated to LLVM's language, and the kernel that calls them is o
 """
 
 import functools
-import graphlib
 import inspect
 import re
 from collections.abc import Callable
 from typing import Any
 
+import llvmlite.binding as llvm
 import numba
 from numba import types
-from numba.core import compiler
+from numba.core import cgutils, compiler
 from numba.core.codegen import JITCodeLibrary
 from numba.core.errors import NumbaError, TypingError
 from numba.core.registry import cpu_target
 from numba.core.typing.templates import AbstractTemplate, AttributeTemplate, infer_getattr, infer_global
 from numba.extending import lower_builtin
 
+from agents.jit.compiler.contexts import SMALL
 from agents.jit.compiler.references import Reference
 from agents.jit.decorators import compiled_classes, inlined_functions
 
@@ -33,27 +34,32 @@ NEEDLESS_PASSES = {
 class _Unbuilt(JITCodeLibrary):
     """A library that keeps its code as it was translated, to be linked into a kernel."""
 
-    def __init__(self, codegen: Any, name: str) -> None:
-        super().__init__(codegen, name)
-        self.callees: list[_Unbuilt] = []
+    def __init__(self, name: str) -> None:
+        super().__init__(SMALL.codegen(), name)
+        self.modules: list[llvm.ModuleRef] = []
+        self.callees: list[JITCodeLibrary] = []
 
-    def with_all_callees(self) -> list["_Unbuilt"]:
-        """Each comes before those that it calls, since the linker leaves out code that nothing has asked for yet."""
-        callees, waiting = {}, [self]
-        while waiting:
-            library = waiting.pop()
-            callees[library] = library.callees
-            waiting += [each for each in library.callees if each not in callees]
-        return list(graphlib.TopologicalSorter(callees).static_order())[::-1]
+    def add_ir_module(self, module: Any) -> None:
+        self.modules.append(llvm.parse_assembly(cgutils.normalize_ir_text(str(module))))
 
-    def _optimize_functions(self, module: Any) -> None:
-        module.data_layout = str(self.codegen.target_data)
+    def add_linking_library(self, library: JITCodeLibrary) -> None:
+        self.callees.append(library)
 
-    def _optimize_final_module(self) -> None:
+    def finalize(self) -> None:
         pass
 
-    def _finalize_final_module(self) -> None:
-        self._finalized = True
+
+def modules_behind(library: _Unbuilt) -> list[llvm.ModuleRef]:
+    """Its code and all that it calls. Numba's own comes last, since the linker drops what nothing has yet asked for."""
+    found: list[Any] = [library]
+    ours, numbas = [], []
+    for each in found:
+        if isinstance(each, _Unbuilt):
+            found += [callee for callee in dict.fromkeys(each.callees) if callee not in found]
+            ours += each.modules
+        else:
+            numbas.append(each._get_module_for_linking())
+    return ours + numbas
 
 
 class _Pipeline(compiler.CompilerBase):
@@ -67,17 +73,25 @@ class _Pipeline(compiler.CompilerBase):
 
 @functools.cache
 def translate(function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
-    """Numba's result for a function with arguments of these types."""
-    flags, context = compiler.Flags(), cpu_target.target_context
-    flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = flags.forceinline = True
-    flags.nrt, flags.fastmath, flags.error_model = False, False, "numpy"
-    library = _Unbuilt(context.codegen(), function.__qualname__)
+    """Numba's result for a function with arguments of these types. Only a function that needs all of Numba loads it."""
     try:
-        return compiler.compile_extra(
-            context.typing_context, context, function, arguments, None, flags, {}, library, _Pipeline
-        )
+        try:
+            return _translate_in(SMALL, function, arguments)
+        except NumbaError as error:
+            if SLIP in str(error):  # The fault lies in a function that this one calls, which has had both tries.
+                raise
+            return _translate_in(cpu_target.target_context, function, arguments)
     except NumbaError as error:
         raise TypingError(_innermost_slip(function, str(error))) from None
+
+
+def _translate_in(context: Any, function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
+    flags, library = compiler.Flags(), _Unbuilt(function.__qualname__)
+    flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = flags.forceinline = True
+    flags.nrt, flags.fastmath, flags.error_model = False, False, "numpy"
+    return compiler.compile_extra(
+        context.typing_context, context, function, arguments, None, flags, {}, library, _Pipeline
+    )
 
 
 def _innermost_slip(function: Callable[..., Any], message: str) -> str:
@@ -122,7 +136,7 @@ def _template(function: Callable[..., Any]) -> type:
     @lower_builtin(function, types.VarArg(types.Any))
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         callee = translate(function, tuple(signature.args))
-        context.active_code_library.callees.append(callee.library)
+        context.add_linking_libs([callee.library])
         return context.call_internal(builder, callee.fndesc, callee.signature, arguments)
 
     return Template

@@ -1,12 +1,14 @@
-"""Writes the functions of `intrinsics.py`, and a long dot product, in LLVM's instructions."""
+"""Writes the functions of `intrinsics.py`, `max`, `min` and a long dot product in LLVM's instructions."""
 
 import functools
 import math
+import operator
 from typing import Any
 
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
+from numba.cpython.builtins import do_minmax
 from numba.extending import lower_builtin, type_callable
 
 from agents.jit.intrinsics import assume, either, fma, items_of, masked, rarely, replaced, unsigned
@@ -120,6 +122,29 @@ def _build_masked(context: Any, builder: Any, signature: Any, arguments: Any) ->
     vector = builder.select(kept, vector, numbers([-math.inf] * len(values)))
     items = [builder.extract_element(vector, place) for place in places]
     return context.make_tuple(builder, signature.return_type, items)
+
+
+def _extreme(beats: Any) -> Any:
+    """A stand-in for `max` or `min` of two numbers, or of one tuple."""
+
+    def stand_in() -> None: ...
+
+    @type_callable(stand_in)
+    def type_it(context: Any) -> Any:
+        return lambda first, second=None: context.unify_types(
+            *map(types.unliteral, (first, second) if second else first)
+        )
+
+    @lower_builtin(stand_in, types.VarArg(types.Any))
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        if len(arguments) == 1:
+            return do_minmax(context, builder, signature.args[0], cgutils.unpack_tuple(builder, *arguments), beats)
+        return do_minmax(context, builder, signature.args, arguments, beats)
+
+    return stand_in
+
+
+largest, smallest = _extreme(operator.gt), _extreme(operator.lt)
 
 
 @type_callable(vector_dot)

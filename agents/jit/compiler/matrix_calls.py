@@ -5,6 +5,7 @@ import itertools
 from collections.abc import Callable
 from typing import Any
 
+import llvmlite.binding as llvm
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
@@ -12,6 +13,7 @@ from numba.extending import lower_builtin, type_callable
 
 from agents.jit import matrices
 from agents.jit.compiler import matrix_code, product_code
+from agents.jit.compiler.contexts import SMALL
 from agents.jit.compiler.vector_builder import FLOAT, INDEX, Matrix, VectorBuilder
 
 SHARED: dict[Any, tuple[int, int]] = {
@@ -38,16 +40,16 @@ def _write_call(
     return context.get_dummy_value()
 
 
-def compile_shared(library: Any) -> None:
-    """Fills one of Numba's libraries with the long code."""
-    module, size = library.create_ir_module(__name__), len(Matrix._fields)
+def write_shared() -> llvm.ModuleRef:
+    """The long code, which all networks call."""
+    module, size = SMALL.create_module(__name__), len(Matrix._fields)
     for write, (count, _) in SHARED.items():
         function = _declare(module, write)
         code = VectorBuilder(function.append_basic_block())
         given = [Matrix(*function.args[size * i : size * (i + 1)]) for i in range(count)]
         write(code, *given, *function.args[size * count :])
         code.ret_void()
-    library.add_ir_module(module)
+    return llvm.parse_assembly(str(module))
 
 
 def _declare(module: Any, write: Any) -> Any:

@@ -38,7 +38,7 @@ class Adam(NamedTuple):
         for i in range(len(weights)):
             mean = MEAN_DECAY * self.mean[i] + (ONE - MEAN_DECAY) * gradient[i]
             square = SQUARE_DECAY * self.square[i] + (ONE - SQUARE_DECAY) * gradient[i] * gradient[i]
-            weights[i] -= step * mean / (np.sqrt(square) + SOFTENING)
+            weights[i] -= step * mean / (math.sqrt(square) + SOFTENING)
             self.mean[i] = mean if abs(mean) > NEGLIGIBLE else ZERO
             self.square[i] = square if square > NEGLIGIBLE else ZERO
             gradient[i] = ZERO
