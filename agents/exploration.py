@@ -94,10 +94,15 @@ class EpsilonGreedy(NamedTuple):
 
     def expectation(self, values: Values, rates: Rates) -> float:
         """Σ π(a) Q(a)"""
-        total, count = 0.0, 0
+        total, greedy_part = 0.0, (1 - rates.epsilon) * best_value(values)
         for value in values:
-            total, count = total + either(value > -math.inf, value, 0.0), count + (value > -math.inf)
-        return (1 - rates.epsilon) * best_value(values) + rates.epsilon * total / count
+            total += value
+        if rarely(not total > -math.inf):  # The state lacks some actions.
+            total, count = 0.0, 0
+            for value in values:
+                total, count = total + either(value > -math.inf, value, 0.0), count + (value > -math.inf)
+            return greedy_part + rates.epsilon * total / count
+        return greedy_part + rates.epsilon * total / len(values)
 
 
 @compiled

@@ -29,10 +29,10 @@ class DistributionModel(NamedTuple):
     outcomes: Array  # OUTCOME[pair, place]
     states: Array  # The latest state that was met in each cell, packed.
     cell_values: Array  # Each cell's max Q, as its predecessors were last told of it.
-    actions: int
+    columns: tuple[int, ...]
 
     def pair_of(self, q: Estimate, step: Step) -> int:
-        return q.visits.cells.cell_of(step.state) * self.actions + step.action
+        return q.visits.cells.cell_of(step.state) * len(self.columns) + step.action
 
     def count_try(self, q: Estimate, step: Step, alpha: float) -> int:
         """Moves the mean reward and the chances by α towards what happened, and returns that outcome's number.
@@ -40,7 +40,7 @@ class DistributionModel(NamedTuple):
         With α = 1 / n they are plain counts, and with α = 1 only the last outcome is kept.
         """
         pair, next_cell = self.pair_of(q, step), q.visits.cells.cell_of(step.next_state)
-        q.space.pack(step.state.observation, self.states[pair // self.actions])
+        q.space.pack(step.state.observation, self.states[pair // len(self.columns)])
         q.space.pack(step.next_state.observation, self.states[next_cell])
         known: Any = self.pairs[pair]
         known["weight"] += alpha * (1 - known["weight"])
@@ -73,16 +73,16 @@ class DistributionModel(NamedTuple):
 
     def pass_change(self, outcome: int, change: float) -> int:
         """The value of the cell that this outcome leads to has changed by so much. Returns the outcome's pair."""
-        pair, place = divmod(outcome, self.outcomes.shape[1])
+        pair, place = divmod(unsigned(outcome), unsigned(self.outcomes.shape[1]))
         self.pairs[unsigned(pair)]["next_value"] += self.outcomes[unsigned(pair), unsigned(place)]["chance"] * change
-        return pair
+        return int(pair)
 
     def state_in(self, q: Estimate, cell: int) -> State:
         """A state in this cell. It stays good, since this model goes only with a table, whose codes are its rows."""
         return q.see(q.space.unpack(self.states[unsigned(cell)]), SPARE)
 
     def state_and_action(self, q: Estimate, pair: int) -> tuple[State, int]:
-        return self.state_in(q, pair // self.actions), pair % self.actions
+        return self.state_in(q, pair // len(self.columns)), pair % len(self.columns)
 
     def expected_target(self, q: Estimate, pair: int, gamma: float) -> Target:
         """The mean reward + γ Σ p(s′) max Q(s′, ·)"""
@@ -102,4 +102,4 @@ class DistributionModel(NamedTuple):
 
 def empty_distribution_model(cells: int, actions: int, places: int, state_width: int) -> DistributionModel:
     by_pair = np.zeros(cells * actions, PAIR), np.zeros((cells * actions, places), OUTCOME)
-    return DistributionModel(*by_pair, np.zeros((cells, state_width)), np.zeros(cells), actions)
+    return DistributionModel(*by_pair, np.zeros((cells, state_width)), np.zeros(cells), tuple(range(actions)))

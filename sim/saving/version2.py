@@ -29,7 +29,7 @@ def upgraded(saved: Contents, run: Run) -> Contents:
         next_cell = run.cells.row(run.log.space.unpack(next_states[pair]))
         if not 0 <= next_cell < cells:
             raise ValueError("the model leads out of the world")
-        model.states[pair // model.actions], model.states[next_cell] = states[pair], next_states[pair]
+        model.states[pair // len(model.columns)], model.states[next_cell] = states[pair], next_states[pair]
         model.pairs[pair] = rewards[pair], 1.0, 0.0, not ended[pair]
         if not ended[pair]:  # Its cell's value is passed on when that cell is next met.
             model.outcomes[pair, 0] = 1.0, next_cell

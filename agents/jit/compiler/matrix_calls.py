@@ -1,7 +1,6 @@
 """Lets compiled code call the functions of `matrices.py`."""
 
 import functools
-import itertools
 from collections.abc import Callable
 from typing import Any
 
@@ -14,10 +13,11 @@ from numba.extending import lower_builtin, type_callable
 from agents.jit import matrices
 from agents.jit.compiler import matrix_code, product_code
 from agents.jit.compiler.contexts import SMALL
-from agents.jit.compiler.vector_builder import FLOAT, INDEX, Matrix, VectorBuilder
+from agents.jit.compiler.vector_builder import FLOAT, INDEX, Matrix, VectorBuilder, shared_routine
 
 SHARED: dict[Any, tuple[int, int]] = {
-    product_code.write_product: (4, 1),
+    product_code.write_dense_product: (4, 1),
+    product_code.write_sparse_product: (4, 1),
     matrix_code.write_inner_products: (4, 0),
     matrix_code.write_transpose: (2, 0),
 }  # Each routine takes so many matrices, and so many numbers.
@@ -31,33 +31,23 @@ def _write_call(
         _as_matrix(builder, context.make_array(kind)(context, builder, array))
         for kind, array in zip(signature.args, arrays, strict=True)
     ]
-    if write not in SHARED:
-        code = VectorBuilder(builder.block)
-        answer = write(code, *given)
-        builder.position_at_end(code.block)
-        return answer or context.get_dummy_value()
-    builder.call(_declare(builder.module, write), [*itertools.chain(*given), *map(INDEX, numbers)])
-    return context.get_dummy_value()
+    code = VectorBuilder(builder.block)
+    answer = code.call_shared(write, *given) if write in SHARED else write(code, *given, *map(INDEX, numbers))
+    builder.position_at_end(code.block)
+    return answer or context.get_dummy_value()
 
 
 def write_shared() -> llvm.ModuleRef:
     """The long code, which all networks call."""
     module, size = SMALL.create_module(__name__), len(Matrix._fields)
-    for write, (count, _) in SHARED.items():
-        function = _declare(module, write)
+    for write, (count, numbers) in SHARED.items():
+        arguments = [FLOAT.as_pointer(), INDEX, INDEX, INDEX, INDEX] * count + [INDEX] * numbers
+        function = shared_routine(module, write, arguments)
         code = VectorBuilder(function.append_basic_block())
         given = [Matrix(*function.args[size * i : size * (i + 1)]) for i in range(count)]
         write(code, *given, *function.args[size * count :])
         code.ret_void()
     return llvm.parse_assembly(str(module))
-
-
-def _declare(module: Any, write: Any) -> Any:
-    count, numbers = SHARED[write]
-    arguments = [FLOAT.as_pointer(), INDEX, INDEX, INDEX, INDEX] * count + [INDEX] * numbers
-    return cgutils.get_or_insert_function(
-        module, ir.FunctionType(ir.VoidType(), arguments), f"{__name__}.{write.__name__}"
-    )
 
 
 def _as_matrix(builder: Any, array: Any) -> Matrix:

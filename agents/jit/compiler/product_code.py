@@ -58,8 +58,8 @@ class _Product(NamedTuple):
             value = code.load(total)
             code.write(code.select(code.fcmp_ordered("<", value, floor), floor, value), code.place(out, i, j), masks[j])
 
-    def write_dense(self, first: Any, width: Any) -> None:
-        """Fills the columns from `first` to `width`, in tiles of several rows that share each number that is loaded."""
+    def write_dense(self, width: Any) -> None:
+        """Fills the columns up to `width`, in tiles of several rows that share each number that is loaded."""
         code, out = self.code, self.out
 
         def strip(column: Any, vectors: int, whole: bool) -> None:
@@ -73,12 +73,12 @@ class _Product(NamedTuple):
                     self.tile(rows, masks, code.loop(INDEX(0), self.right.rows, 1))
 
         widest = min(max(TILES), 4)
-        done = code.add(first, code.round_down(code.sub(width, first), widest * LANES))
+        done = code.round_down(width, widest * LANES)
         if widest + 1 in TILES:  # A lone vector would be slow, so it joins the strip before it.
             rest = code.sub(code.sub(width, done), INDEX(1))
-            joins = code.and_(code.icmp_unsigned("<", rest, INDEX(LANES)), code.icmp_signed(">", done, first))
+            joins = code.and_(code.icmp_unsigned("<", rest, INDEX(LANES)), code.icmp_signed(">", done, INDEX(0)))
             done = code.select(joins, code.sub(done, INDEX(widest * LANES)), done)
-        with code.loop(first, done, widest * LANES) as column:
+        with code.loop(INDEX(0), done, widest * LANES) as column:
             strip(column, widest, whole=True)
         vectors_left = code.udiv(code.add(code.sub(width, done), INDEX(LANES - 1)), INDEX(LANES))
         for vectors in TILES:
@@ -157,19 +157,40 @@ def _word(code: VectorBuilder, bits: Any, row: Any, first: Any) -> Any:
 
 
 def write_product(code: VectorBuilder, out: Matrix, left: Matrix, right: Matrix, start: Matrix, kind: Any) -> None:
-    bits, width = cgutils.alloca_once(code, INDEX, size=BLOCK * WORDS), code.least(out.columns, right.columns)
+    """Calls one of the two routines below. A small product is over too soon to gain by looking for zeros."""
     is_deep = code.icmp_unsigned("<=", code.sub(right.rows, INDEX(LANES)), INDEX(64 * WORDS - LANES))
     has_vectors = code.or_(*(code.icmp_signed("==", step, INDEX(1)) for step in (left.row_step, left.column_step)))
-    is_worth_a_look = code.and_(code.and_(is_deep, has_vectors), code.icmp_signed(">=", width, INDEX(LANES)))
+    has_depth = code.or_(code.and_(is_deep, has_vectors), code.icmp_signed("<", right.rows, INDEX(SHALLOW)))
+    is_wide = code.icmp_signed(">=", code.least(out.columns, right.columns), INDEX(LANES))
+    with code.if_else(code.and_(has_depth, is_wide)) as (sparse, dense):
+        with sparse:
+            code.call_shared(write_sparse_product, out, left, right, start, kind)
+        with dense:
+            code.call_shared(write_dense_product, out, left, right, start, kind)
+
+
+def write_dense_product(code: VectorBuilder, *arguments: Any) -> None:
+    product = _Product(code, *arguments)
+    product.write_dense(code.least(product.out.columns, product.right.columns))
+
+
+def write_sparse_product(
+    code: VectorBuilder, out: Matrix, left: Matrix, right: Matrix, start: Matrix, kind: Any
+) -> None:
+    """Takes a block of rows at a time. The dense routine gets a block with few zeros, and any last part of a vector."""
+    bits, width = cgutils.alloca_once(code, INDEX, size=BLOCK * WORDS), code.least(out.columns, right.columns)
     with code.loop(INDEX(0), out.rows, BLOCK) as top:
         block, block_left, block_start = (code.below(each, top) for each in (out, left, start))
         block = block._replace(rows=code.least(block.rows, INDEX(BLOCK)))
         product, done = _Product(code, block, block_left, right, block_start, kind), cgutils.alloca_once(code, INDEX)
-        code.store(INDEX(0), done)
-        with code.if_then(is_worth_a_look), code.if_then(product.note_nonzeros(bits)):
-            code.store(code.round_down(width, LANES), done)
-        with code.if_then(code.icmp_signed("<", right.rows, INDEX(SHALLOW))):
-            code.store(code.round_down(width, LANES), done)
-            product.note_every_item(bits)
-        product.write_sparse(bits, code.load(done))
-        product.write_dense(code.load(done), width)
+        code.store(code.round_down(width, LANES), done)
+        with code.if_else(code.icmp_signed("<", right.rows, INDEX(SHALLOW))) as (shallow, deep):
+            with shallow:
+                product.note_every_item(bits)
+            with deep, code.if_then(code.not_(product.note_nonzeros(bits))):
+                code.store(INDEX(0), done)
+        first = code.load(done)
+        product.write_sparse(bits, first)
+        with code.if_then(code.icmp_signed("<", first, width)):
+            rest, rest_right, rest_start = (code.beyond(each, first) for each in (block, right, block_start))
+            code.call_shared(write_dense_product, rest, block_left, rest_right, rest_start, kind)

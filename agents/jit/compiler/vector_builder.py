@@ -22,8 +22,20 @@ class Matrix(NamedTuple):
     column_step: Any
 
 
+def shared_routine(module: Any, write: Callable[..., None], arguments: list[Any]) -> Any:
+    name = f"{write.__module__}.{write.__name__}"
+    routine = cgutils.get_or_insert_function(module, ir.FunctionType(ir.VoidType(), arguments), name)
+    routine.attributes.add("noinline")
+    return routine
+
+
 class VectorBuilder(ir.IRBuilder):
     """Adds loops and whole vectors to LLVM's builder. A `mask` picks the lanes that lie within a row."""
+
+    def call_shared(self, write: Callable[..., None], *arguments: Any) -> None:
+        """Calls the routine that `write` writes once for all networks. Each argument is a matrix or a number."""
+        words = [word for each in arguments for word in (each if isinstance(each, Matrix) else [each])]
+        self.call(shared_routine(self.module, write, [word.type for word in words]), words)
 
     @contextmanager
     def loop(self, start: Any, stop: Any, step: int) -> Iterator[Any]:
@@ -46,6 +58,10 @@ class VectorBuilder(ir.IRBuilder):
     def below(self, matrix: Matrix, top: Any) -> Matrix:
         """The matrix from this row on. A single row that stands for every row stays as it is."""
         return matrix._replace(data=self.place(matrix, top, INDEX(0)), rows=self.sub(matrix.rows, top))
+
+    def beyond(self, matrix: Matrix, first: Any) -> Matrix:
+        """The matrix from this column on."""
+        return matrix._replace(data=self.place(matrix, INDEX(0), first), columns=self.sub(matrix.columns, first))
 
     def least(self, a: Any, b: Any) -> Any:
         return self.select(self.icmp_signed("<", a, b), a, b)

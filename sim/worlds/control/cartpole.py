@@ -61,9 +61,9 @@ def push(pose: Pose, action: int) -> Pose:
     sign = either(action == PUSH_RIGHT, 1.0, -1.0)
     return Pose(
         fma(SECONDS_PER_STEP, pose.speed, pose.position),
-        pose.speed + free_speed + sign * push_speed,
+        fma(sign, push_speed, pose.speed + free_speed),
         fma(SECONDS_PER_STEP, pose.spin, pose.angle),
-        pose.spin + free_spin + sign * push_spin,
+        fma(sign, push_spin, pose.spin + free_spin),
     )
 
 
