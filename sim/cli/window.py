@@ -113,7 +113,7 @@ def run(args: argparse.Namespace, open_app: Callable[..., App] = open_app) -> No
 def _load_libraries() -> None:
     """Loading a library holds up every thread for some frames, so a window loads them before its first frame."""
     for name in (
-        "agents.jit.compiler.libraries",
+        "agents.jit.libraries",
         "scipy.sparse.linalg",
         "scipy.sparse.csgraph",
         "sim.ui.video.formats",
