@@ -15,7 +15,10 @@ from agents.jit.plain import as_python
 from sim.progress import waiting_for
 
 UNLIMITED = 1 << 62
-STARTING_SECONDS, LOADING_SECONDS = 0.25, 0.01  # It takes about so long to start Numba, and to load a cached file.
+STARTING_SECONDS, LOADING_SECONDS = (
+    0.15,
+    0.01,
+)  # It takes at most about so long to start LLVM, and to load a cached file.
 SLICE_SECONDS = 0.02  # Plain Python stops this often to decide again.
 
 
@@ -26,7 +29,7 @@ class Costs(NamedTuple):
     plain_item: float  # The least that an item takes as plain Python.
 
 
-SMALL_LOOP = Costs(compiling=0.7, plain_item=1e-6)
+SMALL_LOOP = Costs(compiling=0.4, plain_item=1e-6)
 
 
 @dataclass
@@ -88,7 +91,7 @@ class Routine:
         if work.seconds > SLICE_SECONDS:  # The first items are slow, and say little about the rest.
             each = work.seconds / max(work.items, 1)
         total = work.seconds + each * items_ahead
-        loading = LOADING_SECONDS + STARTING_SECONDS * ("numba" not in sys.modules)
+        loading = LOADING_SECONDS + STARTING_SECONDS * ("llvmlite" not in sys.modules)
         if total > self._costs.compiling or (total > loading and self._is_cached):
             self.prepare()
             return UNLIMITED

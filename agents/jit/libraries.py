@@ -2,9 +2,11 @@
 
 import ctypes
 import functools
+import gc
 import pkgutil
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -35,7 +37,20 @@ def load_matrix_routines() -> None:
 def _load(path: Path | None, writer: str, *arguments: Any) -> None:
     code = cache.read(path) if path else None
     if code is None:
-        code = machine_code.assemble(pkgutil.resolve_name(f"agents.jit.compiler.{writer}")(*arguments))
+        with _no_collecting():
+            code = machine_code.assemble(pkgutil.resolve_name(f"agents.jit.compiler.{writer}")(*arguments))
         if path:
             cache.write(path, code)
     machine_code.load(code)
+
+
+@contextmanager
+def _no_collecting() -> Iterator[None]:
+    """The compiler makes millions of objects, and searching them for garbage would take a tenth of its time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()

@@ -1,5 +1,6 @@
 """The entry point: reads the command line, runs one command, and turns failures into plain messages."""
 
+import atexit
 import gc
 import importlib
 import io
@@ -84,3 +85,4 @@ def _loading_quickly() -> Iterator[None]:
     yield
     gc.freeze()
     gc.enable()
+    atexit.register(gc.freeze)  # Python would search the compiler's objects too, as it shuts down.

@@ -10,8 +10,8 @@ from agents.values.states import StateSpace
 from sim.first_use import UNLIMITED, Costs, Routine
 from sim.run.loop import Budget, interact
 
-LOOP_COSTS = Costs(compiling=2.0, plain_item=20e-6)
-READING_COSTS = Costs(compiling=0.7, plain_item=3e-6)
+LOOP_COSTS = Costs(compiling=1.2, plain_item=20e-6)
+READING_COSTS = Costs(compiling=0.4, plain_item=3e-6)
 
 
 @inline

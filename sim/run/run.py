@@ -32,6 +32,7 @@ from sim.worlds.numbering import order_in
 from sim.worlds.transitions import TransitionTable
 from sim.worlds.world import World
 
+LATEST_EPISODES = 4
 QUICK_TO_SOLVE = 1000  # In states. A larger world would hold up the window at each edit.
 
 
@@ -129,7 +130,9 @@ class Run(RunReadings):
         """The most steps to take before thinking again about whether to wait for the compiler."""
         if not self.waits_for_compiler or self.kernels.loop.ready:
             return UNLIMITED
-        length = max(1.0, self.steps / (self.episodes + 1))  # An episode has taken about so many steps.
+        # Episodes grow or shrink as the agent learns, so only the latest say how long the next will be.
+        latest = self.recent_episodes(LATEST_EPISODES)["steps"].tolist()
+        length = max(1.0, (sum(latest) + self.episode.steps) / max(len(latest), 1))
         last_step, last_episode = self._expected
         in_job = min(last_step - self.steps, (last_episode - self.episodes) * length)
         return self.kernels.loop.next_slice(max(in_job, min(steps_left, episodes_left * length)))

@@ -95,7 +95,7 @@ def test_a_few_steps_that_each_solve_for_many_states_are_compiled_at_once(compil
     [(10, True, False), (1000, False, False), (1000, True, True), (3000, False, True)],
 )
 def test_code_on_disk_is_loaded_for_a_job_too_short_to_compile_it(compiled, monkeypatch, items, on_disk, loads):
-    monkeypatch.delitem(sys.modules, "numba", raising=False)
+    monkeypatch.delitem(sys.modules, "llvmlite", raising=False)
     monkeypatch.setattr(first_use, "is_cached", lambda *_: on_disk)
     monkeypatch.setattr(first_use, "kernel", lambda function: function)
     routine = Routine(Costs(compiling=2.0, plain_item=0.001), print)

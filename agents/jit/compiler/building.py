@@ -1,8 +1,6 @@
 """Writes a kernel in LLVM's language: one function, all that it calls, and an entry that reads its arguments."""
 
-import gc
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from typing import Any
 
 import llvmlite.binding as llvm
@@ -26,8 +24,7 @@ def write_kernel(function: Callable[..., Any], kinds: TupleKind, name: str) -> l
     arguments, context = tuple(map(numba_type, kinds.items)), SMALL
     register_functions()
     try:
-        with _no_collecting():
-            callee = translate(function, arguments)
+        callee = translate(function, arguments)
     except TypingError as error:
         raise TypeError(str(error)) from None
 
@@ -50,15 +47,3 @@ def write_kernel(function: Callable[..., Any], kinds: TupleKind, name: str) -> l
         if each.name != name and not each.is_declaration:
             each.linkage = "internal"
     return kernel
-
-
-@contextmanager
-def _no_collecting() -> Iterator[None]:
-    """The compiler makes millions of objects, and searching them for garbage would take a tenth of its time."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
