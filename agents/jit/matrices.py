@@ -78,6 +78,9 @@ def _fma(a: Array, b: Array, c: Array) -> Array:
     """
     exact = a.astype(float) * b
     total = exact + c
+    rounded = total.astype(np.float32)
+    if not ((total.view(np.int64) << 36 == 0) & (total != rounded)).any():  # A tie's last 28 bits are all 0.
+        return rounded
     share = total - exact
     lost = (exact - (total - share)) + (c - share)
     to_move = (np.abs(lost) > 0) & (total.view(np.int64) & 1 == 0)

@@ -1,5 +1,6 @@
 """Reads the heading of a table of transitions, and each row below it."""
 
+import functools
 import re
 import unicodedata
 from collections.abc import Iterable
@@ -84,13 +85,14 @@ def read_row(line: FileLine, heading: Heading) -> TransitionRow:
         if missing := [name for name in NEEDED if not row.get(name)]:
             raise InputError(f"this row has no {missing[0]}; each needs {', '.join(NEEDED)}")
         state, action, next_state = (_name(row[column]) for column in ("state", "action", "next"))
+        semicolons = ";" in line.text
         return TransitionRow(
             state,
             action,
             next_state,
-            chance=_number("chance", row["chance"], line, 0, 1),
-            reward=_number("reward", row["reward"], line, -MAX_REWARD, MAX_REWARD),
-            noise=_number("noise", row.get("noise") or "0", line, 0, MAX_REWARD),
+            chance=_number("chance", row["chance"], semicolons, 0, 1),
+            reward=_number("reward", row["reward"], semicolons, -MAX_REWARD, MAX_REWARD),
+            noise=_number("noise", row.get("noise") or "0", semicolons, 0, MAX_REWARD),
             done=_done(row["done"]) if row.get("done") else None,
         )
 
@@ -125,19 +127,20 @@ def _name(text: str) -> str:
     name = plain_name(text)
     if len(name) > MAX_NAME:
         raise InputError(f"{name[:20]!r}… is too long; a name can have at most {MAX_NAME} characters")
-    if any(unicodedata.category(letter) == "Cc" for letter in name):
+    if not name.isprintable() and any(unicodedata.category(letter) == "Cc" for letter in name):
         raise InputError(f"the name {name!r} holds a character that cannot be shown")
     return name
 
 
-def _number(column: str, text: str, line: FileLine, low: float, high: float) -> float:
+@functools.lru_cache(maxsize=256)  # A long table has the same few numbers in most of its rows.
+def _number(column: str, text: str, semicolons: bool, low: float, high: float) -> float:
     """Reads 0.25, 1/4 and 25% alike."""
     # A spreadsheet marks text with an apostrophe, so that it does not take 1/4 for a date.
     bare = text.removeprefix("'")
     parts = [part.strip() for part in (f"{bare[:-1]}/100" if bare.endswith("%") else bare).split("/")]
     if len(parts) > 2 or not all(map(is_number, parts)):
         raise InputError(f"the {column} {text[:MAX_NAME]!r} is not a number, such as 0.25 or 1/4")
-    above, below, *_ = (*(float(plain_number(part, line.text)) for part in parts), 1.0)
+    above, below, *_ = (*(float(plain_number(part, semicolons)) for part in parts), 1.0)
     if not below or not low <= above / below <= high:
         raise InputError(f"the {column} cannot be {text[:MAX_NAME]}: it should be from {low:,.0f} to {high:,.0f}")
     return above / below

@@ -99,7 +99,7 @@ def read_entry(line: FileLine, key: str, text: str) -> tuple[str, Any]:
     text = text.strip("\"'").lower()
     with line.blamed():
         if is_number(text) and key not in ("bins", "hidden"):  # In bins and hidden, a comma parts two sizes.
-            text = plain_number(text, line.text)
+            text = plain_number(text, ";" in line.text)
         if close := difflib.get_close_matches(key, MAZE_KEYS, cutoff=0.8):
             raise InputError(f"unknown setting {key!r}; did you mean {close[0]}?")
         name = setting_name(_GREEK.get(key, key))

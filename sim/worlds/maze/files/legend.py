@@ -81,7 +81,7 @@ def format_legend(legend: Legend) -> str:
 
 def reward_word(number: str, context: str, payer: str = "an exit") -> str:
     """A reward as a legend writes it. `context` is the line that the number is on."""
-    reward = float(plain_number(number, context))
+    reward = float(plain_number(number, ";" in context))
     if abs(reward) > MAX_REWARD:
         raise InputError(f"{payer} pays {number[:20]}, and the limit is ±{MAX_REWARD:.0f}")
     return _signed(reward)
@@ -116,7 +116,7 @@ def reading(maze: Maze) -> str:
     """One sentence on what each symbol in the maze's file was read as, exits first. Empty if it had no file."""
     groups: dict[str, list[str]] = {}
     for written, word in sorted(maze.symbols.items(), key=lambda entry: meaning(entry[1])[0] != Cell.EXIT):
-        if is_number(written) and word not in WORDS and float(plain_number(written, "")) == float(word):
+        if is_number(written) and word not in WORDS and float(plain_number(written, False)) == float(word):
             groups.setdefault("an exit paying that much", []).append(written)
         else:
             phrase = _PHRASES.get(word) or f"an exit paying {word.replace('-', '−')}"

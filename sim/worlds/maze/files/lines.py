@@ -49,11 +49,11 @@ def is_number(text: str) -> bool:
     return _NUMBER.fullmatch(text) is not None
 
 
-def plain_number(text: str, context: str) -> str:
-    """A number as Python writes it, given one with a decimal comma or a typeset minus, and the line that it is on."""
+def plain_number(text: str, semicolons: bool) -> str:
+    """A number as Python writes it, given one with a decimal comma or a typeset minus, and whether its line has a ;."""
     grouped = _THOUSANDS.fullmatch(text)
     # Sheets that part cells with semicolons group thousands with a point.
-    if grouped and (grouped[1] == "," or ";" in context):
+    if grouped and (grouped[1] == "," or semicolons):
         whole, decimal = text.replace(grouped[1], ""), text.replace(",", ".")
         raise InputError(f"{text} can be read in two ways; write {whole} or {decimal}0")
     return text.translate(_PLAIN_SIGNS)
