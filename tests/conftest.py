@@ -4,6 +4,9 @@ import signal
 import time
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Its idle threads spin, on cores that other tests need.
+# On Linux, a worker then keeps the memory that it frees. Asking the system again takes a twentieth of the suite's time.
+os.environ.setdefault("MALLOC_MMAP_THRESHOLD_", "33554432")
+os.environ.setdefault("MALLOC_TRIM_THRESHOLD_", "1073741824")
 os.environ["MPLBACKEND"] = "agg"  # On a desktop, a figure would otherwise open a window.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # Each process that a test starts would compile all the source again.
 
@@ -21,6 +24,10 @@ compiling_ahead.QUIET_SECONDS = 3600  # A window in a test must not set off the 
 run_kernels.LOOP_COSTS = run_kernels.READING_COSTS = Costs(0.0, 1e-6)  # Even a short run tests the machine code.
 settings.register_profile("repeatable", derandomize=True, deadline=None, database=None)
 settings.load_profile("repeatable")
+
+
+def pytest_collection_finish():
+    gc.freeze()  # The tests and the libraries are then never searched for garbage.
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -27,7 +27,10 @@ def uncompiled(reading=True):
         """A restart copies an array item by item. As one row, it is a single item, and Python takes no time over it."""
         return Restarts(*(tuple(array[None] for array in arrays) for arrays in (changing, fresh)), *rest)
 
-    with mock.patch("sim.first_use.kernel", plain), mock.patch("sim.experiments.batch.Restarts", restarts):
+    with (
+        mock.patch.multiple("sim.first_use", kernel=plain, is_cached=lambda *_: True),
+        mock.patch("sim.experiments.batch.Restarts", restarts),
+    ):
         yield
 
 

@@ -55,7 +55,7 @@ def decoded(path):
         graph.link_nodes(source, scale, graph.add("format", "rgb24"), graph.add("buffersink")).configure()
         for frame in file.decode(video=0):
             graph.push(frame)
-            frames.append(graph.pull().to_ndarray().astype(int))
+            frames.append(graph.pull().to_ndarray().astype("int16"))
         return frames, file.duration / 1e6
 
 

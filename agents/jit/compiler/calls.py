@@ -8,12 +8,12 @@ import functools
 import inspect
 import re
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import llvmlite.binding as llvm
 import numba
 from numba import types
-from numba.core import cgutils, compiler
+from numba.core import cgutils, compiler, ssa
 from numba.core.codegen import JITCodeLibrary
 from numba.core.errors import NumbaError, TypingError
 from numba.core.registry import cpu_target
@@ -28,6 +28,7 @@ SLIP = "This cannot be compiled:"
 NEEDLESS_PASSES = {
     *("with_lifting", "inline_closure_likes", "inline_inlinables", "dead_branch_prune", "nopython_rewrites"),
     *("rewrite_semantic_constants", "find_literally", "literal_unroll", "LiteralPropagation", "ir_legalization"),
+    "reconstruct_ssa",  # `_read` has done this.
 }
 
 
@@ -62,6 +63,12 @@ def modules_behind(library: _Unbuilt) -> list[llvm.ModuleRef]:
     return ours + numbas
 
 
+class Translation(NamedTuple):
+    signature: Any
+    fndesc: Any  # Numba's description of the function, from which a call to it is written.
+    library: _Unbuilt
+
+
 class _Pipeline(compiler.CompilerBase):
     """Numba's usual passes, less those for reference counts and for features that no kernel uses."""
 
@@ -72,8 +79,8 @@ class _Pipeline(compiler.CompilerBase):
 
 
 @functools.cache
-def translate(function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
-    """Numba's result for a function with arguments of these types. Only a function that needs all of Numba loads it."""
+def translate(function: Callable[..., Any], arguments: tuple[Any, ...]) -> Translation:
+    """A function, for arguments of these types. Only a function that needs all of Numba loads it."""
     try:
         try:
             return _translate_in(SMALL, function, arguments)
@@ -85,13 +92,20 @@ def translate(function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
         raise TypingError(_innermost_slip(function, str(error))) from None
 
 
-def _translate_in(context: Any, function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
+def _translate_in(context: Any, function: Callable[..., Any], arguments: tuple[Any, ...]) -> Translation:
     flags, library = compiler.Flags(), _Unbuilt(function.__qualname__)
     flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = flags.forceinline = True
     flags.nrt, flags.fastmath, flags.error_model = False, False, "numpy"
-    return compiler.compile_extra(
-        context.typing_context, context, function, arguments, None, flags, {}, library, _Pipeline
-    )
+    job = context.typing_context, context, _read(function).copy(), arguments, None, flags, {}
+    result = compiler.compile_ir(*job, library=library, pipeline_class=_Pipeline)
+    result.fndesc.typemap = result.fndesc.calltypes = None  # These are large, and no caller needs them.
+    return Translation(result.signature, result.fndesc, library)
+
+
+@functools.cache
+def _read(function: Callable[..., Any]) -> Any:
+    """Numba's reading of the bytecode, which is a quarter of the work and is the same for arguments of any type."""
+    return ssa.reconstruct_ssa(compiler.run_frontend(function))
 
 
 def _innermost_slip(function: Callable[..., Any], message: str) -> str:
