@@ -10,11 +10,14 @@ from typing import Any
 import numpy as np
 
 _sources: dict[str, str | None] = {}
+_imports: dict[str, object] = {}
 
 
 def note(module: str) -> None:
     """Reads a module as it is being imported, in case its file is edited while the program runs."""
-    _sources[module] = _read(module)
+    spec = getattr(sys.modules.get(module), "__spec__", None)
+    if spec is None or _imports.get(module) is not spec:  # Each import, or reload, has a spec of its own.
+        _sources[module], _imports[module] = _read(module), spec
 
 
 def _read(module: str) -> str | None:

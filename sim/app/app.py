@@ -1,9 +1,8 @@
 """The whole application's state: the open panels, the clock, and what is laid over them."""
 
-import sys
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
@@ -18,6 +17,7 @@ from sim.app.refreshing import HURRIED_SECONDS
 from sim.app.sources.learner import GRID_STEP_SECONDS
 from sim.app.sources.source import Work
 from sim.errors import InputError
+from sim.notes import tell
 from sim.settings import Choices
 from sim.speech.sound import Speech
 from sim.text import as_sentence
@@ -74,12 +74,6 @@ class PlayingLesson(Protocol):
 class Narrator(Protocol):
     def follow(self) -> None: ...
     def stop(self) -> None: ...
-
-
-def tell(text: object) -> None:
-    """Prints to the terminal, when it is too late for a notice. A terminal that has gone must not stop any saving."""
-    with suppress(OSError):
-        print(text, file=sys.stderr)
 
 
 @dataclass

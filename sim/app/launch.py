@@ -5,12 +5,13 @@ import math
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from sim.app.app import App, tell
+from sim.app.app import App
 from sim.app.jobs import Jobs
 from sim.app.lessons.catalog import find_lesson
 from sim.app.opening import present_table
 from sim.app.panel import Panel
 from sim.errors import InputError
+from sim.notes import note
 from sim.run.building import build_run
 from sim.run.unused_settings import no_effect_notes
 from sim.saving.archive import load_run
@@ -63,8 +64,8 @@ def launch(
     if table:
         present_table(app, panels[0], table)
     if notes := no_effect_notes(uses):
-        for note in notes:
-            tell(f"tdlab: {note}")
+        for each in notes:
+            note(each)
         app.say(" ".join(notes))
     return app
 

@@ -5,9 +5,10 @@ from functools import partial
 from pathlib import Path
 
 from sim.app import autosave
-from sim.app.app import App, tell
+from sim.app.app import App
 from sim.errors import InputError
 from sim.files import beside, fresh_path, replacing, write_all, write_or_keep
+from sim.notes import tell
 from sim.overwriting import same_file
 from sim.run.run import Run
 from sim.saving.archive import SUFFIX, save_run

@@ -6,12 +6,12 @@ from functools import partial
 
 from agents.jit.cores import cores
 from sim.cli.check_report import text_report, write_marks
-from sim.cli.notes import note
 from sim.cli.output import deliver, print_json
 from sim.files import write_or_keep
 from sim.homework.marking.result import Result
 from sim.homework.marking.runner import check_all, find_submissions, passed_over
 from sim.interrupts import deferring_interrupts
+from sim.notes import note
 from sim.progress import progress_bar
 
 NOT_ALL_RIGHT = 1

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from sim.cli.flags import Parser, add_settings, duration, output, size, suggestion, take_settings, whole
-from sim.cli.notes import note
 from sim.cli.ranges import listed_values
 from sim.errors import InputError
+from sim.notes import note
 from sim.settings import CUSTOM, FIELDS, MAZE_RULES, check_choices, flag_name, is_agent_file
 
 VERSION = "3.0.0"  # As in pyproject.toml, which an installed copy does not have.

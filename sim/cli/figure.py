@@ -6,11 +6,11 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from sim.cli.notes import note
 from sim.csv_files import write_csv
 from sim.errors import InputError
 from sim.figures.catalog import SCRIPTS, load_script, script_path, subject
 from sim.files import replacing, write_all, write_or_keep
+from sim.notes import note
 
 
 def run(args: argparse.Namespace) -> None:

@@ -12,9 +12,9 @@ from contextlib import contextmanager, nullcontext
 from types import FrameType
 
 from sim.cli.named_files import guarding_files
-from sim.cli.notes import note
 from sim.errors import InputError
 from sim.interrupts import handling_interrupts, hearing_the_console_close, within_the_compiler
+from sim.notes import note
 
 BAD_INPUT = 2
 SIGNALLED = 128  # A shell adds the signal's number to this.

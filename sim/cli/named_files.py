@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from sim.cli.notes import note
 from sim.errors import InputError
 from sim.files import check_writable
+from sim.notes import note
 from sim.overwriting import IN_USE, naming_files, same_file
 
 

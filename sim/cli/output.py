@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from sim.cli.notes import note
 from sim.errors import InputError
 from sim.files import write_all, write_or_keep
+from sim.notes import note
 from sim.run.unused_settings import no_effect_notes
 from sim.settings import Choices, Settings
 from sim.worlds.world import World

@@ -13,13 +13,13 @@ from sim.app.app import App
 from sim.app.keys import key_names
 from sim.app.lessons.narration import VideoNarrator
 from sim.cli import handout
-from sim.cli.notes import note
 from sim.cli.output import deliver
 from sim.cli.voice import voice_for
 from sim.cli.window import open_app, scripted_events
 from sim.errors import InputError
 from sim.files import write_or_keep
 from sim.interrupts import cutting_short, deferring_interrupts
+from sim.notes import note
 from sim.progress import progress_bar
 from sim.speech.sound import RATE
 from sim.tex.captions import plain

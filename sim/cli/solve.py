@@ -10,8 +10,8 @@ import numpy as np
 
 from agents.values.model import Array
 from sim.api.solution import Solution
-from sim.cli.notes import note
 from sim.cli.output import check_plot, deliver, print_json, write_plot
+from sim.notes import note
 from sim.text import in_columns, printable
 from sim.worlds.catalog import is_users_file, open_world
 from sim.worlds.maze.files.legend import reading, symbol

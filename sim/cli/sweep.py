@@ -10,12 +10,12 @@ from pathlib import Path
 
 from sim.api.sweep_results import Results
 from sim.api.sweeping import carry_out, length_of
-from sim.cli.notes import note
 from sim.cli.output import check_plot, deliver, note_unused, print_json
 from sim.experiments import tables
 from sim.experiments.sweep import Sweep
 from sim.files import write_or_keep
 from sim.interrupts import deferring_interrupts
+from sim.notes import note
 from sim.worlds.catalog import open_world
 
 

@@ -16,13 +16,13 @@ from sim.api.learner import Learner
 from sim.api.report import report_on
 from sim.api.training import Training
 from sim.api.updates import Updates
-from sim.cli.notes import note
 from sim.cli.output import check_plot, deliver, note_unused, print_json, write_plot
 from sim.cli.streamed_rows import EpisodeRows, UpdateRows
 from sim.cli.train_report import describe
 from sim.errors import InputError
 from sim.files import write_or_keep
 from sim.interrupts import cutting_short, deferring_interrupts
+from sim.notes import note
 from sim.run.building import FOLLOWS_A_TEACHER, build_run
 from sim.run.run import Run
 from sim.settings import changed

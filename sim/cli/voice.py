@@ -2,8 +2,8 @@
 
 from sim.app.app import App
 from sim.app.lessons.narration import WindowNarrator
-from sim.cli.notes import note
 from sim.errors import InputError
+from sim.notes import note
 from sim.speech.recordings import Recordings
 from sim.speech.sound import RATE, Voice
 from sim.speech.voices import open_voice

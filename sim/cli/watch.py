@@ -10,7 +10,7 @@ from sim.app.launch import read_speed
 from sim.app.live_script import start_script
 from sim.app.panel import Panel
 from sim.cli import window
-from sim.cli.notes import note
+from sim.notes import note
 from sim.user_code import old_gym
 
 

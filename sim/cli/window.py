@@ -21,11 +21,11 @@ from sim.app.launch import launch, launch_lesson, read_speed
 from sim.app.panel import Panel
 from sim.cli.commands import VERSION
 from sim.cli.main import BAD_INPUT
-from sim.cli.notes import note
 from sim.cli.output import print_json
 from sim.errors import InputError
 from sim.files import write_all
 from sim.interrupts import handling_interrupts
+from sim.notes import note
 from sim.run.run import Run
 from sim.saving.archive import check_savable
 from sim.ui.input.events import Event, key_events

@@ -26,9 +26,11 @@ from agents.jit.kernels import kernel
 from agents.algorithm import td_target
 
 def probe(reward):
-    return td_target(reward, 0.5, 10.0, False).value
+    return td_target(reward, 0.5, max(10.0, int(reward)), False).value
 
-print(kernel(probe, 1.0)(1.0), "compiled" if "numba" in sys.modules else "cached")
+answer = kernel(probe, 1.0)(1.0)
+whole = " by the whole of Numba" * ("numba.np.linalg" in sys.modules)
+print(answer, f"compiled{whole}" if "numba" in sys.modules else "cached")
 """
 
 
@@ -128,10 +130,10 @@ def test_a_background_thread_has_another_process_compile(tree):
 
 def test_code_that_needs_all_of_numba_compiles_and_loads_again(tree):
     probe = "float(np.exp(0.0)) * math.gamma(sum((reward, 1.0)) + td_target(reward, 0.5, 2.0, False).value)"
-    program = PROGRAM.replace("td_target(reward, 0.5, 10.0, False).value", probe)
+    program = PROGRAM.replace("td_target(reward, 0.5, max(10.0, int(reward)), False).value", probe)
     program = program.replace('"numba"', '"agents.jit.compiler.calls"')
     (tree / "program.py").write_text("import math, numpy as np" + program)
-    assert [output(launch(tree)) for _ in range(2)] == ["6.0 compiled", "6.0 cached"]
+    assert [output(launch(tree)) for _ in range(2)] == ["6.0 compiled by the whole of Numba", "6.0 cached"]
 
 
 @pytest.mark.parametrize(

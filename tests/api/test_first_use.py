@@ -82,6 +82,15 @@ def test_many_short_jobs_add_up_to_compiling(compiled, monkeypatch):
     assert api.make("classic").train(1).steps == 1 and compiled == ["interact"]
 
 
+def test_a_job_of_episodes_is_sized_by_the_latest_ones(compiled, monkeypatch):
+    run, ahead = api.make("cliff").run, []
+    run.advance(episodes=60)
+    lengths = run.recent_episodes(60)["steps"]
+    monkeypatch.setattr(run.kernels.loop, "next_slice", ahead.append)
+    run.expect(episodes=1000)
+    assert ahead == [1000 * lengths[-4:].mean()] and lengths[-4:].mean() < lengths.mean() / 1.5
+
+
 def test_a_few_steps_that_each_solve_for_many_states_are_compiled_at_once(compiled, monkeypatch):
     monkeypatch.setattr(kernels, "LOOP_COSTS", Costs(2.0, 20e-6))
     monkeypatch.setattr(first_use, "kernel", lambda function, *_: compiled.append(function.__name__) or function)

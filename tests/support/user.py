@@ -35,7 +35,8 @@ class User:
         self.session = Session(self.app, blank_surface(size))
         if not drawn:
             self.session.draw = self.app.inspect
-        self.resize(size, density)
+        self.session.resize(self.session.surface, density)
+        self.session.draw()
 
     @property
     def panel(self):

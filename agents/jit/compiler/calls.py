@@ -96,7 +96,7 @@ def _translate_in(context: Any, function: Callable[..., Any], arguments: tuple[A
     flags, library = compiler.Flags(), _Unbuilt(function.__qualname__)
     flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = flags.forceinline = True
     flags.nrt, flags.fastmath, flags.error_model = False, False, "numpy"
-    job = context.typing_context, context, _read(function).copy(), arguments, None, flags, {}
+    job: Any = context.typing_context, context, _read(function).copy(), arguments, None, flags, {}
     result = compiler.compile_ir(*job, library=library, pipeline_class=_Pipeline)
     result.fndesc.typemap = result.fndesc.calltypes = None  # These are large, and no caller needs them.
     return Translation(result.signature, result.fndesc, library)

@@ -131,9 +131,13 @@ def _extreme(beats: Any) -> Any:
 
     @type_callable(stand_in)
     def type_it(context: Any) -> Any:
-        return lambda first, second=None: context.unify_types(
-            *map(types.unliteral, (first, second) if second else first)
-        )
+        def result(first: Any, second: Any = None) -> Any:
+            items = first if isinstance(first, types.BaseTuple) and second is None else (first, second)
+            if all(isinstance(each, types.Number) for each in items):
+                return context.unify_types(*map(types.unliteral, items))
+            return None
+
+        return result
 
     @lower_builtin(stand_in, types.VarArg(types.Any))
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:

@@ -25,13 +25,17 @@ SHARED: dict[Any, tuple[int, int]] = {
 def _write_call(
     write: Callable[..., Any], numbers: tuple[int, ...], context: Any, builder: Any, signature: Any, arrays: Any
 ) -> Any:
-    """Short code is written in place. Long code is called, or Numba would compile it again for each caller's caller."""
+    """Short code is written in place. Long code is called, so that it is compiled only once."""
     given = [
         _as_matrix(builder, context.make_array(kind)(context, builder, array))
         for kind, array in zip(signature.args, arrays, strict=True)
     ]
     code = VectorBuilder(builder.block)
-    answer = code.call_shared(write, *given) if write in SHARED else write(code, *given, *map(INDEX, numbers))
+    answer = None
+    if write in SHARED:
+        code.call_shared(write, *given)
+    else:
+        answer = write(code, *given, *map(INDEX, numbers))
     builder.position_at_end(code.block)
     return answer or context.get_dummy_value()
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from sim.app import editing
-from sim.app.app import App, tell
+from sim.app.app import App
 from sim.app.jobs import Jobs
 from sim.app.lessons import caption_values
 from sim.app.lessons.catalog import MAX_BYTES, find_lesson, next_in_course
@@ -17,6 +17,7 @@ from sim.app.lessons.lesson_file import MOVES, LessonFile, LessonMistake, Lesson
 from sim.app.panel import Panel
 from sim.errors import InputError, within
 from sim.files import read_text
+from sim.notes import note
 from sim.run.run import Run
 from sim.run.unused_settings import inapplicable, no_effect_notes
 from sim.settings import CUSTOM, Choices, Settings, check_choices, is_agent_file, setting_name
@@ -55,8 +56,8 @@ def read_lesson(path: Path) -> Lesson:
         notes = _rehearse(lesson, mistakes) if len(lesson.worlds) == len(file.world) else []
         if mistakes:
             raise report(mistakes)
-    for note in notes:
-        tell(f"tdlab: {file.title}: {note}")
+    for each in notes:
+        note(f"{file.title}: {each}")
     return lesson
 
 
@@ -69,7 +70,7 @@ def first_mistake_shown() -> Iterator[None]:
         heading, *lines = str(error).split("\n  ")
         if not lines:
             raise
-        tell(f"tdlab: {error}")
+        note(error)
         raise InputError(f"{heading} {lines[0]} (the terminal lists them all)") from None
 
 
