@@ -84,7 +84,7 @@ def translate(function: Callable[..., Any], arguments: tuple[Any, ...]) -> Trans
     try:
         try:
             return _translate_in(SMALL, function, arguments)
-        except NumbaError as error:
+        except Exception as error:  # Numba has many ways of saying that it lacks something.
             if SLIP in str(error):  # The fault lies in a function that this one calls, which has had both tries.
                 raise
             return _translate_in(cpu_target.target_context, function, arguments)
