@@ -15,10 +15,8 @@ from agents.jit.plain import as_python
 from sim.progress import waiting_for
 
 UNLIMITED = 1 << 62
-STARTING_SECONDS, LOADING_SECONDS = (
-    0.15,
-    0.01,
-)  # It takes at most about so long to start LLVM, and to load a cached file.
+STARTING_SECONDS = 0.15  # A slow computer takes about so long to start LLVM and look in the cache.
+LOADING_SECONDS = 0.01  # Each cached file then takes about so long.
 SLICE_SECONDS = 0.02  # Plain Python stops this often to decide again.
 
 

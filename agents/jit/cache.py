@@ -15,15 +15,17 @@ CHECKSUM_SIZE = hashlib.sha256().digest_size
 @functools.cache
 def cache_folder() -> Path:
     """There is a folder for each compiler and kind of processor, since a room of computers may share a home folder."""
-    import importlib.metadata  # A short job never looks in the cache, and need not wait for these three to load.
+    import importlib.metadata  # A short job never looks in the cache, and need not wait for these to load.
 
+    import llvmlite
     import llvmlite.binding as llvm
     import platformdirs
 
     processor = platform.machine(), llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
     options = sorted((name, value) for name, value in os.environ.items() if name.startswith("NUMBA_"))
     root = os.environ.get("TDLAB_CACHE_DIR") or platformdirs.user_cache_dir("tdlab", appauthor=False)
-    return Path(root, digest(processor, importlib.metadata.version("numba"), options, sys.version_info[:2]))
+    versions = importlib.metadata.version("numba"), llvmlite.__version__, sys.version_info[:2]
+    return Path(root, digest(processor, versions, options))
 
 
 def digest(*parts: object) -> str:

@@ -36,10 +36,19 @@ def fingerprint(modules: Iterable[str]) -> str | None:
         if (source := _sources[module] if module in _sources else _read(module)) is None:
             return None
         used = _globals_used(module)
-        found[module] = source + repr([(name, _constant(value)) for name, value in used.items() if _constant(value)])
+        found[module] = source + _constants_among(used)
         homes = set(map(_home, (*used.values(), *_functions(module))))
         waiting |= (homes & _sources.keys()) - found.keys()
     return hashlib.sha256(repr(sorted(found.items())).encode()).hexdigest()
+
+
+def constants(module: str) -> str:
+    """The values that would now be built into the code of this module's functions."""
+    return _constants_among(_globals_used(module)) if module in sys.modules else ""
+
+
+def _constants_among(used: dict[str, Any]) -> str:
+    return repr([(name, text) for name, value in used.items() if (text := _constant(value))])
 
 
 def _home(value: Any) -> str:

@@ -1,4 +1,4 @@
-"""Loads machine code from the cache, or builds it and stores it there. Only building starts Numba."""
+"""Loads machine code from the cache, or builds it and stores it there."""
 
 import ctypes
 import functools

@@ -1,6 +1,6 @@
 """Turns a module of LLVM's language into machine code, and loads machine code into this process.
 
-Neither needs Numba, which takes longer to start than a file from the cache takes to load.
+It does without Numba where it can, since starting Numba takes longer than loading a file from the cache.
 """
 
 import ctypes
@@ -22,7 +22,8 @@ def assemble(module: llvm.ModuleRef) -> bytes:
 
 def load(object_file: bytes) -> None:
     """Its functions can then be called by code that is loaded later, and found by `address_of`."""
-    if b"numba_" in object_file:  # It calls a helper that comes with Numba, as `math.gamma` does.
+    # Some code, such as that for `math.gamma`, calls helpers whose addresses LLVM learns only as Numba starts.
+    if b"numba_" in object_file:
         import agents.jit.compiler.contexts  # noqa: F401
     _engine().add_object_file(llvm.ObjectFileRef.from_data(object_file))
     _engine().finalize_object()

@@ -22,7 +22,7 @@ def dot(left: Array, right: Array, length: int) -> float:
     """
     whole = length // 4 * 4
     if length < SHORT:
-        a = b = c = d = -0.0  # Adding to −0 is free: it changes nothing.
+        a, b, c, d = 0.0, -0.0, -0.0, -0.0  # Adding to −0 is free: it changes nothing.
         for group in range(length // 4):
             i = unsigned(4 * group)
             a, b = a + left[i] * right[i], b + left[i + unsigned(1)] * right[i + unsigned(1)]

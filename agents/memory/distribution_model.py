@@ -29,7 +29,7 @@ class DistributionModel(NamedTuple):
     outcomes: Array  # OUTCOME[pair, place]
     states: Array  # The latest state that was met in each cell, packed.
     cell_values: Array  # Each cell's max Q, as its predecessors were last told of it.
-    columns: tuple[int, ...]
+    columns: tuple[int, ...]  # One for each action. The compiler knows a tuple's length, and divides by it quickly.
 
     def pair_of(self, q: Estimate, step: Step) -> int:
         return q.visits.cells.cell_of(step.state) * len(self.columns) + step.action

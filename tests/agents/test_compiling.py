@@ -152,6 +152,26 @@ def test_compiled_max_min_and_int_are_pythons(function):
         assert repr(code(*pair)) == repr(float(function(*pair)))
 
 
+CHANGING = """
+import importlib, pathlib, part
+from agents.jit.kernels import kernel
+
+print(kernel(part.scaled, 1)(1), end=" ")
+part.SCALE = 5
+print(kernel(part.scaled, 1.0)(1.0), end=" ")
+pathlib.Path("part.py").write_text(pathlib.Path("part.py").read_text() + " + 10")
+importlib.reload(part)
+print(kernel(part.scaled, 1)(1))
+"""
+
+
+def test_a_changed_constant_and_a_reloaded_module_reach_the_code_that_is_compiled_next(tree):
+    part = "from agents.jit.decorators import inline\nSCALE = 2\n@inline\ndef scaled(x):\n    return SCALE * x"
+    (tree / "part.py").write_text(part)
+    (tree / "program.py").write_text(CHANGING)
+    assert output(launch(tree)) == "2.0 5.0 12.0"
+
+
 SCALER = """
 from typing import NamedTuple
 from agents.jit.decorators import compiled
@@ -261,6 +281,34 @@ class Holder(NamedTuple):
 
     def held(self):
         return self.inner.held()
+
+
+@inline
+def held_by(part):
+    return part.held()
+
+
+def test_one_function_can_take_two_classes_of_the_same_name():
+    def part(factor):
+        @compiled
+        class Part(NamedTuple):
+            value: float
+
+            def held(self):
+                return factor * self.value
+
+        return Part(1.0)
+
+    parts = part(2.0), part(30.0)
+    assert kernels.kernel(lambda first, second: held_by(first) + held_by(second), *parts)(*parts) == 32
+
+
+def test_a_tuple_can_be_written_to_a_row_although_the_small_numba_cannot():
+    def fill(grid):
+        grid[1, :] = (3.0, 4.0)
+
+    kernels.kernel(fill, grid := np.zeros((2, 2)))(grid)
+    assert grid.tolist() == [[0, 0], [3, 4]]
 
 
 def test_a_class_that_is_defined_again_as_in_a_notebook_gets_new_code():

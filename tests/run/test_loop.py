@@ -15,9 +15,13 @@ from user import bytes_of
 
 from agents.algorithm import wrapper
 from agents.catalog import RULES, description
+from agents.jit.arguments import kind_of
+from agents.jit.compiler import calls, matrix_calls  # noqa: F401
+from agents.jit.compiler.references import numba_type
 from agents.memory.history import BUCKETS, empty_history
 from agents.values.backups import EXPERIENCED, REPLAYED
 from sim.errors import InputError
+from sim.run.loop import Budget, interact
 from sim.run.run import UNLIMITED, Run
 from sim.worlds.catalog import open_world
 from sim.worlds.maze.files.maze_file import parse_maze
@@ -232,6 +236,18 @@ def test_choosing_a_policy_to_predict_keeps_an_agent_that_learns_q():
     assert learned.any() and np.array_equal(run.q, learned)
     with pytest.raises(InputError, match="new agent"):
         Run(run.world, {"rule": "prediction"}).retune({"rule": "prediction", "policy": "lookahead"})
+
+
+@pytest.mark.parametrize("agent", ["tabular", "binned", "linear", "neural"])
+def test_no_loop_of_ours_needs_the_whole_of_numba(agent):
+    """The whole of Numba links code of its own into any function that it translates."""
+    arguments = *Run(world_named("cartpole"), {"agent": agent}).kernels.loop_arguments, Budget(0, 0, 0)
+    calls.register_functions()
+    libraries = [calls.translate(interact, tuple(numba_type(kind_of(each)) for each in arguments)).library]
+    for library in libraries:
+        assert isinstance(library, calls._Unbuilt)
+        libraries += set(library.callees) - set(libraries)
+    assert len(libraries) > 40
 
 
 @pytest.mark.parametrize("agent", ["tabular", "binned", "linear", "neural"])

@@ -11,7 +11,7 @@ from numba.core.errors import TypingError
 
 from agents.jit.arguments import TupleKind
 from agents.jit.compiler import matrix_calls  # noqa: F401  Importing it tells Numba of its code.
-from agents.jit.compiler.calls import modules_behind, register_functions, translate
+from agents.jit.compiler.calls import forget_stale_code, modules_behind, register_functions, translate
 from agents.jit.compiler.contexts import SMALL
 from agents.jit.compiler.references import WORD, count_words, numba_type, read_item
 
@@ -23,6 +23,7 @@ def write_kernel(function: Callable[..., Any], kinds: TupleKind, name: str) -> l
     """The entry has that name. It takes the packed arguments and the result's place, and returns 0 unless it fails."""
     arguments, context = tuple(map(numba_type, kinds.items)), SMALL
     register_functions()
+    forget_stale_code()
     try:
         callee = translate(function, arguments)
     except TypingError as error:

@@ -20,6 +20,7 @@ from numba.core.registry import cpu_target
 from numba.core.typing.templates import AbstractTemplate, AttributeTemplate, infer_getattr, infer_global
 from numba.extending import lower_builtin
 
+from agents.jit import fingerprints
 from agents.jit.compiler.contexts import SMALL
 from agents.jit.compiler.references import Reference
 from agents.jit.decorators import compiled_classes, inlined_functions
@@ -30,6 +31,8 @@ NEEDLESS_PASSES = {
     *("rewrite_semantic_constants", "find_literally", "literal_unroll", "LiteralPropagation", "ir_legalization"),
     "reconstruct_ssa",  # `_read` has done this.
 }
+
+_constants_read: dict[str, str] = {}  # By module.
 
 
 class _Unbuilt(JITCodeLibrary):
@@ -96,8 +99,11 @@ def _translate_in(context: Any, function: Callable[..., Any], arguments: tuple[A
     flags, library = compiler.Flags(), _Unbuilt(function.__qualname__)
     flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = flags.forceinline = True
     flags.nrt, flags.fastmath, flags.error_model = False, False, "numpy"
-    job: Any = context.typing_context, context, _read(function).copy(), arguments, None, flags, {}
-    result = compiler.compile_ir(*job, library=library, pipeline_class=_Pipeline)
+    code = _read(function).copy()
+    code.func_id = code.func_id.derive()  # Each translation needs a name of its own in the kernel.
+    result = compiler.compile_ir(
+        context.typing_context, context, code, arguments, None, flags, {}, library=library, pipeline_class=_Pipeline
+    )
     result.fndesc.typemap = result.fndesc.calltypes = None  # These are large, and no caller needs them.
     return Translation(result.signature, result.fndesc, library)
 
@@ -105,7 +111,17 @@ def _translate_in(context: Any, function: Callable[..., Any], arguments: tuple[A
 @functools.cache
 def _read(function: Callable[..., Any]) -> Any:
     """Numba's reading of the bytecode, which is a quarter of the work and is the same for arguments of any type."""
+    if function.__module__ not in _constants_read:
+        _constants_read[function.__module__] = fingerprints.constants(function.__module__)
     return ssa.reconstruct_ssa(compiler.run_frontend(function))
+
+
+def forget_stale_code() -> None:
+    """A translation holds the values of its module's constants, and a notebook may since have changed one."""
+    if any(fingerprints.constants(module) != then for module, then in _constants_read.items()):
+        _constants_read.clear()
+        _read.cache_clear()
+        translate.cache_clear()
 
 
 def _innermost_slip(function: Callable[..., Any], message: str) -> str:

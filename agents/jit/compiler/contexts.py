@@ -16,6 +16,7 @@ from numba.np import arrayobj  # noqa: F401  Importing these tells Numba of thei
 
 from agents.jit.compiler.intrinsic_code import largest, smallest
 
+# Numba has written these three in Python. The keys are ids, since a global such as an array cannot be hashed.
 _STAND_INS = {id(max): largest, id(min): smallest, id(int): np.int64}
 
 

@@ -31,11 +31,11 @@ def _write_call(
         for kind, array in zip(signature.args, arrays, strict=True)
     ]
     code = VectorBuilder(builder.block)
-    answer = None
+    arguments, answer = (*given, *map(INDEX, numbers)), None
     if write in SHARED:
-        code.call_shared(write, *given)
+        code.call_shared(write, *arguments)
     else:
-        answer = write(code, *given, *map(INDEX, numbers))
+        answer = write(code, *arguments)
     builder.position_at_end(code.block)
     return answer or context.get_dummy_value()
 

@@ -17,14 +17,23 @@ from agents.jit.compiler.vector_builder import FLOAT, INDEX, ZEROS, Matrix, Vect
 from agents.jit.matrices import LANES
 
 PLAIN, RECTIFIED, GATED = range(3)  # The kinds of product.
-_WIDE = llvmlite.binding.get_host_cpu_features().get("avx512f")
-# The rows of a tile, by its vectors across. A tile's sums must all fit in the registers.
-TILES = {1: 8, 2: 4, 3: 4, 4: 4, 5: 4} if _WIDE else {1: 4}
-SPARSE_PERCENT = 25 if _WIDE else 60  # Skipping zeros is quicker if no more of `left` than this is other than 0.
+SPARSE_PERCENT = 60  # Skipping zeros is quicker if no more of `left` than this is other than 0.
 SPARSE_VECTORS = 6  # A tile that skips zeros has one row, and at most so many vectors.
-SHALLOW = 0 if _WIDE else LANES  # With fewer terms than this, tiles of one row are quicker even if none is skipped.
 BLOCK, WORDS = 32, 8  # Zeros are noted for so many rows at once, in at most so many 64-bit words for each.
 PIECE = ir.IntType(LANES)
+
+
+class Tuning(NamedTuple):
+    """What is quickest on one kind of processor. It changes no number."""
+
+    tiles: dict[int, int]  # The rows of a tile, by its vectors across. A tile's sums must all fit in the registers.
+    shallow: int  # With fewer terms than this, tiles of one row are quicker even if none is skipped.
+    deep: int  # With fewer terms than this, the search for zeros does not pay.
+
+
+WIDE = Tuning({1: 8, 2: 4, 3: 4, 4: 4, 5: 4}, shallow=0, deep=2 * LANES + 1)
+NARROW = Tuning({1: 4}, shallow=LANES, deep=LANES)
+TUNING = WIDE if llvmlite.binding.get_host_cpu_features().get("avx512f") else NARROW
 
 
 class _Product(NamedTuple):
@@ -68,20 +77,20 @@ class _Product(NamedTuple):
             with code.if_else(code.icmp_signed("==", out.rows, INDEX(1))) as (one_row, many):
                 with one_row:
                     self.tile([INDEX(0)], masks, code.loop(INDEX(0), self.right.rows, 1))
-                with many, code.loop(INDEX(0), out.rows, TILES[vectors]) as top:
-                    rows = code.rows_from(top, TILES[vectors], out)
+                with many, code.loop(INDEX(0), out.rows, TUNING.tiles[vectors]) as top:
+                    rows = code.rows_from(top, TUNING.tiles[vectors], out)
                     self.tile(rows, masks, code.loop(INDEX(0), self.right.rows, 1))
 
-        widest = min(max(TILES), 4)
+        widest = min(max(TUNING.tiles), 4)
         done = code.round_down(width, widest * LANES)
-        if widest + 1 in TILES:  # A lone vector would be slow, so it joins the strip before it.
+        if widest + 1 in TUNING.tiles:  # A lone vector would be slow, so it joins the strip before it.
             rest = code.sub(code.sub(width, done), INDEX(1))
             joins = code.and_(code.icmp_unsigned("<", rest, INDEX(LANES)), code.icmp_signed(">", done, INDEX(0)))
             done = code.select(joins, code.sub(done, INDEX(widest * LANES)), done)
         with code.loop(INDEX(0), done, widest * LANES) as column:
             strip(column, widest, whole=True)
         vectors_left = code.udiv(code.add(code.sub(width, done), INDEX(LANES - 1)), INDEX(LANES))
-        for vectors in TILES:
+        for vectors in TUNING.tiles:
             with code.if_then(code.icmp_signed("==", vectors_left, INDEX(vectors))):
                 strip(done, vectors, whole=False)
 
@@ -157,12 +166,12 @@ def _word(code: VectorBuilder, bits: Any, row: Any, first: Any) -> Any:
 
 
 def write_product(code: VectorBuilder, out: Matrix, left: Matrix, right: Matrix, start: Matrix, kind: Any) -> None:
-    """Calls one of the two routines below. A small product is over too soon to gain by looking for zeros."""
-    is_deep = code.icmp_unsigned("<=", code.sub(right.rows, INDEX(LANES)), INDEX(64 * WORDS - LANES))
+    """Calls whichever of the two routines below suits the shapes of the matrices."""
+    is_deep = code.icmp_unsigned("<=", code.sub(right.rows, INDEX(TUNING.deep)), INDEX(64 * WORDS - TUNING.deep))
     has_vectors = code.or_(*(code.icmp_signed("==", step, INDEX(1)) for step in (left.row_step, left.column_step)))
-    has_depth = code.or_(code.and_(is_deep, has_vectors), code.icmp_signed("<", right.rows, INDEX(SHALLOW)))
+    suits_sparse = code.or_(code.and_(is_deep, has_vectors), code.icmp_signed("<", right.rows, INDEX(TUNING.shallow)))
     is_wide = code.icmp_signed(">=", code.least(out.columns, right.columns), INDEX(LANES))
-    with code.if_else(code.and_(has_depth, is_wide)) as (sparse, dense):
+    with code.if_else(code.and_(suits_sparse, is_wide)) as (sparse, dense):
         with sparse:
             code.call_shared(write_sparse_product, out, left, right, start, kind)
         with dense:
@@ -184,7 +193,7 @@ def write_sparse_product(
         block = block._replace(rows=code.least(block.rows, INDEX(BLOCK)))
         product, done = _Product(code, block, block_left, right, block_start, kind), cgutils.alloca_once(code, INDEX)
         code.store(code.round_down(width, LANES), done)
-        with code.if_else(code.icmp_signed("<", right.rows, INDEX(SHALLOW))) as (shallow, deep):
+        with code.if_else(code.icmp_signed("<", right.rows, INDEX(TUNING.shallow))) as (shallow, deep):
             with shallow:
                 product.note_every_item(bits)
             with deep, code.if_then(code.not_(product.note_nonzeros(bits))):

@@ -116,7 +116,7 @@ def reading(maze: Maze) -> str:
     """One sentence on what each symbol in the maze's file was read as, exits first. Empty if it had no file."""
     groups: dict[str, list[str]] = {}
     for written, word in sorted(maze.symbols.items(), key=lambda entry: meaning(entry[1])[0] != Cell.EXIT):
-        if is_number(written) and word not in WORDS and float(plain_number(written, False)) == float(word):
+        if is_number(written) and word not in WORDS and float(plain_number(written, semicolons=False)) == float(word):
             groups.setdefault("an exit paying that much", []).append(written)
         else:
             phrase = _PHRASES.get(word) or f"an exit paying {word.replace('-', '−')}"

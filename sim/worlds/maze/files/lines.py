@@ -50,7 +50,7 @@ def is_number(text: str) -> bool:
 
 
 def plain_number(text: str, semicolons: bool) -> str:
-    """A number as Python writes it, given one with a decimal comma or a typeset minus, and whether its line has a ;."""
+    """Rewrites a decimal comma or a typeset minus as Python would. `semicolons` says whether the line has any."""
     grouped = _THOUSANDS.fullmatch(text)
     # Sheets that part cells with semicolons group thousands with a point.
     if grouped and (grouped[1] == "," or semicolons):
