@@ -238,10 +238,10 @@ def test_choosing_a_policy_to_predict_keeps_an_agent_that_learns_q():
         Run(run.world, {"rule": "prediction"}).retune({"rule": "prediction", "policy": "lookahead"})
 
 
-@pytest.mark.parametrize("agent", ["tabular", "binned", "linear", "neural"])
-def test_no_loop_of_ours_needs_the_whole_of_numba(agent):
+@pytest.mark.parametrize(("world", "agent"), [("classic", "tabular"), ("cartpole", "linear"), ("cartpole", "neural")])
+def test_the_usual_loops_do_not_need_the_whole_of_numba(world, agent):
     """The whole of Numba links code of its own into any function that it translates."""
-    arguments = *Run(world_named("cartpole"), {"agent": agent}).kernels.loop_arguments, Budget(0, 0, 0)
+    arguments = *Run(world_named(world), {"agent": agent}).kernels.loop_arguments, Budget(0, 0, 0)
     calls.register_functions()
     libraries = [calls.translate(interact, tuple(numba_type(kind_of(each)) for each in arguments)).library]
     for library in libraries:

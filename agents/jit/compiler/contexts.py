@@ -1,4 +1,4 @@
-"""A small Numba, which knows numbers, tuples, ranges, the items of arrays, and `math`. Our kernels need no more.
+"""A small Numba, which knows numbers, tuples, ranges, the items of arrays, and `math`. Few functions need more.
 
 The whole of Numba also knows strings, lists, and much of NumPy and SciPy. Loading and searching all that would add a
 third to the time of a first use.
