@@ -8,7 +8,6 @@ from typing import Any, NamedTuple, Protocol
 
 from agents.exploration import best_value
 from agents.jit.decorators import Class, compiled, inline
-from agents.jit.intrinsics import rarely
 from agents.jit.rng import Random
 from agents.rates import Rates
 from agents.values.backups import Target
@@ -31,7 +30,7 @@ class Step(NamedTuple):
 @inline
 def td_target(reward: float, gamma: float, next_value: float, terminated: bool) -> Target:
     """What Q(S, A) should have been, now that R and S′ are known. Only a terminal S′ is worth nothing."""
-    value = reward if rarely(terminated) else reward + gamma * next_value
+    value = reward if terminated else reward + gamma * next_value
     return Target(value, reward, gamma, next_value, terminated)
 
 
