@@ -59,14 +59,17 @@ def add_scaled(total: Array, scale: float, addend: Array, length: int) -> None:
 
 
 @inline
-def add_to_row(matrix: Array, row: int, scale: float, addend: Array, shape: tuple[int, int]) -> None:
-    """In a tiny matrix, adding nothing to the other rows is quicker than leaving the processor to guess the row."""
+def add_to_row(matrix: Array, row: int, step: float, error: float, addend: Array, shape: tuple[int, int]) -> None:
+    """matrix[row] += step × error × addend
+
+    In a tiny matrix, adding nothing to the other rows is quicker than leaving the processor to guess the row.
+    """
     rows, length = shape
     if rows * length >= SHORT:
-        add_scaled(matrix[unsigned(row)], scale, addend, length)
+        add_scaled(matrix[unsigned(row)], step * error, addend, length)
         return
     for each in range(rows):
-        share = either(each == row, scale, 0.0)
+        share = either(each == row, step, 0.0) * error  # The error is known last, so it comes last.
         for i in range(length // 2):  # By halves, each of which is too short to be turned into vector code.
             matrix[each][i] = fma(share, addend[i], matrix[each][i])
         for i in range(length // 2, length):

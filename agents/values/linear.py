@@ -63,7 +63,7 @@ class Linear(NamedTuple):
         """W[:, a] += α δ x: a gradient step on δ²/2, with the target held constant."""
         x, size = self.encoded[unsigned(code)], self.features.feature_count()
         step = alpha / dot(x, x, size) if self.normalised else alpha
-        add_to_row(self.weights, action, step * td_error, x, (len(self.blank), size))
+        add_to_row(self.weights, action, step, td_error, x, (len(self.blank), size))
         self.latest_code[0] = STALE
 
     def finish_step(self, alpha: float, target_period: int) -> None:
