@@ -2,11 +2,9 @@
 
 import ctypes
 import functools
-import gc
 import pkgutil
 import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +12,7 @@ import numpy as np
 
 from agents.jit import cache, machine_code
 from agents.jit.arguments import TupleKind, dtypes_in
+from agents.jit.garbage import no_collecting
 
 _Entry = ctypes.CFUNCTYPE(ctypes.c_int32, ctypes.c_char_p, ctypes.POINTER(ctypes.c_double))
 _one_at_a_time = threading.Lock()
@@ -37,20 +36,8 @@ def load_matrix_routines() -> None:
 def _load(path: Path | None, writer: str, *arguments: Any) -> None:
     code = cache.read(path) if path else None
     if code is None:
-        with _no_collecting():
+        with no_collecting():  # The compiler makes millions of objects.
             code = machine_code.assemble(pkgutil.resolve_name(f"agents.jit.compiler.{writer}")(*arguments))
         if path:
             cache.write(path, code)
     machine_code.load(code)
-
-
-@contextmanager
-def _no_collecting() -> Iterator[None]:
-    """The compiler makes millions of objects, and searching them for garbage would take a tenth of its time."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()

@@ -74,7 +74,7 @@ class DistributionModel(NamedTuple):
     def pass_change(self, outcome: int, change: float) -> int:
         """The value of the cell that this outcome leads to has changed by so much. Returns the outcome's pair."""
         pair, place = divmod(unsigned(outcome), unsigned(self.outcomes.shape[1]))
-        self.pairs[unsigned(pair)]["next_value"] += self.outcomes[unsigned(pair), unsigned(place)]["chance"] * change
+        self.pairs[pair]["next_value"] += self.outcomes[pair, place]["chance"] * change
         return int(pair)
 
     def state_in(self, q: Estimate, cell: int) -> State:

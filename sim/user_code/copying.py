@@ -4,7 +4,6 @@
 still draw from the original's generator. The pickled bytes stay in memory; no file ever holds or supplies them.
 """
 
-import gc
 import io
 import pickle
 from collections import defaultdict
@@ -14,6 +13,7 @@ from weakref import WeakValueDictionary
 
 import cloudpickle  # type: ignore[import-untyped]
 
+from agents.jit.garbage import no_collecting
 from sim.user_code.rows_on_demand import RowsOnDemand
 
 MANY_ROWS = 2000
@@ -31,13 +31,8 @@ class Frozen:
         self._kept_alive = pickler.shared  # The bytes name shared code by its id, so that code must outlive them.
 
     def thaw(self) -> Any:
-        collecting = gc.isenabled()
-        gc.disable()  # The collector would search a large table for garbage over and over as it grew.
-        try:
+        with no_collecting():  # A large table is a great many objects.
             return pickle.loads(self._bytes)
-        finally:
-            if collecting:
-                gc.enable()
 
 
 def copy_for_reading(original: Any) -> Any:

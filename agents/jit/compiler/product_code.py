@@ -67,9 +67,10 @@ class _Product(NamedTuple):
             value = code.load(total)
             code.write(code.select(code.fcmp_ordered("<", value, floor), floor, value), code.place(out, i, j), masks[j])
 
-    def write_dense(self, width: Any) -> None:
-        """Fills the columns up to `width`, in tiles of several rows that share each number that is loaded."""
+    def write_dense(self) -> None:
+        """Fills every column, in tiles of several rows that share each number that is loaded."""
         code, out = self.code, self.out
+        width = code.least(out.columns, self.right.columns)
 
         def strip(column: Any, vectors: int, whole: bool) -> None:
             columns = [code.add(column, INDEX(j * LANES)) for j in range(vectors)]
@@ -179,8 +180,7 @@ def write_product(code: VectorBuilder, out: Matrix, left: Matrix, right: Matrix,
 
 
 def write_dense_product(code: VectorBuilder, *arguments: Any) -> None:
-    product = _Product(code, *arguments)
-    product.write_dense(code.least(product.out.columns, product.right.columns))
+    _Product(code, *arguments).write_dense()
 
 
 def write_sparse_product(

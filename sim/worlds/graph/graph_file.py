@@ -81,9 +81,10 @@ def _is_row(line: FileLine, heading: Heading) -> bool:
 
 
 def _is_setting_among_rows(line: FileLine, heading: Heading) -> bool:
-    if not re.search("[=:]", line.text) or sum(map(bool, cells_of(line, heading.separator))) >= len(NEEDED):
+    if not re.match(r"[^,;\t]+[=:]", unpadded(line)):
         return False
-    return bool(re.match(r"[^,;\t]+[=:]", unpadded(line)) and (_START.match(line.text) or header_entry(line)))
+    short = sum(map(bool, cells_of(line, heading.separator))) < len(NEEDED)
+    return short and bool(_START.match(line.text) or header_entry(line))
 
 
 def _read_header(lines: list[FileLine], rows: Rows) -> tuple[dict[str, Any], list[str]]:
